@@ -1,0 +1,56 @@
+//! The command line: one file per command, which resolves flags and config and holds no logic.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+/// Ranks code by security risk, so that a reviewer knows what to read first.
+#[derive(Parser)]
+#[command(name = "riskrank", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+/// Flags that every command takes.
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+struct Global {
+    /// An organisation's settings, which the repository's riskrank.toml refines
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Neither read nor write the cache
+    #[arg(long, global = true)]
+    no_cache: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// How a command that could do its job ended.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Passed,
+    Failed,
+}
+
+fn dispatch(cli: Cli) -> Result<Outcome> {
+    match cli.command {}
+}
+
+/// Runs the command that the program's arguments name.
+pub fn run() -> ExitCode {
+    match dispatch(Cli::parse()) {
+        Ok(Outcome::Passed) => ExitCode::SUCCESS,
+        Ok(Outcome::Failed) => ExitCode::from(1),
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "{}", crate::error::describe(&error));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! riskrank ranks code by security risk. The command line is the interface; ARCHITECTURE.md maps
+//! the modules.
+
+mod cli;
+mod error;
+mod escape;
+mod output;
+
+pub use cli::run;
