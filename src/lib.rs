@@ -4,6 +4,7 @@
 mod cli;
 mod error;
 mod escape;
+mod lang;
 mod output;
 
 pub use cli::run;

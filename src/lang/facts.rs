@@ -1,0 +1,188 @@
+//! What is known about one file from its text alone.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+
+use super::topic::Topic;
+use super::word::Word;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Count {
+    /// Lines that hold a token. The only count that depends on layout.
+    CodeLines,
+    Tokens,
+    DistinctTokens,
+    Statements,
+    /// Each if, loop, case, catch, `?:`, `&&` and `||`.
+    Decisions,
+    Loops,
+    /// The deepest nesting of ifs, loops, switches and catches.
+    Nesting,
+    Calls,
+    Parameters,
+    Returns,
+    Throws,
+    Catches,
+    Assignments,
+    Comparisons,
+    Indexes,
+    Casts,
+    Numbers,
+    Strings,
+    /// Strings joined to, or interpolated with, other values.
+    Joins,
+    /// Runs of HTML around the code.
+    Markup,
+    /// Dangerous calls whose arguments come from the request.
+    InputFlows,
+    /// Dangerous calls whose arguments come from the function's parameters.
+    ParameterFlows,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Counts([u32; Count::ParameterFlows as usize + 1]);
+
+impl Index<Count> for Counts {
+    type Output = u32;
+    fn index(&self, count: Count) -> &u32 {
+        &self.0[count as usize]
+    }
+}
+
+impl IndexMut<Count> for Counts {
+    fn index_mut(&mut self, count: Count) -> &mut u32 {
+        &mut self.0[count as usize]
+    }
+}
+
+impl Counts {
+    /// Takes in a part's counts. Distinct tokens do not add up, and are left to the caller.
+    pub(super) fn absorb(&mut self, part: &Counts) {
+        let nesting = self[Count::Nesting].max(part[Count::Nesting]);
+        self.0.iter_mut().zip(part.0).for_each(|(total, count)| *total += count);
+        self[Count::Nesting] = nesting;
+    }
+
+    pub(crate) fn halstead_volume(&self) -> f32 {
+        self[Count::Tokens] as f32 * libm::logf(self[Count::DistinctTokens].max(1) as f32)
+    }
+}
+
+/// Lines, counted from 1, both ends included.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+pub(crate) struct Span {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Span {
+    pub(crate) fn lines(self) -> u32 {
+        self.end - self.start + 1
+    }
+
+    pub(crate) fn join(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub(crate) fn overlaps(self, other: Span) -> bool {
+        self.start <= other.end && other.start <= self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) enum UnitKind {
+    Function,
+    /// A readable run of code outside any function.
+    Piece,
+    /// Code outside any function that does nothing: imports, class headers, closing braces.
+    Frame,
+}
+
+/// How often a unit uses one of its file's words.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct WordUse {
+    /// An index into [`FileFacts::words`].
+    pub(crate) word: u32,
+    pub(crate) count: u16,
+    /// The first use, in lines below the unit's start.
+    pub(crate) line_offset: u16,
+}
+
+/// A value from the request reaches a dangerous call without passing an escaping one.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Flow {
+    pub(crate) sink: Topic,
+    /// From where the value is read to the call.
+    pub(crate) span: Span,
+}
+
+/// A function, or a run of code outside functions. Each token belongs to exactly one unit, so a
+/// function's counts and words leave out those of functions nested in it.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Unit {
+    pub(crate) kind: UnitKind,
+    /// Without its class. Empty outside functions.
+    pub(crate) name: String,
+    pub(crate) span: Span,
+    /// An index into [`FileFacts::classes`].
+    pub(crate) class: Option<u32>,
+    pub(crate) counts: Counts,
+    pub(crate) words: Vec<WordUse>,
+    pub(crate) flows: Vec<Flow>,
+    /// A hash of the tokens, which layout and comments leave unchanged.
+    #[serde(with = "postcard::fixint::le")]
+    pub(crate) fingerprint: u64,
+}
+
+/// A named type. It holds the units that name it, so not those of named types nested in it.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Class {
+    pub(crate) name: String,
+    pub(crate) span: Span,
+    pub(crate) counts: Counts,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct SyntaxErrors {
+    pub(crate) first_line: u32,
+    /// Tokens that the parser could not place in any construct.
+    pub(crate) stray_tokens: u32,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct FileFacts {
+    /// All lines, blank ones and comments too; at least 1.
+    pub(crate) lines: u32,
+    pub(crate) counts: Counts,
+    /// Each distinct word, with its count.
+    pub(crate) words: Vec<(Word, u32)>,
+    /// In the order in which they start.
+    pub(crate) units: Vec<Unit>,
+    pub(crate) classes: Vec<Class>,
+    pub(crate) imports: Vec<String>,
+    /// The [`name_hash`] of each class and free function.
+    pub(crate) defines: Vec<u32>,
+    /// The [`name_hash`] of each capitalised name and each function called without a receiver.
+    pub(crate) mentions: Vec<u32>,
+    /// The comments that open the file, up to a limit.
+    pub(crate) header: String,
+    pub(crate) errors: Option<SyntaxErrors>,
+}
+
+impl FileFacts {
+    /// `Class.method`, `function`, or a description of code outside functions.
+    pub(crate) fn unit_name(&self, unit: &Unit) -> String {
+        let class = unit.class.map(|class| self.classes[class as usize].name.as_str());
+        match (unit.kind, class) {
+            (UnitKind::Function, Some(class)) => format!("{class}.{}", unit.name),
+            (UnitKind::Function, None) => unit.name.clone(),
+            (_, Some(class)) => format!("{class} (fields)"),
+            (_, None) => "(top level)".into(),
+        }
+    }
+}
+
+pub(crate) fn name_hash(name: &str) -> u32 {
+    xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
+}

@@ -1,0 +1,142 @@
+//! What a language tells the walker.
+
+use std::sync::OnceLock;
+
+use super::syntax::Node;
+
+/// What a kind of node means to the walker.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Role {
+    #[default]
+    None,
+    Comment,
+    Import,
+    Annotation,
+    Class,
+    /// The list of a class's parents and interfaces.
+    Parents,
+    Function,
+    /// A function without a name of its own.
+    Closure,
+    Parameters,
+    Block,
+    If,
+    Loop,
+    Switch,
+    Catch,
+    /// A decision that opens no level of nesting: a case, `?:`, `&&`.
+    Decision,
+    Return,
+    Throw,
+    Call,
+    /// A statement that acts like a call and is named by its keyword, such as `echo`.
+    Builtin,
+    /// Binds a value to a name: an assignment, a declarator, a key in an object.
+    Assignment,
+    Index,
+    Cast,
+    /// An operator with its operands.
+    Binary,
+    Comparison,
+    /// An operator that joins strings when it stands beside one.
+    Join,
+    Identifier,
+    Number,
+    /// A string that has parts.
+    Quoted,
+    /// A whole string, or a literal part of one.
+    Text,
+    /// HTML around the code.
+    Markup,
+}
+
+impl Role {
+    /// Whether the node is one token, whatever the grammar puts below it.
+    pub(super) fn is_atom(self) -> bool {
+        matches!(self, Role::Comment | Role::Identifier | Role::Number | Role::Text | Role::Markup)
+    }
+}
+
+/// Where a name that no import introduces may be defined.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NameScope {
+    File,
+    /// In the file's folder, or in a folder that it imports.
+    Folder,
+    Project,
+}
+
+pub(crate) struct Language {
+    pub(crate) name: &'static str,
+    pub(crate) extensions: &'static [&'static str],
+    /// Globs for the names of files that hold tests.
+    pub(crate) test_files: &'static [&'static str],
+    /// Globs for the names of files that a tool writes.
+    pub(crate) generated_files: &'static [&'static str],
+    pub(crate) name_scope: NameScope,
+    /// The file, without its extension, that an import of its folder means.
+    pub(crate) folder_module: Option<&'static str>,
+    pub(super) grammar: fn() -> tree_sitter::Language,
+    /// Node kinds by role, separated by spaces. A leading `'` marks a keyword or an operator.
+    pub(super) roles: &'static [(Role, &'static str)],
+    /// Whether functions are commonly defined by binding closures inside other functions.
+    pub(super) nests_functions: bool,
+    /// Adds the paths that an `Import` or `Call` node imports, with `/` between their parts.
+    /// One that starts with `.` is relative to the file's folder.
+    pub(super) imports: fn(Node, &mut Vec<String>),
+    /// Whether a string that is a whole statement documents the code, and so is a comment.
+    pub(super) has_docstrings: bool,
+    /// The type of a method that is declared outside that type.
+    pub(super) receiver: for<'s> fn(Node<'s>) -> Option<Node<'s>>,
+    pub(super) loaded: OnceLock<Grammar>,
+}
+
+impl Language {
+    pub(crate) fn grammar(&self) -> &Grammar {
+        self.loaded.get_or_init(|| Grammar::load(self))
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Kind {
+    /// With a leading `'` for a keyword or an operator.
+    pub(super) name: String,
+    pub(super) role: Role,
+    pub(super) is_statement: bool,
+}
+
+/// A language's tables, indexed by tree-sitter's ids so that the walk compares no strings.
+pub(crate) struct Grammar {
+    pub(super) parser_language: tree_sitter::Language,
+    /// The last entry stands for syntax errors.
+    pub(super) kinds: Vec<Kind>,
+    pub(super) fields: Vec<String>,
+}
+
+impl Grammar {
+    fn load(language: &Language) -> Grammar {
+        let parser_language = (language.grammar)();
+        let roles: foldhash::HashMap<&str, Role> = (language.roles.iter())
+            .flat_map(|&(role, names)| names.split_whitespace().map(move |name| (name, role)))
+            .collect();
+        let kind = |id: u16| {
+            let mark = if parser_language.node_kind_is_named(id) { "" } else { "'" };
+            let name = format!("{mark}{}", parser_language.node_kind_for_id(id).unwrap_or(""));
+            let role = roles.get(name.as_str()).copied().unwrap_or_default();
+            let is_statement = role != Role::Block
+                && (name.ends_with("_statement") || name.ends_with("_declaration"));
+            Kind { name, role, is_statement }
+        };
+        let mut kinds: Vec<Kind> =
+            (0..parser_language.node_kind_count() as u16).map(kind).collect();
+        kinds.push(Kind { name: "ERROR".into(), ..Kind::default() });
+        let fields = (0..=parser_language.field_count() as u16)
+            .map(|id| parser_language.field_name_for_id(id).unwrap_or("").to_owned())
+            .collect();
+        Grammar { parser_language, kinds, fields }
+    }
+
+    pub(super) fn error_kind(&self) -> u16 {
+        (self.kinds.len() - 1) as u16
+    }
+}

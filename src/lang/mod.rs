@@ -1,0 +1,62 @@
+//! Text to [`FileFacts`]. One walker serves every language; a language is a table of node kinds
+//! plus what is really its own. No I/O.
+
+mod facts;
+mod flow;
+#[cfg(feature = "go")]
+mod go;
+mod java;
+#[cfg(feature = "javascript")]
+mod javascript;
+mod language;
+mod naming;
+mod php;
+#[cfg(feature = "python")]
+mod python;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod topic;
+#[cfg(feature = "typescript")]
+mod typescript;
+mod units;
+mod walk;
+mod word;
+
+pub(crate) use facts::{Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, name_hash};
+pub(crate) use language::Language;
+pub(crate) use syntax::{Syntax, TooCostly};
+pub(crate) use topic::Topic;
+pub(crate) use walk::facts;
+pub(crate) use word::{Word, WordKind, split_words};
+
+static LANGUAGES: &[&Language] = &[
+    &java::JAVA,
+    &php::PHP,
+    #[cfg(feature = "python")]
+    &python::PYTHON,
+    #[cfg(feature = "javascript")]
+    &javascript::JAVASCRIPT,
+    #[cfg(feature = "typescript")]
+    &typescript::TYPESCRIPT,
+    #[cfg(feature = "typescript")]
+    &typescript::TSX,
+    #[cfg(feature = "go")]
+    &go::GO,
+];
+
+/// The language that a file's extension names, in any letter case.
+pub(crate) fn language_of(path: &str) -> Option<&'static Language> {
+    let (_, extension) = path.rsplit_once('.')?;
+    LANGUAGES.iter().copied().find(|language| {
+        language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    })
+}
+
+/// The names of the languages in this build.
+pub(crate) fn language_names() -> Vec<&'static str> {
+    let mut names: Vec<_> = LANGUAGES.iter().map(|language| language.name).collect();
+    names.dedup();
+    names
+}

@@ -1,0 +1,77 @@
+//! PHP 5 to 8.4, mixed with HTML.
+
+use std::sync::OnceLock;
+
+use super::language::{Language, NameScope, Role};
+use super::syntax::Node;
+
+pub(super) static PHP: Language = Language {
+    name: "php",
+    extensions: &[
+        "php", "phtml", "inc", "module", "install", "theme", "profile", "engine", "ctp", "php3",
+        "php4", "php5", "php7", "php8",
+    ],
+    test_files: &["*[a-z0-9]{Test,TestCase,Cest}.php"],
+    generated_files: &["_ide_helper*.php", ".phpstorm.meta.php"],
+    name_scope: NameScope::Project,
+    folder_module: None,
+    grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
+    roles: &[
+        (Role::Comment, "comment"),
+        (Role::Import, "namespace_use_declaration namespace_name"),
+        (Role::Annotation, "attribute"),
+        (Role::Class, "class_declaration interface_declaration trait_declaration enum_declaration"),
+        (Role::Parents, "base_clause class_interface_clause"),
+        (Role::Function, "function_definition method_declaration"),
+        (Role::Closure, "anonymous_function arrow_function"),
+        (Role::Parameters, "formal_parameters"),
+        (Role::Block, "compound_statement"),
+        (Role::If, "if_statement else_if_clause"),
+        (Role::Loop, "for_statement foreach_statement while_statement do_statement"),
+        (Role::Switch, "switch_statement match_expression"),
+        (Role::Catch, "catch_clause"),
+        (
+            Role::Decision,
+            "conditional_expression case_statement match_conditional_expression '&& '|| 'and 'or '??",
+        ),
+        (Role::Return, "return_statement exit_statement"),
+        (Role::Throw, "throw_expression"),
+        (
+            Role::Call,
+            "function_call_expression member_call_expression nullsafe_member_call_expression
+             scoped_call_expression object_creation_expression",
+        ),
+        (
+            Role::Builtin,
+            "echo_statement print_intrinsic include_expression include_once_expression
+             require_expression require_once_expression",
+        ),
+        (
+            Role::Assignment,
+            "assignment_expression augmented_assignment_expression reference_assignment_expression",
+        ),
+        (Role::Index, "subscript_expression"),
+        (Role::Cast, "cast_expression"),
+        (Role::Binary, "binary_expression"),
+        (Role::Comparison, "'== '!= '=== '!== '<> '< '> '<= '>="),
+        (Role::Join, "'. '.="),
+        (Role::Identifier, "name variable_name"),
+        (Role::Number, "integer float"),
+        (Role::Quoted, "encapsed_string heredoc heredoc_body shell_command_expression"),
+        (Role::Text, "string string_content nowdoc"),
+        (Role::Markup, "text"),
+    ],
+    nests_functions: false,
+    imports,
+    has_docstrings: false,
+    receiver: |_| None,
+    loaded: OnceLock::new(),
+};
+
+/// The literal end of an included path. Classes need no import: their names are global.
+fn imports(node: Node, paths: &mut Vec<String>) {
+    if node.role() == Role::Builtin && node.kind().ends_with("_expression") {
+        let tail = node.subtree().rev().take(4).find(|part| part.role() == Role::Text);
+        paths.extend(tail.map(|tail| tail.text().trim_matches(['\'', '/']).to_owned()));
+    }
+}

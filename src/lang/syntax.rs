@@ -1,0 +1,215 @@
+//! A parsed file as a flat array in source order.
+//!
+//! Moving through a tree-sitter tree is costly, so it is walked once, here. Every later question
+//! about parents, children or fields is an array look-up, and nothing recurses.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+
+use super::language::{Grammar, Language, Role};
+
+/// The parser reports once per hundred operations. Limits count these reports, not time, so that
+/// a slow machine gives the same result.
+const MAX_PARSE_STEPS: u32 = 150_000;
+/// A step that recovers from a syntax error costs about this many ordinary ones.
+const RECOVERY_STEP_COST: u32 = 100;
+
+/// Parsing was given up at the limit of work.
+#[derive(Debug)]
+pub(crate) struct TooCostly;
+
+struct Entry {
+    kind: u16,
+    field: u16,
+    start: u32,
+    end: u32,
+    parent: u32,
+    /// The index that follows this node's last descendant.
+    after: u32,
+}
+
+pub(crate) struct Syntax<'t> {
+    pub(crate) text: &'t str,
+    pub(crate) language: &'static Language,
+    pub(super) grammar: &'static Grammar,
+    /// The offset of the first syntax error.
+    pub(super) first_error: Option<u32>,
+    entries: Vec<Entry>,
+    pub(super) line_starts: Vec<u32>,
+}
+
+impl<'t> Syntax<'t> {
+    pub(crate) fn parse(language: &'static Language, text: &'t str) -> Result<Self, TooCostly> {
+        let grammar = language.grammar();
+        let tree = parse_within_limit(grammar, text).ok_or(TooCostly)?;
+        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        let mut syntax =
+            Syntax { text, language, grammar, first_error: None, entries: Vec::new(), line_starts };
+        syntax.flatten(&tree);
+        Ok(syntax)
+    }
+
+    fn flatten(&mut self, tree: &Tree) {
+        let broken = tree.root_node().has_error();
+        self.entries.reserve(tree.root_node().descendant_count());
+        let mut cursor = tree.walk();
+        let mut parent = 0;
+        loop {
+            let node = cursor.node();
+            let index = self.entries.len() as u32;
+            let kind = node.kind_id().min(self.grammar.error_kind());
+            let known = &self.grammar.kinds[kind as usize];
+            let is_token = known.name.starts_with('\'');
+            let field = if is_token { 0 } else { cursor.field_id().map_or(0, u16::from) };
+            let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
+            self.entries.push(Entry { kind, field, start, end, parent, after: index + 1 });
+            if broken && self.first_error.is_none() && is_fault(node) {
+                self.first_error = Some(start);
+            }
+            if !known.role.is_atom() && cursor.goto_first_child() {
+                parent = index;
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                if !cursor.goto_parent() {
+                    self.first_error = self.first_error.or(broken.then_some(0));
+                    return;
+                }
+                self.entries[parent as usize].after = self.entries.len() as u32;
+                parent = self.entries[parent as usize].parent;
+            }
+        }
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node { syntax: self, index: 0 }
+    }
+
+    /// The line, counted from 1, that holds a byte.
+    pub(crate) fn line_at(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset) as u32
+    }
+}
+
+/// Whether an error lies in this node itself, rather than in one of its children.
+fn is_fault(node: tree_sitter::Node) -> bool {
+    node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
+}
+
+fn parse_within_limit(grammar: &Grammar, text: &str) -> Option<Tree> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    let mut steps = 0;
+    let mut count_step = |state: &ParseState| {
+        steps += if state.has_error() { RECOVERY_STEP_COST } else { 1 };
+        if steps > MAX_PARSE_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    PARSER.with_borrow_mut(|parser| {
+        // This also resets the parser, which would otherwise resume a cancelled parse.
+        parser.set_language(&grammar.parser_language).ok()?;
+        let options = ParseOptions::new().progress_callback(&mut count_step);
+        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut read, None, Some(options))
+    })
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'s> {
+    syntax: &'s Syntax<'s>,
+    /// The node's place in source order.
+    pub(crate) index: u32,
+}
+
+impl<'s> Node<'s> {
+    fn entry(self) -> &'s Entry {
+        &self.syntax.entries[self.index as usize]
+    }
+
+    fn at(self, index: u32) -> Node<'s> {
+        Node { syntax: self.syntax, index }
+    }
+
+    pub(crate) fn kind_id(self) -> u16 {
+        self.entry().kind
+    }
+
+    /// The grammar's name for the node, with a leading `'` for a keyword or an operator.
+    pub(crate) fn kind(self) -> &'s str {
+        &self.syntax.grammar.kinds[self.kind_id() as usize].name
+    }
+
+    pub(crate) fn role(self) -> Role {
+        self.syntax.grammar.kinds[self.kind_id() as usize].role
+    }
+
+    pub(crate) fn is_statement(self) -> bool {
+        self.syntax.grammar.kinds[self.kind_id() as usize].is_statement
+    }
+
+    /// The field that holds this node in its parent, or "". Keywords and operators have none.
+    pub(crate) fn field(self) -> &'s str {
+        &self.syntax.grammar.fields[self.entry().field as usize]
+    }
+
+    pub(crate) fn start(self) -> u32 {
+        self.entry().start
+    }
+
+    pub(crate) fn end(self) -> u32 {
+        self.entry().end
+    }
+
+    pub(crate) fn text(self) -> &'s str {
+        self.syntax.text.get(self.start() as usize..self.end() as usize).unwrap_or("")
+    }
+
+    /// The index that follows this node's last descendant.
+    pub(crate) fn after(self) -> u32 {
+        self.entry().after
+    }
+
+    pub(crate) fn is_leaf(self) -> bool {
+        self.after() == self.index + 1
+    }
+
+    /// The root is its own parent.
+    pub(crate) fn parent(self) -> Node<'s> {
+        self.at(self.entry().parent)
+    }
+
+    /// This node and everything below it, in source order.
+    pub(crate) fn subtree(self) -> impl DoubleEndedIterator<Item = Node<'s>> {
+        (self.index..self.after()).map(move |index| self.at(index))
+    }
+
+    fn run_of_siblings(self, first: u32, end: u32) -> impl Iterator<Item = Node<'s>> {
+        let within = move |index| (index < end).then(|| self.at(index));
+        std::iter::successors(within(first), move |node| within(node.after()))
+            .filter(|node| node.role() != Role::Comment)
+    }
+
+    /// Comments are left out, here and in the other lists of children and siblings.
+    pub(crate) fn children(self) -> impl Iterator<Item = Node<'s>> {
+        self.run_of_siblings(self.index + 1, self.after())
+    }
+
+    /// The children that are not keywords or operators.
+    pub(crate) fn named_children(self) -> impl Iterator<Item = Node<'s>> {
+        self.children().filter(|child| !child.kind().starts_with('\''))
+    }
+
+    pub(crate) fn later_siblings(self) -> impl Iterator<Item = Node<'s>> {
+        self.run_of_siblings(self.after(), self.parent().after())
+    }
+
+    pub(crate) fn child(self, field: &str) -> Option<Node<'s>> {
+        self.child_in(&[field])
+    }
+
+    /// The first child that is in one of these fields.
+    pub(crate) fn child_in(self, fields: &[&str]) -> Option<Node<'s>> {
+        self.children().find(|child| child.entry().field != 0 && fields.contains(&child.field()))
+    }
+}

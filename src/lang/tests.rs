@@ -1,0 +1,160 @@
+//! Cases for the walker, in every language.
+
+use proptest::prelude::*;
+
+use super::Count::*;
+use super::*;
+
+fn read(path: &str, text: &str) -> FileFacts {
+    facts(&Syntax::parse(language_of(path).unwrap(), text).unwrap())
+}
+
+#[track_caller]
+fn check(path: &str, text: &str, expected: &[(Count, u32)]) {
+    let facts = read(path, text);
+    assert_eq!(facts.errors, None);
+    let found: Vec<_> = expected.iter().map(|&(count, _)| (count, facts.counts[count])).collect();
+    assert_eq!(found, expected);
+}
+
+#[track_caller]
+fn check_units(path: &str, text: &str, expected: &[&str]) {
+    let facts = read(path, text);
+    let found: Vec<_> = (facts.units.iter().filter(|unit| unit.kind != UnitKind::Frame))
+        .map(|unit| format!("{} {}-{}", facts.unit_name(unit), unit.span.start, unit.span.end))
+        .collect();
+    assert_eq!(found, expected);
+}
+
+#[track_caller]
+fn check_flows(path: &str, text: &str, expected: &[(Topic, u32, u32)]) {
+    let facts = read(path, text);
+    let flows = facts.units.iter().flat_map(|unit| &unit.flows);
+    let found: Vec<_> = flows.map(|flow| (flow.sink, flow.span.start, flow.span.end)).collect();
+    assert_eq!(found, expected);
+}
+
+/// A grammar update that renames a node must not silently lose functions.
+#[test]
+fn every_listed_kind_is_in_a_grammar_that_uses_the_table() {
+    for language in LANGUAGES {
+        let sharers = LANGUAGES.iter().filter(|other| other.roles == language.roles);
+        let known: Vec<_> = sharers.flat_map(|other| &other.grammar().kinds).collect();
+        for name in language.roles.iter().flat_map(|(_, names)| names.split_whitespace()) {
+            assert!(known.iter().any(|kind| kind.name == name), "{}: {name}", language.name);
+        }
+    }
+}
+
+#[test]
+fn decisions_and_nesting() {
+    let expected = [(Decisions, 4), (Loops, 1), (Nesting, 2), (Calls, 2), (Parameters, 1)];
+    let c_like = "while (x > 0) { if (x < 9 && y) g(); else if (y) h(); }";
+    check("A.java", &format!("class A {{ void f(int x) {{ {c_like} }} }}"), &expected);
+    check("a.js", &format!("function f(x) {{ {c_like} }}"), &expected);
+    check("a.ts", &format!("function f(x: Map<A, B>) {{ {c_like} }}"), &expected);
+    check("a.php", &format!("<?php function f($x) {{ {} }}", c_like.replace('x', "$x")), &expected);
+    let python = "def f(x):\n while x > 0:\n  if x < 9 and y: g()\n  elif y: h()\n";
+    check("a.py", python, &expected);
+    let go = "package a\nfunc f(x int) (int, error) { for x > 0 { if x < 9 && y { g() } else if y { h() } } }\n";
+    check("a.go", go, &expected);
+}
+
+#[test]
+fn tokens_and_lines() {
+    let text = "class A { // one\n\n /* two */\n List<A> a = \"x\" + 1 < 2;\n}";
+    let expected =
+        [(CodeLines, 3), (Tokens, 16), (DistinctTokens, 14), (Joins, 1), (Comparisons, 1)];
+    check("A.java", text, &expected);
+    check(
+        "a.php",
+        "<p>\n\n<?php echo \"a $b\"; ?>\n</p>\n",
+        &[(CodeLines, 3), (Markup, 2), (Joins, 1)],
+    );
+    check("a.py", "def f():\n \"\"\"Says\n why.\"\"\"\n pass\n", &[(CodeLines, 2), (Strings, 0)]);
+}
+
+#[test]
+fn functions_are_named_in_every_language() {
+    let java = "class A {\n String s = \"x\";\n @B\n void f() {\n  run(() -> g());\n }\n class C { C() {} }\n}";
+    check_units("A.java", java, &["A (fields) 1-2", "A.f 3-6", "C.C 7-7"]);
+    let php = "<?php\necho 1;\nfunction f() {}\nRoute::get('/a', function () {\n});";
+    check_units("a.php", php, &["(top level) 1-2", "f 3-3", "get(\"/a\") 4-5"]);
+    check_units("a.py", "class A:\n @b\n @c.d(1)\n def f(self):\n  pass\n", &["A.f 2-5"]);
+    let script = "const f = () => {\n const o = { g() {}, h: x => 1 };\n};\napp.get('/a', auth, (q) => {\n});";
+    check_units("a.js", script, &["f 1-3", "g 2-2", "h 2-2", "get(\"/a\") 4-5"]);
+    check_units("a.tsx", "class A {\n @Get()\n f() { return <b>x</b>; }\n}", &["A.f 2-3"]);
+    check_units(
+        "a.go",
+        "package a\nfunc (t *T) f() {}\ntype T int\nfunc g() {}\n",
+        &["T.f 2-2", "g 4-4"],
+    );
+}
+
+#[test]
+fn long_scripts_are_cut_into_readable_pieces() {
+    let facts = read("a.php", &format!("<?php if ($a) {{\n{}}}", "echo f($a, 1);\n".repeat(200)));
+    assert!(facts.units.iter().all(|unit| unit.span.lines() <= 30));
+    assert_eq!(facts.units.iter().map(|unit| unit.span.lines()).sum::<u32>(), 202);
+}
+
+#[test]
+fn input_is_followed_to_dangerous_calls() {
+    check_flows(
+        "a.php",
+        "<?php\n$a = $_GET['a'];\n$b = \"x $a\";\nsystem($b);",
+        &[(Topic::Commands, 2, 4)],
+    );
+    check_flows("a.php", "<?php $a = $_GET['a']; $a = intval($a); echo $a;", &[]);
+    check_flows("a.php", "<?php echo my_escape($_GET['a']);", &[]);
+    let java = "class A { void f(R r) {\nString a = r.getParameter(\"a\");\ns.executeQuery(\"x\" + a); }\nvoid g() { s.executeQuery(a); } }";
+    check_flows("A.java", java, &[(Topic::Sql, 2, 3)]);
+    check("a.py", "def f(self, a):\n os.system(a)\n os.system(self.b)\n", &[(ParameterFlows, 1)]);
+}
+
+#[test]
+fn imports_are_paths() {
+    assert_eq!(read("A.java", "import static a.b.C.d; import e.*;").imports, ["a/b/C", "e"]);
+    assert_eq!(read("a.php", "<?php require_once(__DIR__ . '/a/b.php');").imports, ["a/b.php"]);
+    assert_eq!(
+        read("a.py", "import a.b\nfrom ..c import d as e\n").imports,
+        ["./../c", "./../c/d", "a/b"]
+    );
+    assert_eq!(read("a.js", "import a from '@/a'; require('./b');").imports, ["./b", "a"]);
+    assert_eq!(read("a.go", "package a\nimport (\"x.org/b\")\n").imports, ["x.org/b"]);
+}
+
+#[test]
+fn broken_source_keeps_what_parsed() {
+    let facts = read("A.java", "class A {\n void f() { g(); }\n void h() { int = ; }\n}");
+    assert_eq!(facts.errors.unwrap().first_line, 3);
+    assert!(facts.units.iter().any(|unit| unit.name == "f"));
+}
+
+#[test]
+fn a_cancelled_parse_does_not_spoil_the_next() {
+    let java = language_of("A.java").unwrap();
+    assert!(Syntax::parse(java, &") ] } class ( [ ".repeat(100_000)).is_err());
+    check("A.java", "class A { void f() { g(); } }", &[(Calls, 1)]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 48,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn layout_and_comments_change_only_lines(gaps in prop::collection::vec(0..5usize, 40)) {
+        let tokens = "class A { int f ( R r ) { if ( r . a ( ) > 1 ) exec ( \"x\" + r ) ; return 2 ; } }";
+        let fillers = [" ", "\n", "\t\n\n", " /* exec(y) */ ", " // if\n"];
+        let spaced: String =
+            tokens.split(' ').zip(gaps).map(|(token, gap)| format!("{token}{}", fillers[gap])).collect();
+        let (plain, mut spaced) = (read("A.java", tokens), read("A.java", &spaced));
+        spaced.counts[CodeLines] = 1;
+        prop_assert_eq!((&spaced.counts, &spaced.words), (&plain.counts, &plain.words));
+        let prints = |facts: &FileFacts| facts.units.iter().map(|unit| unit.fingerprint).collect::<Vec<_>>();
+        prop_assert_eq!(prints(&spaced), prints(&plain));
+    }
+}

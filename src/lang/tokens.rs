@@ -1,0 +1,87 @@
+//! A file's distinct tokens. Each is split into words once, however often it occurs.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::topic::{INPUT_NAMES, Topic};
+use super::word::{Word, WordKind, split_words};
+
+/// A string or a run of HTML gives at most this many words: past it lies data or prose.
+const MAX_WORDS_PER_TOKEN: usize = 200;
+
+pub(super) type TokenId = u32;
+
+pub(super) struct Token {
+    words: Range<u32>,
+    /// The topic of a called name, or `Input` for a variable that holds the request.
+    pub(super) topic: Option<Topic>,
+}
+
+#[derive(Default)]
+pub(super) struct Tokens<'t> {
+    ids: HashMap<(WordKind, &'t str), TokenId>,
+    tokens: Vec<Token>,
+    /// The words of all tokens, as indexes into `words`.
+    token_words: Vec<u32>,
+    word_ids: HashMap<Word, u32>,
+    pub(super) words: Vec<Word>,
+}
+
+impl<'t> Tokens<'t> {
+    pub(super) fn intern(&mut self, kind: WordKind, text: &'t str) -> TokenId {
+        if let Some(&id) = self.ids.get(&(kind, text)) {
+            return id;
+        }
+        let first = self.token_words.len();
+        split_words(kind, text, |word| {
+            if self.token_words.len() - first < MAX_WORDS_PER_TOKEN {
+                self.add_word(word);
+            }
+        });
+        let topic = match kind {
+            WordKind::Name if INPUT_NAMES.contains(&text) => {
+                self.add_word(Word::new(WordKind::Input, text.as_bytes()));
+                Some(Topic::Input)
+            }
+            WordKind::Call => call_topic(text),
+            _ => None,
+        };
+        let id = self.tokens.len() as TokenId;
+        self.tokens.push(Token { words: first as u32..self.token_words.len() as u32, topic });
+        self.ids.insert((kind, text), id);
+        id
+    }
+
+    fn add_word(&mut self, word: Word) {
+        let id = *self.word_ids.entry(word).or_insert_with(|| {
+            self.words.push(word);
+            self.words.len() as u32 - 1
+        });
+        self.token_words.push(id);
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    pub(super) fn topic(&self, id: TokenId) -> Option<Topic> {
+        self.tokens[id as usize].topic
+    }
+
+    pub(super) fn words_of(&self, id: TokenId) -> &[u32] {
+        let Range { start, end } = self.tokens[id as usize].words;
+        &self.token_words[start as usize..end as usize]
+    }
+
+    pub(super) fn identifiers(&self) -> impl Iterator<Item = &'t str> {
+        self.ids.keys().filter(|(kind, _)| *kind == WordKind::Name).map(|&(_, text)| text)
+    }
+}
+
+/// Projects name their own escaping functions, so any name with such a part counts as one.
+fn call_topic(name: &str) -> Option<Topic> {
+    let mut escapes = false;
+    split_words(WordKind::Name, name, |part| escapes |= Topic::of(part) == Some(Topic::Escaping));
+    Topic::of(Word::new(WordKind::Call, name.as_bytes())).or(escapes.then_some(Topic::Escaping))
+}
