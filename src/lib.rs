@@ -5,6 +5,9 @@ mod cli;
 mod error;
 mod escape;
 mod lang;
+mod learn;
+mod model;
 mod output;
+mod report;
 
 pub use cli::run;

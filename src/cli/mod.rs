@@ -1,5 +1,8 @@
 //! The command line: one file per command, which resolves flags and config and holds no logic.
 
+mod evaluate;
+mod table_flags;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -30,7 +33,10 @@ struct Global {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Measure how well learners predict the labels of CSV or ARFF tables
+    Evaluate(Box<evaluate::Flags>),
+}
 
 /// How a command that could do its job ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +46,9 @@ enum Outcome {
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
-    match cli.command {}
+    match cli.command {
+        Command::Evaluate(flags) => evaluate::run(*flags),
+    }
 }
 
 /// Runs the command that the program's arguments name.

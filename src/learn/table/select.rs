@@ -1,0 +1,91 @@
+//! Chooses columns from a training sample.
+
+use clap::ValueEnum;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::folds;
+use super::learners::{Nursery, Shape};
+use super::measures::Confusion;
+use super::sample::Sample;
+use crate::model::table::classifier::{likeliest, normalised};
+
+#[derive(Clone, Copy, Serialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Selection {
+    /// Sequential forward selection: add the feature that gives a decision tree the best precision
+    #[value(alias = "sfs")]
+    Forward,
+    /// Recursive elimination: drop the feature that a decision tree uses least
+    #[value(alias = "rfe")]
+    Eliminate,
+    /// The features that a random forest uses most
+    Importance,
+}
+
+impl Selection {
+    /// The places of `count` columns, ascending.
+    pub(super) fn choose(self, sample: &Sample, count: usize, seed: u64) -> Vec<usize> {
+        let mut chosen = match self {
+            Self::Forward => forward(sample, count, seed),
+            Self::Eliminate => eliminate(sample, count, seed),
+            Self::Importance => highest_first(&importance(sample, seed)),
+        };
+        chosen.truncate(count);
+        chosen.sort_unstable();
+        chosen
+    }
+}
+
+/// Each column's share of the impurity that a random forest removes.
+pub(super) fn importance(sample: &Sample, seed: u64) -> Vec<f64> {
+    let trees = Nursery::new(sample).forest(100, Shape::FULL, seed);
+    let total = |column: usize| trees.iter().map(|tree| tree.importance[column]).sum();
+    normalised((0..sample.columns.len()).map(total).collect())
+}
+
+pub(super) fn highest_first(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+    order
+}
+
+fn eliminate(sample: &Sample, count: usize, seed: u64) -> Vec<usize> {
+    let nursery = Nursery::new(sample);
+    let mut kept: Vec<_> = (0..sample.columns.len()).collect();
+    while kept.len() > count {
+        let used = nursery.tree(&kept, Shape::FULL, seed).importance;
+        kept.sort_by(|&a, &b| used[b].total_cmp(&used[a]));
+        kept.pop();
+    }
+    kept
+}
+
+fn forward(sample: &Sample, count: usize, seed: u64) -> Vec<usize> {
+    let folds = folds::inner(sample, 5, seed);
+    let parts: Vec<_> = folds.iter().map(|fold| sample.subset(&fold.train)).collect();
+    let nurseries: Vec<_> = parts.iter().map(Nursery::new).collect();
+    let rows: Vec<_> = (0..sample.len()).map(|row| sample.row(row)).collect();
+    let precision = |columns: &[usize]| {
+        let mut confusion = Confusion::new(sample.classes);
+        for (fold, nursery) in folds.iter().zip(&nurseries) {
+            let tree = nursery.tree(columns, Shape::FULL, seed).tree;
+            for &row in &fold.test {
+                let verdict = likeliest(&tree.leaf(&rows[row])[..sample.classes]);
+                confusion.add(sample.labels[row], verdict, sample.weights[row] as u64);
+            }
+        }
+        if sample.classes == 2 {
+            confusion.binary().precision
+        } else {
+            confusion.macro_average().precision
+        }
+    };
+    let (mut chosen, mut rest) = (Vec::new(), (0..sample.columns.len()).collect::<Vec<_>>());
+    while chosen.len() < count && !rest.is_empty() {
+        let with = |&column: &usize| precision(&[&chosen, &[column][..]].concat());
+        let precisions: Vec<_> = rest.par_iter().map(with).collect();
+        chosen.push(rest.remove(likeliest(&precisions)));
+    }
+    chosen
+}

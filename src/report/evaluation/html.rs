@@ -1,0 +1,35 @@
+//! The report as one page with no script and no request.
+
+use anyhow::Result;
+use minijinja::{Environment, Value, context};
+
+use super::outline::{Block, Section};
+use crate::learn::table::Scorecard;
+
+pub(super) fn render(sections: &[Section]) -> Result<String> {
+    let section = |section: &Section| context!(title => section.title.as_str(), blocks => section.blocks.iter().map(block).collect::<Value>());
+    let sections: Value = sections.iter().map(section).collect();
+    // The name's ending turns escaping on.
+    Ok(Environment::new().render_named_str(
+        "page.html",
+        include_str!("page.html"),
+        context!(sections),
+    )?)
+}
+
+fn block(block: &Block) -> Value {
+    match block {
+        Block::Sentence(sentence) => context!(sentence => sentence.as_str()),
+        Block::Grid(rows) => context!(rows => rows.clone()),
+        Block::Matrix(title, rows) => context!(title => title.as_str(), rows => rows.clone()),
+        Block::Curves(cards) => {
+            let curves = |card: &&Scorecard| context!(name => card.name.as_str(), roc => points(&card.detail.roc), effort => points(&card.detail.effort));
+            context!(curves => cards.iter().map(curves).collect::<Value>())
+        }
+    }
+}
+
+/// In a box of 100 by 100, with y downwards.
+fn points(curve: &[[f64; 2]]) -> String {
+    curve.iter().map(|[x, y]| format!("{:.1},{:.1} ", x * 100.0, (1.0 - y).abs() * 100.0)).collect()
+}

@@ -1,0 +1,42 @@
+//! The outcome of `evaluate`, as text, JSON or an HTML page.
+
+mod html;
+mod json;
+mod outline;
+mod text;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::learn::table::{Experiment, Figures, Scorecard, Test, summarise};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    /// One page, with ROC and effort curves
+    Html,
+}
+
+pub(crate) fn render(format: Format, experiment: &Experiment, tests: &[Test]) -> Result<String> {
+    match format {
+        Format::Text => Ok(text::render(&outline::of(experiment, tests))),
+        Format::Json => json::render(experiment, tests),
+        Format::Html => html::render(&outline::of(experiment, tests)),
+    }
+}
+
+/// The learners, then the size baseline.
+fn scorecards(test: &Test) -> impl Iterator<Item = &Scorecard> {
+    test.learners.iter().chain(&test.size)
+}
+
+/// Each learner's and the baseline's name, mean over the tests, and standard deviation.
+fn means(tests: &[Test]) -> Vec<(&str, Figures, Figures)> {
+    let mean = |name| {
+        let own = tests.iter().flat_map(scorecards).filter(|card| card.name == name);
+        let (figures, spread) = summarise(own.map(|card| &card.figures));
+        (name, figures, spread)
+    };
+    tests.iter().take(1).flat_map(scorecards).map(|card| mean(card.name.as_str())).collect()
+}

@@ -1,0 +1,227 @@
+//! What the text and HTML reports say, apart from how they show it.
+
+use std::collections::BTreeSet;
+
+use clap::ValueEnum;
+
+use super::{means, scorecards};
+use crate::learn::table::{Experiment, Figures, Measure, Protocol, Scorecard, Split, Table, Test};
+
+pub(super) struct Section<'a> {
+    pub(super) title: String,
+    pub(super) blocks: Vec<Block<'a>>,
+}
+
+pub(super) enum Block<'a> {
+    Sentence(String),
+    /// The first row is the header, and the first column names the rows.
+    Grid(Vec<Vec<String>>),
+    /// A confusion matrix and its title.
+    Matrix(String, Vec<Vec<String>>),
+    Curves(Vec<&'a Scorecard>),
+}
+
+const VERDICTS: &[(Measure, &str)] = &[
+    (Measure::Accuracy, "accuracy"),
+    (Measure::Precision, "precision"),
+    (Measure::Recall, "recall"),
+    (Measure::InspectionRatio, "inspection"),
+    (Measure::SizeRecall, "size's recall"),
+];
+const AVERAGES: &[(Measure, &str)] = &[
+    (Measure::PrecisionMicro, "micro"),
+    (Measure::PrecisionMacro, "macro precision"),
+    (Measure::RecallMacro, "macro recall"),
+    (Measure::PrecisionWeighted, "weighted precision"),
+    (Measure::RecallWeighted, "weighted recall"),
+];
+const RANKING: &[(Measure, &str)] = &[
+    (Measure::Auc, "AUC"),
+    (Measure::FilesAt10, "files@10"),
+    (Measure::InspectAt80, "inspect@80"),
+    (Measure::LinesAt20, "lines@20"),
+];
+const LEGEND: [&str; 5] = [
+    "Figures are percentages, except AUC. ± is the standard deviation.",
+    "size: no model; the largest rows first, and for lines@20 the smallest.",
+    "inspection: rows flagged. size's recall: what flagging as many of the largest rows finds.",
+    "files@10, lines@20: vulnerable rows found in 10% of the rows, and in 20% of the lines.",
+    "inspect@80: rows read to find 80% of the vulnerable ones; lower is better.",
+];
+
+pub(super) fn of<'a>(experiment: &Experiment, tests: &'a [Test]) -> Vec<Section<'a>> {
+    let table = &experiment.table;
+    let mut sections = vec![method(experiment, tests)];
+    sections.extend(tests.iter().map(|test| outcome(experiment, test)));
+    if tests.len() > 1 {
+        let means = means(tests);
+        let rows: Vec<_> =
+            means.iter().map(|(name, figures, spread)| (*name, figures, spread)).collect();
+        sections.push(Section {
+            title: format!("Mean of {} tests", tests.len()),
+            blocks: grids(table, &rows),
+        });
+    }
+    sections.push(Section {
+        title: "Key".into(),
+        blocks: LEGEND.map(|line| Block::Sentence(line.into())).into(),
+    });
+    sections
+}
+
+fn flag(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+fn method(Experiment { table, recipe, plan, .. }: &Experiment, tests: &[Test]) -> Section<'static> {
+    let vulnerable = table.rows.iter().filter(|row| row.is_vulnerable()).count();
+    let protocol = match plan.protocol {
+        Protocol::KFold => format!("{} folds, split {}", plan.folds, flag(plan.split)),
+        Protocol::HoldOut => {
+            format!("{:.0}% held out, split {}", plan.test_share * 100.0, flag(plan.split))
+        }
+        other => flag(other),
+    };
+    let (resample, scale) = (flag(recipe.resample), flag(recipe.scale));
+    let selection = recipe.selection.map_or("none".into(), flag);
+    let mut lines = vec![
+        format!(
+            "Data: {} rows, {vulnerable} vulnerable; features: {}",
+            table.rows.len(),
+            table.features.len()
+        ),
+        format!("Protocol: {protocol}; repeats: {}; seed: {}", plan.repeats, plan.seed),
+        format!("In each training fold: resample {resample}, scale {scale}, select {selection}"),
+    ];
+    lines.extend(table.notes.iter().map(|note| format!("Note: {note}")));
+    if plan.split == Split::ByValues {
+        lines.push(
+            "Note: rows are not grouped by file, so two versions of a file can fall in two folds"
+                .into(),
+        );
+    }
+    if tests.iter().any(|test| test.size.is_none()) {
+        lines.push(
+            "Note: there is no size baseline; name the column of lines with --size-column".into(),
+        );
+    }
+    Section { title: "Evaluation".into(), blocks: lines.into_iter().map(Block::Sentence).collect() }
+}
+
+fn outcome<'a>(Experiment { table, recipe, .. }: &Experiment, test: &'a Test) -> Section<'a> {
+    let (all, vulnerable) = (test.all, test.vulnerable);
+    let files = all.same_file_name.map(|count| {
+        format!(", the file of {count} ({} vulnerable)", vulnerable.same_file_name.unwrap_or(0))
+    });
+    let mut lines = vec![
+        format!(
+            "{} rows, {} vulnerable. Calling all of them neutral is {:.1}% accurate.",
+            all.rows,
+            vulnerable.rows,
+            100.0 * (all.rows - vulnerable.rows) as f64 / all.rows as f64
+        ),
+        format!(
+            "Also seen in training: the numbers of {} rows ({} vulnerable){}.",
+            all.same_values,
+            vulnerable.same_values,
+            files.unwrap_or_default()
+        ),
+    ];
+    if recipe.selection.is_some() {
+        let often = table.features.iter().zip(&test.selected).filter(|(_, share)| **share >= 0.5);
+        let names: Vec<_> = often.map(|(name, _)| name.as_str()).collect();
+        lines.push(format!("Selected in at least half of the folds: {}", names.join(", ")));
+    }
+    let searched = recipe.grid.varied();
+    lines.extend(test.learners.iter().filter_map(|card| chosen_settings(card, &searched)));
+    if let Some(importance) = &test.importance {
+        let share = |&(feature, share): &(usize, f64)| {
+            format!("{} {:.1}", table.features[feature], share * 100.0)
+        };
+        let first: Vec<_> = importance.ranking.iter().take(12).map(share).collect();
+        lines.push(format!("Feature importance here: {}", first.join(", ")));
+        lines.extend(importance.agreement.map(|agreement| {
+            let shared = importance.shared_top_three;
+            format!("Agreement with the training projects: rank correlation {agreement:.2}, and {shared} of the first three.")
+        }));
+    }
+    let mut blocks: Vec<_> = lines.into_iter().map(Block::Sentence).collect();
+    let rows: Vec<_> =
+        scorecards(test).map(|card| (card.name.as_str(), &card.figures, &card.spread)).collect();
+    blocks.extend(grids(table, &rows));
+    blocks.push(Block::Curves(scorecards(test).collect()));
+    blocks.extend(confusions(table, &test.learners));
+    Section { title: format!("Tested on {}", test.name), blocks }
+}
+
+fn chosen_settings(card: &Scorecard, searched: &BTreeSet<String>) -> Option<String> {
+    let count = |settings| card.settings.iter().filter(|other| *other == settings).count();
+    let commonest = card.settings.iter().max_by_key(|settings| count(*settings))?;
+    let named = commonest.iter().map(|(name, value)| (format!("{}.{name}", card.name), value));
+    let chosen: Vec<_> = named
+        .filter(|(name, _)| searched.contains(name))
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    (!chosen.is_empty()).then(|| {
+        format!(
+            "Grid search chose {} in {} of {} folds.",
+            chosen.join(", "),
+            count(commonest),
+            card.settings.len()
+        )
+    })
+}
+
+fn grids(table: &Table, rows: &[(&str, &Figures, &Figures)]) -> Vec<Block<'static>> {
+    let grid = |columns: &[(Measure, &str)]| {
+        let mut grid = vec![labelled("", columns.iter().map(|(_, heading)| heading))];
+        for (name, figures, spread) in rows {
+            if columns.iter().any(|(measure, _)| figures.contains_key(measure)) {
+                grid.push(labelled(
+                    name,
+                    columns.iter().map(|&(measure, _)| cell(measure, figures, spread)),
+                ));
+            }
+        }
+        (grid.len() > 1).then_some(Block::Grid(grid))
+    };
+    let averages = if table.classes.len() > 2 { AVERAGES } else { &[] };
+    [VERDICTS, averages, RANKING].into_iter().filter_map(grid).collect()
+}
+
+fn cell(measure: Measure, figures: &Figures, spread: &Figures) -> String {
+    let show = |value: &f64| {
+        if measure == Measure::Auc {
+            format!("{value:.3}")
+        } else {
+            format!("{:.1}", value * 100.0)
+        }
+    };
+    let deviation = spread.get(&measure).map(|value| format!(" ±{}", show(value)));
+    figures.get(&measure).map_or("-".into(), show) + &deviation.unwrap_or_default()
+}
+
+fn confusions(table: &Table, learners: &[Scorecard]) -> Vec<Block<'static>> {
+    let matrices =
+        learners.iter().filter_map(|card| Some((&card.name, &card.detail.confusion.as_ref()?.0)));
+    if table.classes.len() == 2 {
+        let mut grid = vec![labelled("", ["found", "missed", "false alarms", "rightly passed"])];
+        grid.extend(matrices.map(|(name, m)| labelled(name, [m[1][1], m[1][0], m[0][1], m[0][0]])));
+        return vec![Block::Grid(grid)];
+    }
+    let matrix = |(name, matrix): (&String, &Vec<Vec<u64>>)| {
+        let mut grid = vec![labelled("actual \\ predicted", 0..matrix.len())];
+        let classes = table.classes.iter().enumerate().zip(matrix);
+        grid.extend(
+            classes.map(|((at, class), counts)| labelled(&format!("{at} {class}"), counts)),
+        );
+        Block::Matrix(format!("Confusion matrix of {name}"), grid)
+    };
+    matrices.map(matrix).collect()
+}
+
+fn labelled(label: &str, cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    std::iter::once(label.to_owned())
+        .chain(cells.into_iter().map(|cell| cell.to_string()))
+        .collect()
+}
