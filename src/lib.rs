@@ -1,13 +1,18 @@
 //! riskrank ranks code by security risk. The command line is the interface; ARCHITECTURE.md maps
 //! the modules.
 
+mod cache;
 mod cli;
+mod config;
 mod error;
 mod escape;
+mod git;
 mod lang;
 mod learn;
 mod model;
 mod output;
+mod project;
 mod report;
+mod source;
 
 pub use cli::run;

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::escape;
 
@@ -65,4 +65,23 @@ pub(crate) fn progress(task: &'static str, steps: usize) -> ProgressBar {
         .with_style(style)
         .with_prefix(task)
         .with_finish(ProgressFinish::AndClear)
+}
+
+/// A bar that shows only once the work has taken long enough to wonder about.
+pub(crate) struct LateProgress(ProgressBar);
+
+pub(crate) fn progress_if_slow(task: &'static str, steps: usize) -> LateProgress {
+    let bar = progress(task, steps);
+    bar.set_draw_target(ProgressDrawTarget::hidden());
+    LateProgress(bar)
+}
+
+impl LateProgress {
+    pub(crate) fn advance(&self) {
+        self.0.inc(1);
+        let is_due = self.0.position().is_multiple_of(32) && self.0.elapsed().as_millis() > 700;
+        if is_due && self.0.is_hidden() {
+            self.0.set_draw_target(ProgressDrawTarget::stderr());
+        }
+    }
 }

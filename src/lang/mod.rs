@@ -25,7 +25,7 @@ mod walk;
 mod word;
 
 pub(crate) use facts::{Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, name_hash};
-pub(crate) use language::Language;
+pub(crate) use language::{Language, NameScope};
 pub(crate) use syntax::{Syntax, TooCostly};
 pub(crate) use topic::Topic;
 pub(crate) use walk::facts;

@@ -1,0 +1,106 @@
+//! `riskrank.toml`, and the organisation's settings that it refines.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use crate::source::{Role, Tree, decode};
+
+pub(crate) const CONFIG_FILE: &str = "riskrank.toml";
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    /// Paths that are ranked whatever their role.
+    pub(crate) include: Vec<String>,
+    /// Paths that are never ranked. It wins over `include`.
+    pub(crate) exclude: Vec<String>,
+    pub(crate) include_roles: Vec<Role>,
+    /// The score from which the gate calls a file high-risk.
+    pub(crate) threshold: Option<Threshold>,
+    /// The score over which `scan` fails.
+    pub(crate) fail_above: Option<Threshold>,
+    pub(crate) model: Option<ModelPath>,
+}
+
+/// A score that a user gave.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(try_from = "f64")]
+pub(crate) struct Threshold(pub(crate) f64);
+
+impl TryFrom<f64> for Threshold {
+    type Error = anyhow::Error;
+    fn try_from(score: f64) -> Result<Threshold> {
+        ensure!((0.0..=100.0).contains(&score), "a score lies between 0 and 100");
+        Ok(Threshold(score))
+    }
+}
+
+impl std::str::FromStr for Threshold {
+    type Err = anyhow::Error;
+    fn from_str(text: &str) -> Result<Threshold> {
+        text.parse::<f64>().context("a score is a number between 0 and 100")?.try_into()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(from = "String")]
+pub(crate) enum ModelPath {
+    /// A path from the root of the scanned tree, read from the same revision as the config.
+    InTree(String),
+    OnDisk(PathBuf),
+}
+
+impl From<String> for ModelPath {
+    fn from(path: String) -> ModelPath {
+        ModelPath::InTree(path.trim_start_matches("./").to_owned())
+    }
+}
+
+impl Config {
+    /// The organisation's file, if there is one, refined by the tree's own.
+    pub(crate) fn load(organisation: Option<&Path>, tree: &Tree) -> Result<Config> {
+        let outer = organisation.map(Config::from_disk).transpose()?.unwrap_or_default();
+        let Some(entry) = tree.entry(CONFIG_FILE) else { return Ok(outer) };
+        let bytes =
+            tree.read(entry).map_err(|skip| anyhow!("cannot read {CONFIG_FILE}: {skip}"))?;
+        let own = Config::parse(&bytes).with_context(|| format!("in {CONFIG_FILE}"))?;
+        if let Some(ModelPath::InTree(path)) = &own.model {
+            let inside =
+                Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+            ensure!(
+                inside,
+                "in {CONFIG_FILE}: `model` must be a path inside the project, not '{path}'"
+            );
+        }
+        Ok(outer.refined_by(own))
+    }
+
+    fn from_disk(path: &Path) -> Result<Config> {
+        let bytes = fs::read(path).with_context(|| format!("cannot read '{}'", path.display()))?;
+        let mut config =
+            Config::parse(&bytes).with_context(|| format!("in '{}'", path.display()))?;
+        if let Some(ModelPath::InTree(model)) = &config.model {
+            config.model = Some(ModelPath::OnDisk(path.with_file_name(model)));
+        }
+        Ok(config)
+    }
+
+    fn parse(bytes: &[u8]) -> Result<Config> {
+        Ok(toml::from_str(&decode(bytes))?)
+    }
+
+    /// Lists add up; a single value replaces the outer one.
+    fn refined_by(self, inner: Config) -> Config {
+        Config {
+            include: [self.include, inner.include].concat(),
+            exclude: [self.exclude, inner.exclude].concat(),
+            include_roles: [self.include_roles, inner.include_roles].concat(),
+            threshold: inner.threshold.or(self.threshold),
+            fail_above: inner.fail_above.or(self.fail_above),
+            model: inner.model.or(self.model),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The only place that starts git.
+//!
+//! A scanned repository's config is not trusted. Only commands that read objects and the index
+//! are used, never one that compares the work tree, since that runs the config's filters.
+
+mod blobs;
+mod listing;
+mod log;
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::error::hinted;
+pub(crate) use blobs::{Blob, blob_id};
+pub(crate) use listing::{Listed, Mode};
+pub(crate) use log::{Change, Commit};
+
+/// Switches off each setting that names a program, or that changes what git prints.
+const SETTINGS: &[&str] = &[
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.untrackedCache=false",
+    "core.ignoreCase=false",
+    "protocol.allow=never",
+    "submodule.recurse=false",
+];
+
+pub(crate) struct Repo {
+    git_dir: PathBuf,
+    /// The work tree, or the repository itself if it is bare.
+    pub(crate) root: PathBuf,
+    blob_readers: blobs::Readers,
+}
+
+impl Repo {
+    /// The repository that holds an absolute path. Git's own search is not used, since it would
+    /// believe a `core.worktree` that points anywhere.
+    pub(crate) fn around(path: &Path) -> Option<Repo> {
+        path.ancestors().find_map(Repo::at)
+    }
+
+    /// The repository whose work tree, or whose bare self, is this folder.
+    pub(crate) fn at(root: &Path) -> Option<Repo> {
+        let is_git_dir = |dir: &Path| dir.join("HEAD").is_file() && dir.join("objects").is_dir();
+        let dot_git = root.join(".git");
+        let git_dir = match dot_git.is_file() || is_git_dir(&dot_git) {
+            true => dot_git,
+            false => is_git_dir(root).then(|| root.to_owned())?,
+        };
+        Some(Repo { git_dir, root: root.to_owned(), blob_readers: blobs::Readers::default() })
+    }
+
+    pub(crate) fn is_bare(&self) -> bool {
+        self.git_dir == self.root
+    }
+
+    fn start(&self, args: &[&str], stderr: Stdio) -> Result<Child> {
+        let mut git = Command::new("git");
+        git.current_dir(&self.root).arg("--no-pager").arg("--git-dir").arg(&self.git_dir);
+        if !self.is_bare() {
+            git.arg("--work-tree").arg(&self.root);
+        }
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
+        git.env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR").envs([
+            ("GIT_ALLOW_PROTOCOL", "none"),
+            ("GIT_NO_LAZY_FETCH", "1"),
+            ("GIT_NO_REPLACE_OBJECTS", "1"),
+            ("GIT_OPTIONAL_LOCKS", "0"),
+            ("GIT_LITERAL_PATHSPECS", "1"),
+            ("GIT_FLUSH", "0"),
+            ("LC_ALL", "C"),
+        ]);
+        git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
+        git.spawn().map_err(|error| match error.kind() {
+            ErrorKind::NotFound => hinted(
+                format!("'{}' is a git repository, but git is not installed", self.root.display()),
+                "install git, or scan a copy of the files without the .git folder",
+            ),
+            _ => anyhow!(error).context("cannot start git"),
+        })
+    }
+
+    /// Runs git to its end and returns what it printed.
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        finish(args, self.start(args, Stdio::piped())?)
+    }
+
+    /// Like `run`, for a question whose exit status 1 means "there is none".
+    fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.start(args, Stdio::piped())?.wait_with_output()?;
+        match output.status.code() {
+            Some(0) => Ok(Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())),
+            Some(1) => Ok(None),
+            _ => Err(failure(args, &output.stderr)),
+        }
+    }
+
+    /// The id of the commit that a revision names, if this clone has it.
+    pub(crate) fn commit_id(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+    }
+
+    /// Like `commit_id`, for a revision that the user named.
+    pub(crate) fn require_commit(&self, revision: &str) -> Result<String> {
+        self.commit_id(revision)?.ok_or_else(|| {
+            hinted(
+                format!("unknown revision '{revision}': this clone does not have that commit"),
+                "check the name with `git log`, or bring the commit with `git fetch`",
+            )
+        })
+    }
+
+    /// The last commit up to a time on the first-parent line of `tip`.
+    pub(crate) fn commit_at(&self, tip: &str, time: i64) -> Result<Option<String>> {
+        let before = format!("--min-age={time}");
+        let found = self.ask(&["rev-list", "-1", "--first-parent", &before, tip, "--"])?;
+        Ok(found.filter(|id| !id.is_empty()))
+    }
+
+    pub(crate) fn is_shallow(&self) -> Result<bool> {
+        Ok(self.ask(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
+    }
+}
+
+fn feed(child: &mut Child, input: &[u8]) -> Result<()> {
+    let Some(mut stdin) = child.stdin.take() else { bail!("git has no input") };
+    // If git stopped early, its own message says more than a broken pipe does.
+    let _ = stdin.write_all(input);
+    Ok(())
+}
+
+fn finish(args: &[&str], child: Child) -> Result<Vec<u8>> {
+    let output = child.wait_with_output()?;
+    if output.status.success() { Ok(output.stdout) } else { Err(failure(args, &output.stderr)) }
+}
+
+fn failure(args: &[&str], stderr: &[u8]) -> anyhow::Error {
+    anyhow!("git {} failed: {}", args[0], String::from_utf8_lossy(stderr).trim())
+}

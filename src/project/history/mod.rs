@@ -1,0 +1,138 @@
+//! What the log says about each file. Time is counted back from the scanned commit, never from
+//! the clock, and only that commit's ancestors are read.
+
+mod log;
+mod message;
+
+use anyhow::Result;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::cache::Cache;
+use crate::git::Repo;
+pub(crate) use log::{Log, LogEntry};
+pub(crate) use message::Purpose;
+
+/// A commit of more files is a sweep, such as a licence update, and says little about each.
+const MAX_FOCUSED_FILES: u32 = 30;
+pub(crate) const DAY: i64 = 24 * 60 * 60;
+
+/// Commits of one kind, counted plainly and with older ones fading.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Activity {
+    pub(crate) count: u32,
+    /// With a half-life of six months.
+    pub(crate) recent: f32,
+    /// With a half-life of two years.
+    pub(crate) lasting: f32,
+    /// The time of the oldest.
+    pub(crate) since: i64,
+}
+
+impl Activity {
+    fn add(&mut self, time: i64, days_ago: f32, weight: f32) {
+        self.since = if self.count == 0 { time } else { self.since.min(time) };
+        self.count += 1;
+        self.recent += weight * libm::exp2f(-days_ago / 182.5);
+        self.lasting += weight * libm::exp2f(-days_ago / 730.0);
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct FileHistory {
+    /// Focused commits, of any purpose.
+    pub(crate) commits: Activity,
+    /// The same, each shared out among the source files that it changed.
+    pub(crate) attention: Activity,
+    pub(crate) bug_fixes: Activity,
+    pub(crate) hardening: Activity,
+    pub(crate) security_fixes: Activity,
+    pub(crate) sweeps: Activity,
+    pub(crate) authors: u32,
+    pub(crate) age_days: u32,
+    /// Days since the last focused commit, or the age if there was none.
+    pub(crate) idle_days: u32,
+    /// The size of the commit that added it. Copied libraries arrive in large ones.
+    pub(crate) arrived_with: u32,
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub(crate) struct History {
+    files: HashMap<String, FileHistory>,
+}
+
+impl History {
+    /// The history of a commit, which the clone must have all of.
+    pub(crate) fn read(repo: &Repo, commit: &str, cache: &Cache) -> Result<History> {
+        cache.memo(&["history", commit], || Ok(History::at(&Log::read(repo, &[commit])?, commit)))
+    }
+
+    pub(crate) fn at(log: &Log, commit: &str) -> History {
+        let ancestry = log.ancestry(commit);
+        let now = ancestry.first().map_or(0, |entry| entry.time);
+        // For each path, the one that the same file has at `commit`.
+        let mut latest: Vec<u32> = (0..log.paths.len() as u32).collect();
+        let mut tallies: Vec<Option<Tally>> = vec![None; latest.len()];
+        for entry in ancestry {
+            let files: Vec<u32> =
+                entry.touches.iter().map(|touch| latest[touch.path as usize]).collect();
+            for (touch, file) in entry.touches.iter().zip(files) {
+                tallies[file as usize].get_or_insert_default().add(entry, touch, now);
+                if let Some(source) = touch.renamed_from {
+                    latest[source as usize] = file;
+                }
+            }
+        }
+        let finish = |(path, &id): (&String, &u32)| {
+            Some((path.clone(), tallies[id as usize].take()?.finish()))
+        };
+        History { files: log.paths.iter().filter_map(finish).collect() }
+    }
+
+    /// A file that no commit has is new.
+    pub(crate) fn of(&self, path: &str) -> FileHistory {
+        self.files.get(path).cloned().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Default)]
+struct Tally {
+    history: FileHistory,
+    authors: Vec<u32>,
+    idle_days: Option<u32>,
+}
+
+impl Tally {
+    fn add(&mut self, entry: &LogEntry, touch: &log::Touch, now: i64) {
+        let days = now.saturating_sub(entry.time).clamp(0, 36_500 * DAY) as f32 / DAY as f32;
+        let history = &mut self.history;
+        history.age_days = history.age_days.max(days as u32);
+        if touch.is_new {
+            history.arrived_with = entry.size;
+        }
+        if !touch.is_edit {
+            return;
+        }
+        if entry.size > MAX_FOCUSED_FILES {
+            return history.sweeps.add(entry.time, days, 1.0);
+        }
+        let share = 1.0 / entry.touches.len() as f32;
+        history.commits.add(entry.time, days, 1.0);
+        history.attention.add(entry.time, days, share);
+        match entry.purpose {
+            Purpose::Security => history.security_fixes.add(entry.time, days, share.sqrt()),
+            Purpose::Hardening => history.hardening.add(entry.time, days, share.sqrt()),
+            Purpose::BugFix => history.bug_fixes.add(entry.time, days, share.sqrt()),
+            Purpose::Other => {}
+        }
+        self.authors.push(entry.author);
+        self.idle_days = Some(self.idle_days.unwrap_or(u32::MAX).min(days as u32));
+    }
+
+    fn finish(mut self) -> FileHistory {
+        self.authors.sort_unstable();
+        self.authors.dedup();
+        let idle_days = self.idle_days.unwrap_or(self.history.age_days);
+        FileHistory { authors: self.authors.len() as u32, idle_days, ..self.history }
+    }
+}

@@ -1,0 +1,64 @@
+//! Decides which files are ranked, from their roles and the config.
+
+use anyhow::{Context, Result};
+use globset::{GlobBuilder, GlobSet};
+
+use super::{Role, Skip, below, role};
+use crate::config::Config;
+use crate::lang::FileFacts;
+
+#[derive(Default)]
+pub(crate) struct Scope {
+    include: GlobSet,
+    exclude: GlobSet,
+    include_roles: Vec<Role>,
+}
+
+impl Scope {
+    pub(crate) fn new(config: &Config) -> Result<Scope> {
+        Ok(Scope {
+            include: globs(&config.include).context("in `include`")?,
+            exclude: globs(&config.exclude).context("in `exclude`")?,
+            include_roles: config.include_roles.clone(),
+        })
+    }
+
+    /// Why a path is left out. Its role is judged below `asked`, the folder or file that the user
+    /// pointed at, which is product code whatever its name.
+    pub(crate) fn skip_by_path(&self, path: &str, asked: &str) -> Option<Skip> {
+        if self.exclude.is_match(path) {
+            return Some(Skip::Excluded);
+        }
+        // Pointing into a Java package must not turn the rest of its name into a role.
+        role::of_path(path)?;
+        self.skip_for(path, role::of_path(below(asked, path)?))
+    }
+
+    pub(crate) fn skip_by_content(&self, path: &str, facts: &FileFacts) -> Option<Skip> {
+        self.skip_for(path, role::of_content(path, facts))
+    }
+
+    fn skip_for(&self, path: &str, role: Option<Role>) -> Option<Skip> {
+        let left_out =
+            |role: &Role| !self.include_roles.contains(role) && !self.include.is_match(path);
+        role.filter(left_out).map(Skip::Role)
+    }
+}
+
+/// Patterns as in `.gitignore`: one without an inner `/` matches at any depth, and one that
+/// matches a folder covers what is in it.
+fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        let pattern = pattern.trim_end_matches('/');
+        let anchored = match pattern.contains('/') {
+            true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),
+            false => format!("**/{pattern}"),
+        };
+        for glob in [format!("{anchored}/**"), anchored] {
+            let glob = GlobBuilder::new(&glob).literal_separator(true).build();
+            set.add(glob.map_err(|error| anyhow::anyhow!("'{pattern}': {}", error.kind()))?);
+        }
+    }
+    Ok(set.build()?)
+}

@@ -1,0 +1,103 @@
+//! From the paths on a command line to a project and the parts of it that were asked for.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::tree::{Tree, slashed};
+use crate::config::CONFIG_FILE;
+use crate::error::hinted;
+use crate::git::Repo;
+
+pub(crate) struct Target {
+    pub(crate) root: PathBuf,
+    pub(crate) repo: Option<Repo>,
+    /// The commit to read, instead of the files on disk.
+    pub(crate) revision: Option<String>,
+    /// Paths from the root; "" is all of it.
+    pub(crate) asked: Vec<String>,
+}
+
+impl Target {
+    /// The project is the git repository that holds the paths. Outside git it is the nearest
+    /// folder with a config file, or else the folder that holds them all.
+    pub(crate) fn find(paths: &[PathBuf], revision: Option<&str>) -> Result<Target> {
+        let here = [PathBuf::from(".")];
+        let paths = if paths.is_empty() { &here } else { paths };
+        let absolute = |path: &PathBuf| resolve(path, revision.is_none());
+        let paths = paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;
+
+        let repo = Repo::around(&paths[0]);
+        let repo_root = repo.as_ref().map(|repo| repo.root.clone());
+        if let Some(other) =
+            paths.iter().find(|path| Repo::around(path).map(|repo| repo.root) != repo_root)
+        {
+            return Err(hinted(
+                format!(
+                    "'{}' and '{}' are not in one repository",
+                    paths[0].display(),
+                    other.display()
+                ),
+                "run riskrank once for each",
+            ));
+        }
+        let root = repo_root.map_or_else(|| plain_root(&paths), Ok)?;
+        let revision = match (&repo, revision) {
+            (Some(repo), Some(revision)) => Some(repo.require_commit(revision)?),
+            (Some(repo), None) if repo.is_bare() => Some(repo.require_commit("HEAD")?),
+            (None, Some(revision)) => {
+                return Err(hinted(
+                    format!(
+                        "cannot read '{revision}': '{}' is not in a git repository",
+                        paths[0].display()
+                    ),
+                    "leave out --rev to read the files as they are",
+                ));
+            }
+            (_, None) => None,
+        };
+        let from_root = |path: &PathBuf| slashed(path.strip_prefix(&root).unwrap_or(path));
+        let asked = paths.iter().map(from_root).collect();
+        Ok(Target { root, repo, revision, asked })
+    }
+
+    pub(crate) fn tree(&self) -> Result<Tree<'_>> {
+        let Some(repo) = &self.repo else { return Ok(Tree::of_folder(&self.root)) };
+        let Some(commit) = &self.revision else { return Tree::of_work_tree(repo, &self.asked) };
+        let tree = Tree::of_commit(repo, commit)?;
+        let holds = |asked: &str| {
+            tree.entries.iter().any(|entry| super::below(asked, &entry.path).is_some())
+        };
+        match self.asked.iter().find(|asked| !asked.is_empty() && !holds(asked)) {
+            Some(missing) => Err(hinted(
+                format!("commit {commit} has no '{missing}'"),
+                "list what it has with `git ls-tree -r --name-only`",
+            )),
+            None => Ok(tree),
+        }
+    }
+}
+
+/// An absolute path without links. In a revision, its last parts need not exist on disk.
+fn resolve(path: &Path, must_exist: bool) -> Result<PathBuf> {
+    let missing = |error: std::io::Error| {
+        hinted(
+            format!("cannot read '{}': {}", path.display(), error.kind()),
+            "name a repository, a folder or a source file",
+        )
+    };
+    let absolute = std::path::absolute(path).map_err(missing)?;
+    let existing =
+        absolute.ancestors().find(|part| must_exist || part.exists()).unwrap_or(&absolute);
+    let mut resolved = dunce::canonicalize(existing).map_err(missing)?;
+    resolved.extend(absolute.strip_prefix(existing)?);
+    Ok(resolved)
+}
+
+fn plain_root(paths: &[PathBuf]) -> Result<PathBuf> {
+    let holds_all =
+        |folder: &&Path| folder.is_dir() && paths.iter().all(|path| path.starts_with(folder));
+    let common = paths[0].ancestors().find(holds_all).context("the paths share no folder")?;
+    let configured = common.ancestors().find(|folder| folder.join(CONFIG_FILE).is_file());
+    Ok(configured.unwrap_or(common).to_owned())
+}
