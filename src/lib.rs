@@ -2,6 +2,7 @@
 //! the modules.
 
 mod cache;
+mod calendar;
 mod cli;
 mod config;
 mod error;

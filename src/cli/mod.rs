@@ -1,5 +1,6 @@
 //! The command line: one file per command, which resolves flags and config and holds no logic.
 
+mod dataset;
 mod evaluate;
 mod table_flags;
 
@@ -34,6 +35,8 @@ struct Global {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Build labelled training data from git repositories and their advisories
+    Dataset(dataset::Flags),
     /// Measure how well learners predict the labels of CSV or ARFF tables
     Evaluate(Box<evaluate::Flags>),
 }
@@ -47,6 +50,7 @@ enum Outcome {
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
     match cli.command {
+        Command::Dataset(flags) => dataset::run(flags),
         Command::Evaluate(flags) => evaluate::run(*flags),
     }
 }

@@ -29,7 +29,7 @@ const LOG: &[&str] = &[
     "--stdin",
 ];
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Commit {
     pub(crate) id: String,
     pub(crate) parents: Vec<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Commit {
     pub(crate) changes: Vec<Change>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Change {
     pub(crate) path: String,
     /// The blob before, unless the file is new.

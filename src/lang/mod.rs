@@ -1,6 +1,7 @@
 //! Text to [`FileFacts`]. One walker serves every language; a language is a table of node kinds
 //! plus what is really its own. No I/O.
 
+mod diff;
 mod facts;
 mod flow;
 #[cfg(feature = "go")]
@@ -24,6 +25,7 @@ mod units;
 mod walk;
 mod word;
 
+pub(crate) use diff::{Hunk, hunks};
 pub(crate) use facts::{Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, name_hash};
 pub(crate) use language::{Language, NameScope};
 pub(crate) use syntax::{Syntax, TooCostly};

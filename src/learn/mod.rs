@@ -1,1 +1,7 @@
+//! Data sets, learners and measures. A scan never calls this module.
+
+pub(crate) mod advisories;
+mod csv_file;
+pub(crate) mod dataset;
 pub(crate) mod table;
+pub(crate) mod truth;

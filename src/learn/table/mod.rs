@@ -11,7 +11,7 @@ mod learners;
 mod measures;
 mod pipeline;
 mod protocol;
-mod read;
+pub(crate) mod read;
 mod sample;
 mod scorecard;
 mod select;

@@ -9,13 +9,13 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
+use crate::calendar::DAY;
 use crate::git::Repo;
 pub(crate) use log::{Log, LogEntry};
 pub(crate) use message::Purpose;
 
 /// A commit of more files is a sweep, such as a licence update, and says little about each.
 const MAX_FOCUSED_FILES: u32 = 30;
-pub(crate) const DAY: i64 = 24 * 60 * 60;
 
 /// Commits of one kind, counted plainly and with older ones fading.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]

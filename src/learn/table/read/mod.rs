@@ -3,7 +3,7 @@
 mod columns;
 mod file;
 mod number;
-mod sheet;
+pub(crate) mod sheet;
 #[cfg(test)]
 mod tests;
 

@@ -9,20 +9,20 @@ use crate::model::table::column_key;
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 50;
 
-pub(super) struct Sheet {
-    pub(super) header: Vec<String>,
-    pub(super) rows: Vec<Line>,
-    pub(super) comma_separated: bool,
-    pub(super) notes: Vec<String>,
+pub(crate) struct Sheet {
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Line>,
+    pub(crate) comma_separated: bool,
+    pub(crate) notes: Vec<String>,
 }
 
-pub(super) struct Line {
-    pub(super) number: usize,
+pub(crate) struct Line {
+    pub(crate) number: usize,
     cells: StringRecord,
 }
 
 impl Line {
-    pub(super) fn cell(&self, column: usize) -> &str {
+    pub(crate) fn cell(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or_default().trim()
     }
 
@@ -32,7 +32,7 @@ impl Line {
 }
 
 /// `labels` are the names of which the header must hold one; that is how it is told from a title.
-pub(super) fn parse(text: &str, labels: &[&str]) -> Result<Sheet> {
+pub(crate) fn parse(text: &str, labels: &[&str]) -> Result<Sheet> {
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
     let is_arff = first.is_some_and(|line| after_keyword(line, "@relation").is_some());
     let sheet = if is_arff { arff(text)? } else { delimited(text, labels)? };

@@ -1,0 +1,69 @@
+//! A table with known column names, read as people save it.
+
+use std::io::Read;
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow};
+
+use super::table::read::sheet::{self, Line, Sheet};
+use crate::error::hinted;
+use crate::model::table::column_key;
+use crate::source::decode;
+
+pub(crate) struct CsvFile {
+    sheet: Sheet,
+    keys: Vec<String>,
+}
+
+pub(crate) struct Row<'t> {
+    table: &'t CsvFile,
+    line: &'t Line,
+}
+
+impl CsvFile {
+    /// A name that ends in `.gz` is unpacked.
+    pub(crate) fn read(path: &Path, required: &[&str]) -> Result<CsvFile> {
+        let mut bytes = std::fs::read(path)?;
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            let packed = std::mem::take(&mut bytes);
+            flate2::read::MultiGzDecoder::new(&packed[..]).read_to_end(&mut bytes)?;
+        }
+        let wanted = || format!("the table needs the columns {}", required.join(", "));
+        let sheet = sheet::parse(&decode(&bytes), required)
+            .map_err(|error| hinted(error.to_string(), wanted()))?;
+        let keys: Vec<_> = sheet.header.iter().map(|name| column_key(name)).collect();
+        match required.iter().find(|name| !keys.contains(&column_key(name))) {
+            Some(missing) => Err(hinted(format!("there is no column '{missing}'"), wanted())),
+            None => Ok(CsvFile { sheet, keys }),
+        }
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        self.sheet.rows.iter().map(|line| Row { table: self, line })
+    }
+}
+
+impl<'t> Row<'t> {
+    pub(crate) fn number(&self) -> usize {
+        self.line.number
+    }
+
+    /// Empty if the table has no such column.
+    pub(crate) fn cell(&self, column: &str) -> &'t str {
+        let key = column.replace('_', "");
+        self.table
+            .keys
+            .iter()
+            .position(|known| *known == key)
+            .map_or("", |place| self.line.cell(place))
+    }
+
+    pub(crate) fn whole_number<T: FromStr>(&self, column: &str) -> Result<T> {
+        let cell = self.cell(column);
+        let whole = cell.strip_suffix(".0").unwrap_or(cell);
+        whole.parse().map_err(|_| {
+            anyhow!("line {}: '{cell}' in '{column}' is not a whole number", self.number())
+        })
+    }
+}

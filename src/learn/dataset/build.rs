@@ -1,0 +1,200 @@
+//! Builds a data set from clones and their advisories.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use super::given::{self, Given};
+use super::labels::{self, FixCommit, Locator};
+use super::{EXTENSION, REVISION, Record, Snapshot, dates};
+use crate::cache::Cache;
+use crate::calendar::{self, DAY};
+use crate::error::hinted;
+use crate::git::Repo;
+use crate::learn::advisories::{Advisories, Advisory};
+use crate::project::Project;
+use crate::project::history::{History, Log};
+use crate::source::{Scope, Tree};
+use crate::{lang, output};
+
+/// Fixes further from a snapshot than this are about other code.
+const REACH: i64 = 5 * 365 * DAY;
+/// A chosen snapshot with more source files costs more time than its few labels repay.
+const MAX_SOURCE_FILES: usize = 9000;
+
+pub(crate) struct Sources<'s> {
+    /// The folder of clones.
+    pub(crate) repos: &'s Path,
+    pub(crate) advisories: &'s [PathBuf],
+    /// The folder of given snapshots and labels.
+    pub(crate) snapshots: Option<&'s Path>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub(crate) built: usize,
+    /// Done by an earlier run.
+    pub(crate) kept: usize,
+    pub(crate) without_clone: usize,
+}
+
+struct Job<'j> {
+    name: &'j str,
+    repo: Repo,
+    advisories: &'j [Advisory],
+    given: Vec<&'j Given>,
+}
+
+pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
+    let advisories = Advisories::read(sources.advisories)?.0;
+    let given = sources.snapshots.map(given::read).transpose()?.unwrap_or_default();
+    // Given snapshots come first: a run that is cut short can then already be evaluated.
+    let given_names: BTreeSet<_> = given.iter().map(|given| given.repo.as_str()).collect();
+    let other_names =
+        advisories.keys().map(String::as_str).filter(|name| !given_names.contains(name));
+    let (mut tally, mut jobs) = (Tally::default(), Vec::new());
+    for name in given_names.iter().copied().chain(other_names) {
+        let Some(repo) = find_clone(sources.repos, name) else {
+            ensure!(!given_names.contains(name), no_clone(sources.repos, name));
+            tally.without_clone += 1;
+            continue;
+        };
+        let given = given.iter().filter(|given| given.repo == name).collect();
+        jobs.push(Job {
+            name,
+            repo,
+            advisories: advisories.get(name).map_or(&[], Vec::as_slice),
+            given,
+        });
+    }
+    ensure!(!jobs.is_empty(), no_clone(sources.repos, "any repository that the advisories name"));
+    fs::create_dir_all(folder).with_context(|| format!("cannot create '{}'", folder.display()))?;
+
+    let progress = output::progress("repositories", jobs.len());
+    let run = |job: Job| {
+        let built = job.run(folder).with_context(|| format!("in {}", job.name));
+        progress.inc(1);
+        built
+    };
+    // Reading a log uses one core, so repositories overlap; a plain iterator keeps their order.
+    let built: Vec<bool> = jobs.into_iter().par_bridge().map(run).collect::<Result<_>>()?;
+    tally.built = built.iter().filter(|&&built| built).count();
+    tally.kept = built.len() - tally.built;
+    Ok(tally)
+}
+
+fn find_clone(repos: &Path, name: &str) -> Option<Repo> {
+    let joined = name.replace('/', "+");
+    let places =
+        [format!("{joined}/repo"), joined, name.into(), crate::source::name_of(name).into()];
+    places.iter().find_map(|place| Repo::at(&dunce::canonicalize(repos.join(place)).ok()?))
+}
+
+fn no_clone(repos: &Path, name: &str) -> anyhow::Error {
+    let message = format!("'{}' has no clone of {name}", repos.display());
+    hinted(message, "clone OWNER/NAME to a folder named OWNER+NAME in it")
+}
+
+impl Job<'_> {
+    /// Whether there was anything to do.
+    fn run(&self, folder: &Path) -> Result<bool> {
+        let file = folder.join(format!("{}.{EXTENSION}", self.name.replace(['/', '\\'], "+")));
+        let head = self.repo.require_commit("HEAD")?;
+        let inputs = postcard::to_stdvec(&(REVISION, &head, self.advisories, &self.given))?;
+        let inputs = xxhash_rust::xxh3::xxh3_64(&inputs);
+        if Record::is_current(&file, inputs) {
+            return Ok(false);
+        }
+        ensure!(!self.repo.is_shallow()?, hinted("the clone is shallow", "git fetch --unshallow"));
+        self.record(&head)?.write(&file, inputs)?;
+        Ok(true)
+    }
+
+    fn record(&self, head: &str) -> Result<Record> {
+        let given: Vec<_> = self
+            .given
+            .iter()
+            .map(|it| self.repo.require_commit(&it.commit))
+            .collect::<Result<_>>()?;
+        let tips: Vec<_> = given.iter().map(String::as_str).chain([head]).collect();
+        let log = Log::read(&self.repo, &tips)?;
+        let mut fixes = labels::advisory_fixes(&self.repo, self.advisories)?;
+        let mut wanted: Vec<_> =
+            given.into_iter().zip(&self.given).map(|(id, &it)| (id, Some(it))).collect();
+        if wanted.is_empty() {
+            wanted
+                .extend(self.choose_commits(head, &log, &fixes)?.into_iter().map(|id| (id, None)));
+        }
+        let cited: BTreeSet<_> = fixes.iter().map(|fix| fix.commit.id.clone()).collect();
+        let logged = labels::logged_fixes(&self.repo, &log)?;
+        fixes.extend(logged.into_iter().filter(|fix| !cited.contains(&fix.commit.id)));
+
+        let snapshots =
+            wanted.into_iter().map(|(commit, given)| self.snapshot(commit, given, &log, &fixes));
+        let sampled = log
+            .entries
+            .iter()
+            .filter(|entry| entry.parents.is_empty() || entry.id.starts_with("00"));
+        Ok(Record {
+            repo: self.name.into(),
+            fold: self.given.iter().find_map(|given| given.fold),
+            lineage: sampled.map(|entry| entry.id.clone()).collect(),
+            advisories: self.advisories.to_vec(),
+            snapshots: snapshots.filter_map(Result::transpose).collect::<Result<_>>()?,
+        })
+    }
+
+    fn choose_commits(&self, head: &str, log: &Log, fixes: &[FixCommit]) -> Result<Vec<String>> {
+        let mut first_fixed = BTreeMap::new();
+        for fix in fixes {
+            let time = first_fixed.entry(fix.advisory).or_insert(fix.commit.time);
+            *time = fix.commit.time.min(*time);
+        }
+        let first_commit = log.entries.iter().map(|entry| entry.time).min().unwrap_or(0);
+        let days = dates::choose(&first_fixed.into_values().collect::<Vec<_>>(), first_commit);
+        let mut commits: Vec<_> = days
+            .into_iter()
+            .filter_map(|day| self.repo.commit_at(head, day).transpose())
+            .collect::<Result<_>>()?;
+        commits.dedup();
+        Ok(commits)
+    }
+
+    fn snapshot(
+        &self,
+        commit: String,
+        given: Option<&Given>,
+        log: &Log,
+        fixes: &[FixCommit],
+    ) -> Result<Option<Snapshot>> {
+        let (tree, scope) = (Tree::of_commit(&self.repo, &commit)?, Scope::default());
+        let paths = tree.entries.iter().map(|entry| entry.path.as_str());
+        let sources = paths.filter(|path| {
+            lang::language_of(path).is_some() && scope.skip_by_path(path, "").is_none()
+        });
+        if given.is_none() && sources.count() > MAX_SOURCE_FILES {
+            return Ok(None);
+        }
+        let files = Project::load(&tree, &scope, &[String::new()], &Cache::default()).files;
+        let time =
+            log.entries.iter().find(|entry| entry.id == commit).map_or(0, |entry| entry.time);
+        let history = History::at(log, &commit);
+        let locator = Locator::new(&self.repo, &tree, &files);
+        let near = fixes.iter().filter(|fix| fix.commit.time.abs_diff(time) <= REACH as u64);
+        Ok(Some(Snapshot {
+            name: given.map_or_else(
+                || format!("{}@{}", self.name.replace('/', "+"), calendar::date_of(time)),
+                |given| given.name.clone(),
+            ),
+            fixes: near.filter_map(|fix| locator.locate(fix)).collect(),
+            histories: files.iter().map(|file| history.of(&file.path)).collect(),
+            given: given.map(|given| given.truth.clone()),
+            commit,
+            time,
+            files,
+        }))
+    }
+}

@@ -1,0 +1,92 @@
+//! Labelled training data: snapshots of repositories, and what security fixes changed in them.
+//!
+//! A data set is a folder with one file for each repository. It holds the scanner's facts rather
+//! than features, so that `train` and `scan` run the same feature code.
+
+mod build;
+mod dates;
+mod given;
+pub(crate) mod labels;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::advisories::Advisory;
+use super::truth::Truth;
+use crate::cache;
+use crate::error::hinted;
+use crate::project::File;
+use crate::project::history::FileHistory;
+pub(crate) use build::{Sources, build};
+use labels::Fix;
+
+/// Raised when facts, history or labels change their layout or their meaning.
+const REVISION: u64 = 1;
+const EXTENSION: &str = "snapshots";
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Record {
+    pub(crate) repo: String,
+    /// Given with the snapshots.
+    pub(crate) fold: Option<u8>,
+    /// A sample of its commits, by which forks know each other.
+    pub(crate) lineage: Vec<String>,
+    pub(crate) advisories: Vec<Advisory>,
+    pub(crate) snapshots: Vec<Snapshot>,
+}
+
+#[derive(Deserialize, Serialize)]
+pub(crate) struct Snapshot {
+    pub(crate) name: String,
+    pub(crate) commit: String,
+    pub(crate) time: i64,
+    pub(crate) files: Vec<File>,
+    /// One for each file.
+    pub(crate) histories: Vec<FileHistory>,
+    /// From before the snapshot as well as after it.
+    pub(crate) fixes: Vec<Fix>,
+    /// The labels that were given with the snapshot, if any.
+    pub(crate) given: Option<Truth>,
+}
+
+/// The records of a data set, in the order of their names.
+pub(crate) fn record_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing =
+        fs::read_dir(folder).with_context(|| format!("cannot read '{}'", folder.display()))?;
+    let mut files: Vec<_> = listing.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == EXTENSION));
+    files.sort();
+    if files.is_empty() {
+        let message = format!("'{}' holds no data set", folder.display());
+        return Err(hinted(message, "make one with `riskrank dataset`"));
+    }
+    Ok(files)
+}
+
+impl Record {
+    pub(crate) fn read(file: &Path) -> Result<Record> {
+        let bytes = fs::read(file).with_context(|| format!("cannot read '{}'", file.display()))?;
+        bytes.get(size_of::<u64>()..).and_then(|sealed| cache::unseal(sealed, REVISION)).ok_or_else(
+            || {
+                let message = format!("'{}' is damaged, or from another release", file.display());
+                hinted(message, "delete it and run `riskrank dataset` again")
+            },
+        )
+    }
+
+    /// The file starts with a hash of all that it was made from, by which a later run skips it.
+    fn write(&self, file: &Path, inputs: u64) -> Result<()> {
+        let sealed = cache::seal(self, REVISION).context("cannot encode the record")?;
+        crate::output::replace_file(file, &[&inputs.to_le_bytes()[..], &sealed].concat())
+    }
+
+    fn is_current(file: &Path, inputs: u64) -> bool {
+        let mut start = [0; size_of::<u64>()];
+        let read = fs::File::open(file)
+            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+        read.is_ok() && start == inputs.to_le_bytes()
+    }
+}
