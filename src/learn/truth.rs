@@ -61,25 +61,13 @@ impl Truth {
         &self,
         ranked: impl IntoIterator<Item = &'p str>,
     ) -> Option<(f64, f64)> {
-        let order = self.complete(ranked);
-        let fixed = (1..).zip(&order).filter(|(_, file)| !file.advisories.is_empty());
-        let places: Vec<usize> = fixed.map(|(place, _)| place).collect();
-        let early = places.iter().filter(|&&place| place * 10 <= order.len()).count();
-        let needed = places.get((places.len() * 8).div_ceil(10).checked_sub(1)?)?;
-        Some((early as f64 / places.len() as f64, *needed as f64 / order.len() as f64))
+        by_files(self.complete(ranked).iter().map(|file| !file.advisories.is_empty()))
     }
 
     /// `lines@20`: the share of fixed files found within a fifth of the lines.
     pub(crate) fn by_lines<'p>(&self, ranked: impl IntoIterator<Item = &'p str>) -> Option<f64> {
         let order = self.complete(ranked);
-        let is_fixed = |file: &&&CountedFile| !file.advisories.is_empty();
-        let mut left = self.total_lines() * 0.2;
-        let read = order.iter().take_while(|file| {
-            left -= f64::from(file.lines);
-            left >= 0.0
-        });
-        let fixed = order.iter().filter(is_fixed).count();
-        (fixed > 0).then(|| read.filter(is_fixed).count() as f64 / fixed as f64)
+        by_lines(order.iter().map(|file| (file.lines.into(), !file.advisories.is_empty())))
     }
 
     /// `reach@10`: the share of advisories with a fixed function read whole within a tenth of the
@@ -111,6 +99,27 @@ impl Truth {
             functions.filter(is_read).flat_map(|function| &function.advisories).collect();
         (all.len() >= MIN_ADVISORIES).then(|| reached.len() as f64 / all.len() as f64)
     }
+}
+
+/// `files@10` and `inspect@80`, from whether each file of a ranking was fixed.
+pub(super) fn by_files(fixed: impl ExactSizeIterator<Item = bool>) -> Option<(f64, f64)> {
+    let files = fixed.len();
+    let places: Vec<usize> =
+        (1..).zip(fixed).filter_map(|(place, is)| is.then_some(place)).collect();
+    let early = places.iter().filter(|&&place| place * 10 <= files).count();
+    let needed = places.get((places.len() * 8).div_ceil(10).checked_sub(1)?)?;
+    Some((early as f64 / places.len() as f64, *needed as f64 / files as f64))
+}
+
+/// `lines@20`, from the lines of each file of a ranking and whether it was fixed.
+pub(super) fn by_lines(files: impl Iterator<Item = (f64, bool)> + Clone) -> Option<f64> {
+    let mut left = files.clone().map(|(lines, _)| lines).sum::<f64>() * 0.2;
+    let fixed = files.clone().filter(|&(_, is_fixed)| is_fixed).count();
+    let read = files.take_while(|(lines, _)| {
+        left -= lines;
+        left >= 0.0
+    });
+    (fixed > 0).then(|| read.filter(|&(_, is_fixed)| is_fixed).count() as f64 / fixed as f64)
 }
 
 #[test]

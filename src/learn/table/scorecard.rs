@@ -9,6 +9,7 @@ use super::data::{Row, Table};
 use super::measures::{Confusion, auc, roc};
 use super::sample::{moments, pick};
 use super::select::highest_first;
+use crate::learn::truth;
 
 /// Each is a share from 0 to 1.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -162,33 +163,22 @@ impl<'a> Exam<'a> {
         };
         let mut figures = Figures::from([(Measure::Auc, area)]);
         let mut detail = Detail { roc: thinned(&roc), ..Detail::default() };
-        let order = highest_first(risks);
-        let places: Vec<_> = (1..)
-            .zip(&order)
-            .filter(|(_, at)| self.rows[**at].is_vulnerable())
-            .map(|(place, _)| place)
-            .collect();
-        let early = places.iter().filter(|&&place: &&usize| place * 10 <= order.len()).count();
-        figures.insert(Measure::FilesAt10, early as f64 / places.len() as f64);
-        figures.insert(
-            Measure::InspectAt80,
-            places[(places.len() * 8).div_ceil(10) - 1] as f64 / order.len() as f64,
-        );
+        let labels = highest_first(risks).into_iter().map(|at| self.rows[at].is_vulnerable());
+        if let Some((early, needed)) = truth::by_files(labels) {
+            figures.extend([(Measure::FilesAt10, early), (Measure::InspectAt80, needed)]);
+        }
         if let Some(per_line) = per_line {
             let order = pick(&self.rows, &highest_first(&per_line));
-            let lines = order.iter().filter_map(|row| row.size).sum::<f64>().max(1.0);
+            let order = order.iter().map(|row| (row.size.unwrap_or_default(), row.is_vulnerable()));
+            figures.extend(truth::by_lines(order.clone()).map(|found| (Measure::LinesAt20, found)));
+            let lines = order.clone().map(|(lines, _)| lines).sum::<f64>().max(1.0);
             let step = 1.0 / self.vulnerable() as f64;
-            let curve = order.iter().scan([0.0; 2], |[read, found], row| {
-                *read += row.size.unwrap_or_default() / lines;
-                *found += step * f64::from(row.is_vulnerable());
+            let curve = order.scan([0.0; 2], |[read, found], (own, is_vulnerable)| {
+                *read += own / lines;
+                *found += step * f64::from(is_vulnerable);
                 Some([*read, *found])
             });
-            let curve = [vec![[0.0; 2]], curve.collect()].concat();
-            figures.insert(
-                Measure::LinesAt20,
-                curve[curve.partition_point(|[read, _]| *read <= 0.2) - 1][1],
-            );
-            detail.effort = thinned(&curve);
+            detail.effort = thinned(&[vec![[0.0; 2]], curve.collect()].concat());
         }
         (figures, detail)
     }

@@ -19,6 +19,7 @@ use serde::Serialize;
 use super::data::{Row, Table, numbered};
 use crate::error::hinted;
 use crate::model::table::column_key;
+use crate::source::decode;
 use file::File;
 pub(crate) use number::Decimal;
 
@@ -68,7 +69,7 @@ pub(crate) fn load(paths: &[PathBuf], layout: &Layout) -> Result<Table> {
         let bytes = fs::read(path)?;
         let namesakes = paths.iter().filter(|other| other.file_stem() == path.file_stem()).count();
         let name = path.file_stem().filter(|_| namesakes == 1).map_or(path.as_path(), Path::new);
-        let mut file = file::parse(&encoding_rs::UTF_8.decode(&bytes).0, name, layout)?;
+        let mut file = file::parse(&decode(&bytes), name, layout)?;
         file.notes.iter_mut().for_each(|note| *note = format!("{}: {note}", path.display()));
         anyhow::Ok(file)
     };
