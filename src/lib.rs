@@ -10,6 +10,7 @@ mod escape;
 mod git;
 mod lang;
 mod learn;
+mod metrics;
 mod model;
 mod output;
 mod project;

@@ -2,6 +2,7 @@
 
 mod dataset;
 mod evaluate;
+mod metrics;
 mod table_flags;
 
 use std::io::Write;
@@ -35,6 +36,8 @@ struct Global {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Measure each file, class or function: CK's and Walden's metrics, and our own
+    Metrics(metrics::Flags),
     /// Build labelled training data from git repositories and their advisories
     Dataset(dataset::Flags),
     /// Measure how well learners predict the labels of CSV or ARFF tables
@@ -50,6 +53,7 @@ enum Outcome {
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
     match cli.command {
+        Command::Metrics(flags) => metrics::run(flags, &cli.global),
         Command::Dataset(flags) => dataset::run(flags),
         Command::Evaluate(flags) => evaluate::run(*flags),
     }

@@ -10,6 +10,7 @@ mod java;
 #[cfg(feature = "javascript")]
 mod javascript;
 mod language;
+pub(crate) mod members;
 mod naming;
 mod php;
 #[cfg(feature = "python")]

@@ -127,7 +127,7 @@ impl<'s> Node<'s> {
         &self.syntax.entries[self.index as usize]
     }
 
-    fn at(self, index: u32) -> Node<'s> {
+    pub(super) fn at(self, index: u32) -> Node<'s> {
         Node { syntax: self.syntax, index }
     }
 

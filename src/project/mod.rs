@@ -3,6 +3,7 @@
 pub(crate) mod graph;
 pub(crate) mod history;
 pub(crate) mod load;
+pub(crate) mod symbols;
 
 use std::borrow::Borrow;
 

@@ -1,1 +1,2 @@
 pub(crate) mod evaluation;
+pub(crate) mod metrics;

@@ -1,0 +1,65 @@
+//! `riskrank metrics`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::{Global, Outcome};
+use crate::cache::Cache;
+use crate::config::Config;
+use crate::error::hinted;
+use crate::metrics::{self, Level, Measured, Metrics};
+use crate::project::Project;
+use crate::report::metrics::{Format, render};
+use crate::source::{self, Role, Scope, Target};
+use crate::{lang, output};
+
+#[derive(Args)]
+pub(super) struct Flags {
+    /// A repository, a folder or a file. References are resolved among the files under it
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Read this commit from git instead of the files on disk
+    #[arg(long)]
+    rev: Option<String>,
+    /// What a row is: `class` and `function` give CK's tables, `file` Walden's
+    #[arg(long, value_enum, default_value = "file")]
+    level: Level,
+    #[arg(long, value_enum, default_value = "csv")]
+    format: Format,
+    /// Write to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the definition of every column instead, as Markdown
+    #[arg(long, conflicts_with_all = ["path", "rev", "level", "format"])]
+    describe: bool,
+}
+
+pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    if flags.describe {
+        output::emit(flags.output.as_deref(), metrics::page().as_bytes())?;
+        return Ok(Outcome::Passed);
+    }
+    let target = Target::find(std::slice::from_ref(&flags.path), flags.rev.as_deref())?;
+    let mut tree = target.tree()?;
+    let config = Config::load(global.config.as_deref(), &tree)?;
+    let scope = Scope::new(&Config { include_roles: Role::value_variants().into(), ..config })?;
+    tree.entries.retain(|entry| source::below(&target.asked[0], &entry.path).is_some());
+    let cache = if global.no_cache { Cache::default() } else { Cache::open(Some(&target.root)) };
+
+    let project = Project::<Measured>::load(&tree, &scope, &target.asked, &cache);
+    for skipped in project.skipped.iter().filter(|skipped| skipped.reason.is_failure()) {
+        output::notice(format!("left out {}: {}", skipped.path, skipped.reason));
+    }
+    if project.files.is_empty() {
+        return Err(hinted(
+            format!("found no source file to measure in '{}'", flags.path.display()),
+            format!("riskrank reads {}", lang::language_names().join(", ")),
+        ));
+    }
+    let metrics = Metrics::of(&project.files);
+    let table = render(flags.format, flags.level, &metrics.rows(flags.level), &project.skipped)?;
+    output::emit(flags.output.as_deref(), &table)?;
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,160 @@
+//! A file, class or function, with all that both passes know about it.
+
+use foldhash::HashMap;
+
+use super::{Level, Measured, Metrics};
+use crate::lang::members::{ClassKind, ClassOutline, Dialect, Members, MethodOutline, Tally};
+use crate::lang::{Counts, FileFacts, Span, UnitKind};
+use crate::project::File;
+use crate::project::symbols::{ClassLinks, Coupling, FileLinks, MethodLinks};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'m> {
+    pub(crate) file: &'m File<Measured>,
+    /// An index into the `classes` or `units` of the file's facts. None for a file, and for what
+    /// the facts keep as part of something else, such as an anonymous class.
+    pub(crate) part: Option<u32>,
+    pub(crate) span: Span,
+    pub(super) class_name: Option<&'m str>,
+    pub(super) function_name: Option<&'m str>,
+    pub(super) counts: Option<&'m Counts>,
+    /// The functions that the facts have in a file or class.
+    pub(super) functions: Option<u32>,
+    pub(super) class: Option<(&'m ClassOutline, &'m ClassLinks)>,
+    pub(super) method: Option<(&'m MethodOutline, &'m MethodLinks)>,
+    pub(super) linked: Option<(&'m Members, &'m FileLinks)>,
+    pub(super) file_fan_in: u32,
+    pub(super) file_fan_out: u32,
+}
+
+impl<'m> Row<'m> {
+    pub(super) fn of_file(metrics: &'m Metrics, index: usize) -> Row<'m> {
+        let file = &metrics.files[index];
+        let facts = &file.facts.facts;
+        let functions = facts.units.iter().filter(|unit| unit.kind == UnitKind::Function);
+        Row {
+            file,
+            part: None,
+            span: Span { start: 1, end: facts.lines },
+            class_name: None,
+            function_name: None,
+            counts: Some(&facts.counts),
+            functions: Some(functions.count() as u32),
+            class: None,
+            method: None,
+            linked: file.facts.members.as_ref().zip(metrics.links[index].as_ref()),
+            file_fan_in: metrics.graph.used_by[index].len() as u32,
+            file_fan_out: metrics.graph.uses[index].len() as u32,
+        }
+    }
+
+    fn facts(&self) -> &'m FileFacts {
+        &self.file.facts.facts
+    }
+
+    pub(super) fn is_java(&self) -> bool {
+        self.linked.is_some_and(|(members, _)| members.dialect == Dialect::Java)
+    }
+
+    pub(super) fn tally(&self) -> Option<&'m Tally> {
+        self.class.map(|(class, _)| &class.tally).or(self.method.map(|(method, _)| &method.tally))
+    }
+
+    pub(super) fn coupling(&self) -> Option<&'m Coupling> {
+        let of_method = self.method.map(|(_, links)| &links.coupling);
+        self.class.map(|(_, links)| &links.coupling).or(of_method)
+    }
+
+    /// The rows within a file's row.
+    pub(super) fn split(self, level: Level) -> Vec<Row<'m>> {
+        let bare = Row { counts: None, functions: None, ..self };
+        let (parts, members) = match level {
+            Level::File => return vec![self],
+            Level::Class => (bare.fact_classes(), bare.member_classes()),
+            Level::Function => (bare.fact_functions(), bare.member_functions()),
+        };
+        // The passes agree on where a declaration starts and what it is called.
+        let mut unmatched: HashMap<_, Vec<Row>> = HashMap::default();
+        for &part in parts.iter().rev() {
+            let name = part.function_name.or(part.class_name).unwrap_or_default();
+            unmatched.entry(identity(name, part.span)).or_default().push(part);
+        }
+        let mut join = |(name, row): (&'m str, Row<'m>)| match unmatched
+            .get_mut(&identity(name, row.span))
+            .and_then(Vec::pop)
+        {
+            Some(Row { part, counts, functions, .. }) => Row { part, counts, functions, ..row },
+            None => row,
+        };
+        let mut rows: Vec<_> = members.into_iter().map(&mut join).collect();
+        // Java has exactly CK's rows.
+        if !self.is_java() {
+            let mut rest: Vec<_> = unmatched.into_values().flatten().collect();
+            rest.sort_by_key(|row| row.part);
+            rows.extend(rest);
+            rows.sort_by_key(|row| row.span.start);
+        }
+        rows
+    }
+
+    fn fact_classes(self) -> Vec<Row<'m>> {
+        let mut functions = vec![0; self.facts().classes.len()];
+        let units = self.facts().units.iter().filter(|unit| unit.kind == UnitKind::Function);
+        units.filter_map(|unit| unit.class).for_each(|class| functions[class as usize] += 1);
+        let classes = (0..).zip(&self.facts().classes);
+        let rows = classes.map(|(index, class)| Row {
+            part: Some(index),
+            span: class.span,
+            class_name: Some(&class.name),
+            counts: Some(&class.counts),
+            functions: Some(functions[index as usize]),
+            ..self
+        });
+        rows.collect()
+    }
+
+    fn fact_functions(self) -> Vec<Row<'m>> {
+        let facts = self.facts();
+        let units = (0..).zip(&facts.units).filter(|(_, unit)| unit.kind == UnitKind::Function);
+        let rows = units.map(|(index, unit)| Row {
+            part: Some(index),
+            span: unit.span,
+            class_name: unit.class.map(|class| facts.classes[class as usize].name.as_str()),
+            function_name: Some(&unit.name),
+            counts: Some(&unit.counts),
+            ..self
+        });
+        rows.collect()
+    }
+
+    /// Each with its name as written, here and below.
+    fn member_classes(self) -> Vec<(&'m str, Row<'m>)> {
+        let Some((members, links)) = self.linked else { return Vec::new() };
+        let classes = members.classes.iter().zip(&links.classes);
+        let rows = classes.filter(|(class, _)| class.kind != ClassKind::Annotation).map(|pair| {
+            let (span, class_name) = (pair.0.span, Some(pair.0.title.as_str()));
+            (members.name(pair.0.name), Row { span, class_name, class: Some(pair), ..self })
+        });
+        rows.collect()
+    }
+
+    fn member_functions(self) -> Vec<(&'m str, Row<'m>)> {
+        let Some((members, links)) = self.linked else { return Vec::new() };
+        let rows = members.methods.iter().zip(&links.methods).map(|(method, links)| {
+            let row = Row {
+                span: method.span,
+                class_name: method.class.map(|class| &*members.classes[class as usize].title),
+                function_name: Some(&links.signature),
+                method: Some((method, links)),
+                ..self
+            };
+            (members.name(method.name), row)
+        });
+        rows.collect()
+    }
+}
+
+/// The facts keep only the start of a long name.
+fn identity(name: &str, span: Span) -> (u32, &[u8]) {
+    (span.start, &name.as_bytes()[..name.len().min(64)])
+}

@@ -1,0 +1,139 @@
+//! The signatures of the JDK's classes, read one class at a time when code first needs it.
+//!
+//! `tools/JdkTable.java` writes the table. A class's line is `C` or `I`, its name and variables,
+//! then its supertypes. Its members follow, each after a tab: `f name type` is a field, and
+//! `m name<variables>(parameters)result` a method (`s` if static, `a` if abstract, `*` after the
+//! parameters if variadic). In a type, `[T` is an array and `?`, `+T`, `-T` are wildcards. A name
+//! without a package is in the class's own, or in `java.lang`.
+
+use std::sync::Arc;
+
+use super::class::{Body, Header, Method};
+use super::table::Table;
+use super::ty::{Primitive, Ty, arguments};
+use crate::lang::members::Variance;
+
+static TABLE: &str = include_str!("jdk.txt");
+
+/// Each class's binary name, and the table from its line on. Outer classes come first.
+pub(super) fn classes() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let starts = memchr::memchr_iter(b'\n', TABLE.as_bytes()).map(|end| end + 1);
+    let entries = std::iter::once(0).chain(starts).map(|start| &TABLE[start..]);
+    (entries.filter(|entry| entry.starts_with(['C', 'I'])))
+        .map(|entry| (entry[2..].split([' ', '<', '\r', '\n']).next().unwrap_or(""), entry))
+}
+
+struct Reader<'t, 'p> {
+    table: &'t Table<'p>,
+    rest: &'static str,
+    package: &'static str,
+    variables: Vec<Ty<'p>>,
+}
+
+pub(super) fn header<'p>(table: &Table<'p>, entry: &'static str) -> Header<'p> {
+    let mut reader = Reader::at_supertypes(table, entry);
+    let mut supertypes = Vec::new();
+    while reader.eat(' ') {
+        supertypes.push(reader.ty());
+    }
+    let is_interface = entry.starts_with('I');
+    let parent = (!is_interface && !supertypes.is_empty()).then(|| supertypes.remove(0));
+    Header { is_interface, variables: reader.variables, parent, interfaces: supertypes }
+}
+
+pub(super) fn body<'p>(table: &Table<'p>, entry: &'static str) -> Body<'p> {
+    let mut reader = Reader::at_supertypes(table, entry);
+    let mut body = Body::default();
+    let of_class = reader.variables.len();
+    for line in entry.lines().skip(1).map_while(|line| line.strip_prefix('\t')) {
+        reader.rest = &line[2..];
+        let name = reader.word();
+        if reader.eat(' ') {
+            body.fields.insert(name, reader.ty());
+            continue;
+        }
+        reader.declare_variables();
+        let parameters = reader.list('(', ')');
+        body.methods.push(Method {
+            name,
+            parameters,
+            is_variadic: reader.eat('*'),
+            returns: reader.ty(),
+            variables: reader.variables.split_off(of_class),
+            is_static: line.starts_with('s'),
+            is_abstract: line.starts_with('a'),
+            ..Method::default()
+        });
+    }
+    body
+}
+
+impl<'t, 'p> Reader<'t, 'p> {
+    fn at_supertypes(table: &'t Table<'p>, entry: &'static str) -> Self {
+        let mut reader = Reader { table, rest: &entry[2..], package: "", variables: Vec::new() };
+        reader.package = reader.word().rsplit_once('.').map_or("", |(package, _)| package);
+        reader.declare_variables();
+        reader
+    }
+
+    fn eat(&mut self, mark: char) -> bool {
+        self.rest.strip_prefix(mark).inspect(|rest| self.rest = rest).is_some()
+    }
+
+    fn word(&mut self) -> &'static str {
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"._$".contains(byte);
+        let word;
+        (word, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_part).count());
+        word
+    }
+
+    fn declare_variables(&mut self) {
+        let mut more = self.eat('<');
+        while more {
+            let name = self.word();
+            let bound = if self.eat(':') { self.ty() } else { Ty::Unknown };
+            self.variables.push(Ty::Variable(name, Arc::new(bound)));
+            more = self.eat(',');
+        }
+        self.eat('>');
+    }
+
+    fn list(&mut self, open: char, close: char) -> Vec<Ty<'p>> {
+        let mut types = Vec::new();
+        if self.eat(open) && !self.eat(close) {
+            types.push(self.ty());
+            while self.eat(',') {
+                types.push(self.ty());
+            }
+            self.eat(close);
+        }
+        types
+    }
+
+    fn ty(&mut self) -> Ty<'p> {
+        if self.eat('[') {
+            return self.ty().array();
+        }
+        if self.eat('?') {
+            return Ty::Wildcard(Variance::Any, Arc::default());
+        }
+        for (mark, variance) in [('+', Variance::Extends), ('-', Variance::Super)] {
+            if self.eat(mark) {
+                return Ty::Wildcard(variance, Arc::new(self.ty()));
+            }
+        }
+        let name = self.word();
+        if let Some(variable) = self.variables.iter().rfind(|known| known.variable_name() == name) {
+            return variable.clone();
+        }
+        if let Some(primitive) = Primitive::named(name) {
+            return Ty::Primitive(primitive);
+        }
+        let given = arguments(self.list('<', '>').into_iter());
+        let class = match name.rsplit_once('.') {
+            Some((package, name)) => self.table.jdk_class(package, name),
+            None => [self.package, "java.lang"].iter().find_map(|p| self.table.jdk_class(p, name)),
+        };
+        class.map_or(Ty::Unknown, |class| Ty::Class(class, given))
+    }
+}
