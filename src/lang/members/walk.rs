@@ -136,7 +136,13 @@ pub(super) fn walk(syntax: &Syntax, dialect: Dialect) -> Members {
         walker.enter(node);
     }
     walker.leave_nodes_before(u32::MAX);
-    walker.out
+    // A whole project's members are held at once.
+    let mut members = walker.out;
+    members.terms.shrink_to_fit();
+    members.uses.shrink_to_fit();
+    members.methods.shrink_to_fit();
+    members.classes.shrink_to_fit();
+    members
 }
 
 impl<'s> Walker<'s> {
