@@ -61,5 +61,8 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let metrics = Metrics::of(&project.files);
     let table = render(flags.format, flags.level, &metrics.rows(flags.level), &project.skipped)?;
     output::emit(flags.output.as_deref(), &table)?;
+    // Freeing it piece by piece would only delay the exit.
+    std::mem::forget(metrics);
+    std::mem::forget(project);
     Ok(Outcome::Passed)
 }

@@ -204,8 +204,10 @@ impl<'s> Node<'s> {
         self.run_of_siblings(self.after(), self.parent().after())
     }
 
+    /// Inlined, so that comparing with a literal name needs no call.
+    #[inline(always)]
     pub(crate) fn child(self, field: &str) -> Option<Node<'s>> {
-        self.child_in(&[field])
+        self.children().find(|child| child.field() == field)
     }
 
     /// The first child that is in one of these fields.

@@ -77,6 +77,7 @@ pub(super) enum Construct {
     ScopedType,
     GenericType,
     ArrayType,
+    Dimensions,
     AnnotatedType,
     Wildcard,
 
@@ -194,6 +195,7 @@ const JAVA: Table = {
         (ScopedType, "scoped_type_identifier"),
         (GenericType, "generic_type"),
         (ArrayType, "array_type"),
+        (Dimensions, "dimensions dimensions_expr"),
         (AnnotatedType, "annotated_type"),
         (Wildcard, "wildcard"),
         (Identifier, "identifier"),

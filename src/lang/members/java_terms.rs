@@ -62,9 +62,10 @@ impl<'s> Walker<'s> {
 
     /// Adds the `[]` that a node holds to a type.
     pub(super) fn with_dimensions(&mut self, element: TermId, node: Node) -> TermId {
-        let written = node.children().filter(|child| child.field() == "dimensions");
+        let written = node.children().filter(|&child| self.construct(child) == Dimensions);
         let brackets = written.flat_map(Node::children).filter(|child| child.kind() == "'[");
-        brackets.take(MAX_DEPTH as usize).fold(element, |inner, _| self.term(Term::Array(inner)))
+        let count = brackets.take(MAX_DEPTH as usize).count();
+        (0..count).fold(element, |inner, _| self.term(Term::Array(inner)))
     }
 
     fn built_in(&mut self, name: &'static str) -> TermId {
@@ -84,7 +85,7 @@ impl<'s> Walker<'s> {
             Call | New | Lambda => return self.made.get(&node.index).copied().unwrap_or(UNKNOWN),
             Identifier => match self.values.get(node.text(), self.position) {
                 Some(bound) => return bound.term,
-                None => Term::Name { scope: class, name: self.name(node.text()) },
+                None => return self.free_name(node.text()),
             },
             Text => return self.built_in("java.lang.String"),
             Character => return self.built_in("char"),

@@ -101,6 +101,7 @@ pub(super) struct Walker<'s> {
     local_classes: HashMap<(u32, Name), u32>,
     names: HashMap<Cow<'s, str>, Name>,
     plain_types: HashMap<(Option<u32>, Name), TermId>,
+    free_names: HashMap<(Option<u32>, Name), TermId>,
     field_ids: HashMap<(u32, &'s str), u32>,
     /// For each method, the fields of its class that it uses.
     used_fields: Vec<Vec<u32>>,
@@ -128,6 +129,7 @@ pub(super) fn walk(syntax: &Syntax, dialect: Dialect) -> Members {
         local_classes: HashMap::default(),
         names: HashMap::default(),
         plain_types: HashMap::default(),
+        free_names: HashMap::default(),
         field_ids: HashMap::default(),
         used_fields: Vec::new(),
     };
@@ -219,6 +221,16 @@ impl<'s> Walker<'s> {
         let terms = &mut self.out.terms;
         *self.plain_types.entry((scope, path)).or_insert_with(|| {
             terms.push(Term::Type { scope, path, arguments: List::default() });
+            terms.len() as TermId - 1
+        })
+    }
+
+    /// One term serves all its mentions in a class.
+    pub(super) fn free_name(&mut self, text: &'s str) -> TermId {
+        let (scope, name) = (self.open.site.class, self.name(text));
+        let terms = &mut self.out.terms;
+        *self.free_names.entry((scope, name)).or_insert_with(|| {
+            terms.push(Term::Name { scope, name });
             terms.len() as TermId - 1
         })
     }

@@ -2,13 +2,15 @@
 //! and drops whatever has other punctuation stuck to it; so this knows where that print has none.
 
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::construct::Construct::{self, *};
 use crate::lang::syntax::Node;
 
 #[derive(Default)]
 pub(super) struct Words<'s> {
-    ids: HashMap<&'s str, u32>,
+    /// By a number that stands for the word.
+    ids: HashMap<u64, u32>,
     met: Vec<u32>,
     /// For each word, the number of the last count that saw it.
     counted_in: Vec<u32>,
@@ -66,16 +68,16 @@ impl<'s> Words<'s> {
         let mut start = 0;
         for (at, &byte) in bytes.iter().enumerate().skip(1) {
             if byte == b'_' || byte.is_ascii_uppercase() {
-                self.add_piece(&name[start..at]);
+                self.add_piece(&bytes[start..at]);
                 start = at + usize::from(byte == b'_');
             }
         }
-        self.add_piece(&name[start..]);
+        self.add_piece(&bytes[start..]);
     }
 
-    fn add_piece(&mut self, piece: &'s str) {
+    fn add_piece(&mut self, piece: &[u8]) {
         let next = self.ids.len() as u32;
-        self.met.push(*self.ids.entry(piece).or_insert(next));
+        self.met.push(*self.ids.entry(xxh3_64(piece)).or_insert(next));
     }
 
     pub(super) fn len(&self) -> usize {

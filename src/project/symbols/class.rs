@@ -1,5 +1,6 @@
 //! A class's supertypes, fields and methods, each worked out when it is first asked for.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::HashMap;
@@ -59,6 +60,7 @@ pub(super) struct Body<'p> {
     pub(super) fields: HashMap<&'p str, Ty<'p>>,
     /// In the order of their names.
     pub(super) methods: Vec<Method<'p>>,
+    by_name: HashMap<&'p str, Range<usize>>,
 }
 
 #[derive(Default)]
@@ -207,15 +209,18 @@ impl<'p> Table<'p> {
                 Origin::Jdk(entry) => jdk::body(self, entry),
             };
             body.methods.sort_by_key(|method| method.name);
+            body.by_name.reserve(body.methods.len());
+            for (index, method) in body.methods.iter().enumerate() {
+                body.by_name.entry(method.name).or_insert(index..index).end += 1;
+            }
             body
         })
     }
 
     /// The methods of a name that the class itself declares.
     pub(super) fn methods_named(&self, class: ClassId, name: &str) -> &[Method<'p>] {
-        let methods = &self.body(class).methods;
-        let from = &methods[methods.partition_point(|method| method.name < name)..];
-        &from[..from.iter().take_while(|method| method.name == name).count()]
+        let body = self.body(class);
+        &body.methods[body.by_name.get(name).cloned().unwrap_or_default()]
     }
 
     fn read_body(&self, file: u32, index: u32) -> Body<'p> {
@@ -223,6 +228,7 @@ impl<'p> Table<'p> {
         let (outline, is_java) =
             (&members.classes[index as usize], members.dialect == Dialect::Java);
         let mut body = Body::default();
+        body.methods.reserve_exact(outline.methods.len());
         for &id in &outline.methods {
             let method = &members.methods[id as usize];
             let is_constructor = is_java && method.kind == MethodKind::Constructor;

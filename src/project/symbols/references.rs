@@ -112,6 +112,7 @@ impl<'p> Found<'p> {
                 let caller = site.class.map(|class| table.class_id(typer.file, class));
                 // CK knows a local call by its spelling, which type arguments change.
                 if let Some(((_, local), caller)) = method.id.zip(caller)
+                    && callee.owner.class() == Some(caller)
                     && (method.is_static && receiver.is_some() || !table.has_type_variables(caller))
                     && identity == spell(&Ty::raw(caller), &Vec::new())
                 {

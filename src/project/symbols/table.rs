@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::class::{Class, Origin};
 use super::jdk;
 use super::ty::{ClassId, PRIMITIVES, Primitive, Ty, arguments};
-use crate::lang::members::{ClassKind, Dialect, Members, Term, TermId};
+use crate::lang::members::{ClassKind, Dialect, Members, Name, Term, TermId};
 
 /// The package of all PHP classes, whose keys are full names. No Java package is spelt so.
 const PHP: &str = "\\";
@@ -31,6 +31,8 @@ pub(super) struct Table<'p> {
     /// In the order of their paths.
     pub(super) files: Vec<Source<'p>>,
     first_classes: Vec<ClassId>,
+    /// For each file, where each name that it imports singly comes from.
+    imported: Vec<HashMap<&'p str, Name>>,
     pub(super) classes: Vec<Class<'p>>,
     /// By package and name, each with its file. Modules of one repository may repeat a name.
     top_level: HashMap<(&'p str, &'p str), Vec<(u32, ClassId)>>,
@@ -69,6 +71,9 @@ impl<'p> Table<'p> {
     fn add_file(&mut self, file: u32, members: &'p Members) {
         let first = self.classes.len() as ClassId;
         self.first_classes.push(first);
+        let imports = members.imports.iter();
+        self.imported
+            .push(imports.filter_map(|it| Some((members.name(it.name?), it.from))).collect());
         let is_php = members.dialect == Dialect::Php;
         for (index, class) in (0..).zip(&members.classes) {
             self.classes.push(Class::new(&class.title, Origin::Project { file, index }));
@@ -184,9 +189,8 @@ impl<'p> Table<'p> {
             (self.in_package(file, from, name))
                 .or_else(|| self.member_class(self.qualified(file, from)?, name))
         };
-        let mut imports = members.imports.iter();
-        if let Some(import) = imports.find(|i| i.name.is_some_and(|n| members.name(n) == name)) {
-            return within(import.from);
+        if let Some(&from) = self.imported[file as usize].get(name) {
+            return within(from);
         }
         let mut on_demand = members.imports.iter().filter(|import| import.name.is_none());
         (self.in_package(file, &members.package, name))
