@@ -57,6 +57,8 @@ impl<'t> Syntax<'t> {
         self.entries.reserve(tree.root_node().descendant_count());
         let mut cursor = tree.walk();
         let mut parent = 0;
+        // A move that fails costs as much as one that works, so the siblings left are counted.
+        let (mut siblings, mut outer_siblings) = (0, Vec::new());
         loop {
             let node = cursor.node();
             let index = self.entries.len() as u32;
@@ -69,18 +71,22 @@ impl<'t> Syntax<'t> {
             if broken && self.first_error.is_none() && is_fault(node) {
                 self.first_error = Some(start);
             }
-            if !known.role.is_atom() && cursor.goto_first_child() {
+            let children = if known.role.is_atom() { 0 } else { node.child_count() };
+            if children > 0 && cursor.goto_first_child() {
+                outer_siblings.push(std::mem::replace(&mut siblings, children - 1));
                 parent = index;
                 continue;
             }
-            while !cursor.goto_next_sibling() {
+            while siblings == 0 || !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
                     self.first_error = self.first_error.or(broken.then_some(0));
                     return;
                 }
                 self.entries[parent as usize].after = self.entries.len() as u32;
                 parent = self.entries[parent as usize].parent;
+                siblings = outer_siblings.pop().unwrap_or(0);
             }
+            siblings -= 1;
         }
     }
 

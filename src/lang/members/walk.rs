@@ -119,7 +119,7 @@ pub(super) fn walk(syntax: &Syntax, dialect: Dialect) -> Members {
         doc: None,
         printed_lines: 0,
         marks: Marks::default(),
-        words: Words::default(),
+        words: Words::for_text(syntax.text),
         values: Scope::default(),
         types: Scope::default(),
         namespace: Namespace::default(),

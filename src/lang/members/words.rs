@@ -21,6 +21,11 @@ pub(super) struct Words<'s> {
 }
 
 impl<'s> Words<'s> {
+    pub(super) fn for_text(text: &str) -> Self {
+        let ids = HashMap::with_capacity_and_hasher(text.len().isqrt() * 2, Default::default());
+        Words { ids, met: Vec::with_capacity(text.len() / 8), ..Words::default() }
+    }
+
     pub(super) fn token(&mut self, node: Node<'s>, construct: Construct, all: &[Construct]) {
         let parent = || all[node.parent().kind_id() as usize];
         let (sticks_to_last, sticks_to_next) = match construct {
@@ -33,7 +38,7 @@ impl<'s> Words<'s> {
             _ => (false, false),
         };
         if let Some(name) = self.pending.take().filter(|_| !sticks_to_last) {
-            self.add(name);
+            self.add(name.as_bytes());
         }
         match construct {
             Identifier | TypeName | Null | Boolean | Word | Integer if !self.last_sticks => {
@@ -46,33 +51,25 @@ impl<'s> Words<'s> {
     }
 
     /// Reads a comment or a string.
-    pub(super) fn prose(&mut self, text: &'s str) {
-        let mut start = 0;
-        for run in text.as_bytes().split(|&byte| is_separator(byte)) {
-            if !run.is_empty() {
-                self.add(&text[start..start + run.len()]);
-            }
-            start += run.len() + 1;
-        }
+    pub(super) fn prose(&mut self, text: &str) {
+        let runs = text.as_bytes().split(|&byte| CLASSES[byte as usize] == SEPARATOR);
+        runs.filter(|run| !run.is_empty()).for_each(|run| self.add(run));
     }
 
     /// Cuts before each capital and at each `_`.
-    fn add(&mut self, name: &'s str) {
-        let bytes = name.as_bytes();
-        if !bytes.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-            || bytes.iter().all(u8::is_ascii_digit)
-            || is_keyword(name)
-        {
+    fn add(&mut self, name: &[u8]) {
+        let classes = name.iter().fold(0, |classes, &byte| classes | CLASSES[byte as usize]);
+        if classes & FOREIGN != 0 || classes == DIGIT || is_keyword(name) {
             return;
         }
         let mut start = 0;
-        for (at, &byte) in bytes.iter().enumerate().skip(1) {
-            if byte == b'_' || byte.is_ascii_uppercase() {
-                self.add_piece(&bytes[start..at]);
-                start = at + usize::from(byte == b'_');
+        for at in 1..if classes & CUT == 0 { 0 } else { name.len() } {
+            if CLASSES[name[at] as usize] == CUT {
+                self.add_piece(&name[start..at]);
+                start = at + usize::from(name[at] == b'_');
             }
         }
-        self.add_piece(&bytes[start..]);
+        self.add_piece(&name[start..]);
     }
 
     fn add_piece(&mut self, piece: &[u8]) {
@@ -98,19 +95,40 @@ impl<'s> Words<'s> {
     }
 }
 
-fn is_separator(byte: u8) -> bool {
-    matches!(byte, 0..=b'!' | b'&' | b'('..=b'+' | b'-' | b'/' | b';' | b'=' | b'>' | b'{'..=b'}')
-}
+const SMALL: u8 = 1;
+const DIGIT: u8 = 2;
+const CUT: u8 = 4;
+const SEPARATOR: u8 = 8;
+const FOREIGN: u8 = 16;
+
+/// What each byte is to a word.
+static CLASSES: [u8; 256] = {
+    let (mut classes, mut byte) = ([FOREIGN; 256], 0);
+    while byte < 128 {
+        classes[byte as usize] = match byte {
+            b'a'..=b'z' => SMALL,
+            b'0'..=b'9' => DIGIT,
+            b'A'..=b'Z' | b'_' => CUT,
+            0..=b'!' | b'&' | b'('..=b'+' | b'-' | b'/' | b';' | b'=' | b'>' | b'{'..=b'}' => {
+                SEPARATOR
+            }
+            _ => FOREIGN,
+        };
+        byte += 1;
+    }
+    classes
+};
 
 #[rustfmt::skip]
-fn is_keyword(word: &str) -> bool {
+fn is_keyword(word: &[u8]) -> bool {
     matches!(
         word,
-        "String" | "abstract" | "boolean" | "break" | "byte" | "case" | "catch" | "char" | "class"
-            | "continue" | "default" | "do" | "double" | "else" | "extends" | "final" | "finally"
-            | "float" | "for" | "if" | "implements" | "import" | "instanceof" | "int" | "interface"
-            | "long" | "native" | "new" | "package" | "private" | "protected" | "public" | "return"
-            | "short" | "static" | "super" | "switch" | "synchronized" | "this" | "throw" | "throws"
-            | "transient" | "try" | "void" | "volatile" | "while"
+        | b"String" | b"abstract" | b"boolean" | b"break" | b"byte" | b"case" | b"catch" | b"char"
+        | b"class" | b"continue" | b"default" | b"do" | b"double" | b"else" | b"extends"
+        | b"final" | b"finally" | b"float" | b"for" | b"if" | b"implements" | b"import"
+        | b"instanceof" | b"int" | b"interface" | b"long" | b"native" | b"new" | b"package"
+        | b"private" | b"protected" | b"public" | b"return" | b"short" | b"static" | b"super"
+        | b"switch" | b"synchronized" | b"this" | b"throw" | b"throws" | b"transient" | b"try"
+        | b"void" | b"volatile" | b"while"
     )
 }

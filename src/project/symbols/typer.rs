@@ -12,15 +12,19 @@ use crate::lang::members::{Dialect, List, Members, Name, Target, Term, TermId, V
 const MAX_DEPTH: u32 = 64;
 const MAX_PACKAGE_PARTS: usize = 16;
 
+type Overloads<'t, 'p> = Rc<[Callee<'t, 'p>]>;
+
 pub(super) struct Typer<'t, 'p> {
     pub(super) table: &'t Table<'p>,
     pub(super) file: u32,
     pub(super) members: &'p Members,
     /// By term. An entry is made before it is worked out, which ends cycles.
     types: Vec<Option<Ty<'p>>>,
-    callees: Vec<Option<Option<Rc<Callee<'t, 'p>>>>>,
+    callees: Vec<Option<Option<Callee<'t, 'p>>>>,
     /// For each call that is an argument, where.
     pub(super) targets: foldhash::HashMap<TermId, Target>,
+    /// By a receiver that has no type arguments, a name, and the number of arguments.
+    overloads: foldhash::HashMap<(ClassId, Name, usize), Overloads<'t, 'p>>,
     depth: u32,
 }
 
@@ -36,7 +40,16 @@ impl<'t, 'p> Typer<'t, 'p> {
             }
         }
         let (types, callees) = (vec![None; members.terms.len()], vec![None; members.terms.len()]);
-        Typer { table, file, members, types, callees, targets, depth: 0 }
+        Typer {
+            table,
+            file,
+            members,
+            types,
+            callees,
+            targets,
+            overloads: Default::default(),
+            depth: 0,
+        }
     }
 
     /// Runs a step that may recurse, unless too many are under way.
@@ -177,7 +190,7 @@ impl<'t, 'p> Typer<'t, 'p> {
     }
 
     /// What a call or a `new` runs.
-    pub(super) fn callee(&mut self, call: TermId) -> Option<Rc<Callee<'t, 'p>>> {
+    pub(super) fn callee(&mut self, call: TermId) -> Option<Callee<'t, 'p>> {
         if let Some(known) = &self.callees[call as usize] {
             return known.clone();
         }
@@ -187,39 +200,47 @@ impl<'t, 'p> Typer<'t, 'p> {
                 Dialect::Java => typer.java_callee(call),
                 Dialect::Php => typer.php_callee(call),
             };
-            typer.callees[call as usize].insert(callee.map(Rc::new)).clone()
+            typer.callees[call as usize].insert(callee).clone()
         })
     }
 
     fn java_callee(&mut self, call: TermId) -> Option<Callee<'t, 'p>> {
         let table = self.table;
-        let mut candidates = match self.members.term(call) {
+        let given = arguments_of(self.members, call);
+        let candidates = match self.members.term(call) {
             Term::Call { receiver: Some(receiver), name, .. } => {
                 let receiver = match self.receiver(receiver) {
                     Ty::Array(_) => Ty::raw(table.object?),
                     other => other,
                 };
-                table.candidates(&receiver, self.members.name(name))
+                self.overloads(&receiver, name, given.len())
             }
             Term::Call { site, name, .. } => (self.owners(site.class, name))
-                .map(|owner| table.candidates(&owner, self.members.name(name)))
+                .map(|owner| self.overloads(&owner, name, given.len()))
                 .find(|found| !found.is_empty())?,
             Term::New { class, .. } => {
                 let owner = self.ty(class);
                 let constructors = table.methods_named(owner.class()?, CONSTRUCTOR).iter();
-                constructors.map(|method| Callee { owner: owner.clone(), method }).collect()
+                let all = constructors.map(|method| Callee { owner: owner.clone(), method });
+                taking(all.collect(), given.len())
             }
             _ => return None,
         };
-        let given = arguments_of(self.members, call);
-        if candidates.iter().any(|callee| callee.method.takes(given.len())) {
-            candidates.retain(|callee| callee.method.takes(given.len()));
-        }
         if candidates.len() <= 1 {
-            return candidates.pop();
+            return candidates.first().cloned();
         }
         let values: Vec<_> = given.iter().map(|&argument| self.ty(argument)).collect();
-        Some(candidates.swap_remove(table.choose(&candidates, &values)))
+        Some(candidates[table.choose(&candidates, &values)].clone())
+    }
+
+    fn overloads(&mut self, receiver: &Ty<'p>, name: Name, count: usize) -> Overloads<'t, 'p> {
+        let find = || taking(self.table.candidates(receiver, self.members.name(name)), count);
+        match receiver {
+            Ty::Class(class, None) => {
+                self.overloads.entry((*class, name, count)).or_insert_with(find).clone()
+            }
+            _ => find(),
+        }
     }
 
     /// PHP has no overloads. An untyped receiver has the method if only one class declares it.
@@ -240,6 +261,14 @@ impl<'t, 'p> Typer<'t, 'p> {
             Some(Callee { owner: owner.clone(), method })
         })
     }
+}
+
+/// Those that take so many arguments. If none does, all stay, as the closest there are.
+fn taking<'t, 'p>(mut candidates: Vec<Callee<'t, 'p>>, count: usize) -> Overloads<'t, 'p> {
+    if candidates.iter().any(|callee| callee.method.takes(count)) {
+        candidates.retain(|callee| callee.method.takes(count));
+    }
+    candidates.into()
 }
 
 pub(super) fn arguments_of(members: &Members, call: TermId) -> &[TermId] {
