@@ -48,7 +48,7 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     tree.entries.retain(|entry| source::below(&target.asked[0], &entry.path).is_some());
     let cache = if global.no_cache { Cache::default() } else { Cache::open(Some(&target.root)) };
 
-    let project = Project::<Measured>::load(&tree, &scope, &target.asked, &cache);
+    let project = Project::<Measured<false>>::load(&tree, &scope, &target.asked, &cache);
     for skipped in project.skipped.iter().filter(|skipped| skipped.reason.is_failure()) {
         output::notice(format!("left out {}: {}", skipped.path, skipped.reason));
     }

@@ -31,7 +31,7 @@ pub(crate) use facts::{Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, nam
 pub(crate) use language::{Language, NameScope};
 pub(crate) use syntax::{Syntax, TooCostly};
 pub(crate) use topic::Topic;
-pub(crate) use walk::facts;
+pub(crate) use walk::{bare_facts, facts};
 pub(crate) use word::{Word, WordKind, split_words};
 
 static LANGUAGES: &[&Language] = &[

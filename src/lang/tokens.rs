@@ -26,20 +26,28 @@ pub(super) struct Tokens<'t> {
     token_words: Vec<u32>,
     word_ids: HashMap<Word, u32>,
     pub(super) words: Vec<Word>,
+    skips_words: bool,
 }
 
 impl<'t> Tokens<'t> {
+    /// Tells tokens apart, and gives them neither words nor topics.
+    pub(super) fn without_words() -> Self {
+        Tokens { skips_words: true, ..Tokens::default() }
+    }
+
     pub(super) fn intern(&mut self, kind: WordKind, text: &'t str) -> TokenId {
         if let Some(&id) = self.ids.get(&(kind, text)) {
             return id;
         }
         let first = self.token_words.len();
-        split_words(kind, text, |word| {
+        let spelt = if self.skips_words { "" } else { text };
+        split_words(kind, spelt, |word| {
             if self.token_words.len() - first < MAX_WORDS_PER_TOKEN {
                 self.add_word(word);
             }
         });
         let topic = match kind {
+            _ if self.skips_words => None,
             WordKind::Name if INPUT_NAMES.contains(&text) => {
                 self.add_word(Word::new(WordKind::Input, text.as_bytes()));
                 Some(Topic::Input)

@@ -103,6 +103,8 @@ pub(super) fn tally(mut drafts: Vec<Draft>, mut classes: Vec<Class>, tokens: &To
             fingerprint: xxhash_rust::xxh3::xxh3_64(&draft.spelling),
         }
     };
-    let units = drafts.into_iter().map(finish).collect();
+    let mut units: Vec<_> = drafts.into_iter().map(finish).collect();
+    // They took over the room of the drafts, which are larger and more.
+    units.shrink_to_fit();
     FileFacts { counts, words, units, classes, ..FileFacts::default() }
 }

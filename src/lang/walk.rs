@@ -57,9 +57,18 @@ struct Walker<'s> {
 }
 
 pub(crate) fn facts(syntax: &Syntax) -> FileFacts {
+    walk(syntax, Tokens::default())
+}
+
+/// Without the words and flows, which only the ranking reads.
+pub(crate) fn bare_facts(syntax: &Syntax) -> FileFacts {
+    walk(syntax, Tokens::without_words())
+}
+
+fn walk<'s>(syntax: &'s Syntax<'s>, tokens: Tokens<'s>) -> FileFacts {
     let mut walker = Walker {
         syntax,
-        tokens: Tokens::default(),
+        tokens,
         fixed_tokens: vec![None; syntax.grammar.kinds.len()],
         drafts: vec![Draft::default()],
         open_units: vec![0],

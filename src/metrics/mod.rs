@@ -9,6 +9,7 @@ mod tests;
 
 use std::borrow::Borrow;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::lang::members::{Members, members};
@@ -21,21 +22,23 @@ pub(crate) use column::{Column, Level, Value};
 pub(crate) use page::page;
 pub(crate) use row::Row;
 
-/// What metrics need from each file: load a `Project<Measured>`.
+/// What metrics need from each file: load a `Project<Measured>`. Without `WORDS` it is quicker to
+/// make, but its facts are not enough for ranking.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Measured {
+pub(crate) struct Measured<const WORDS: bool = true> {
     pub(crate) facts: FileFacts,
     members: Option<Members>,
 }
 
-impl Extract for Measured {
-    const NAME: &str = "metrics";
+impl<const WORDS: bool> Extract for Measured<WORDS> {
+    const NAME: &str = if WORDS { "facts and metrics" } else { "metrics" };
     fn extract(syntax: &Syntax) -> Self {
-        Measured { facts: lang::facts(syntax), members: members(syntax) }
+        let facts = if WORDS { lang::facts(syntax) } else { lang::bare_facts(syntax) };
+        Measured { facts, members: members(syntax) }
     }
 }
 
-impl Borrow<FileFacts> for Measured {
+impl<const WORDS: bool> Borrow<FileFacts> for Measured<WORDS> {
     fn borrow(&self) -> &FileFacts {
         &self.facts
     }
@@ -43,20 +46,31 @@ impl Borrow<FileFacts> for Measured {
 
 /// A project's files, with the references between them resolved.
 pub(crate) struct Metrics<'p> {
-    files: &'p [File<Measured>],
-    /// For each file that has members.
-    links: Vec<Option<FileLinks>>,
-    graph: Graph,
+    files: Vec<LinkedFile<'p>>,
+}
+
+struct LinkedFile<'p> {
+    path: &'p str,
+    facts: &'p FileFacts,
+    members: Option<(&'p Members, FileLinks)>,
+    fan_in: u32,
+    fan_out: u32,
 }
 
 impl<'p> Metrics<'p> {
-    pub(crate) fn of(files: &'p [File<Measured>]) -> Self {
+    pub(crate) fn of<const WORDS: bool>(files: &'p [File<Measured<WORDS>>]) -> Self {
         let with_members =
             files.iter().filter_map(|file| Some((&*file.path, file.facts.members.as_ref()?)));
         let (links, graph) = rayon::join(|| symbols::link(with_members), || Graph::of(files));
         let mut links = links.into_iter();
-        let links = files.iter().map(|file| file.facts.members.as_ref().and_then(|_| links.next()));
-        Metrics { files, links: links.collect(), graph }
+        let files = files.iter().enumerate().map(|(index, file)| LinkedFile {
+            path: &file.path,
+            facts: &file.facts.facts,
+            members: file.facts.members.as_ref().and_then(|members| Some((members, links.next()?))),
+            fan_in: graph.used_by[index].len() as u32,
+            fan_out: graph.uses[index].len() as u32,
+        });
+        Metrics { files: files.collect() }
     }
 
     /// A named column's value in each of [`Metrics::rows`], as a model takes it. None if the
@@ -68,6 +82,6 @@ impl<'p> Metrics<'p> {
 
     /// In the order of the files, and within a file in the order in which they start.
     pub(crate) fn rows(&self, level: Level) -> Vec<Row<'_>> {
-        (0..self.files.len()).flat_map(|file| Row::of_file(self, file).split(level)).collect()
+        self.files.par_iter().flat_map_iter(|file| Row::of_file(file).split(level)).collect()
     }
 }

@@ -2,15 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::{Level, Measured, Metrics};
+use super::{Level, LinkedFile};
 use crate::lang::members::{ClassKind, ClassOutline, Dialect, Members, MethodOutline, Tally};
 use crate::lang::{Counts, FileFacts, Span, UnitKind};
-use crate::project::File;
 use crate::project::symbols::{ClassLinks, Coupling, FileLinks, MethodLinks};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'m> {
-    pub(crate) file: &'m File<Measured>,
+    pub(crate) path: &'m str,
+    facts: &'m FileFacts,
     /// An index into the `classes` or `units` of the file's facts. None for a file, and for what
     /// the facts keep as part of something else, such as an anonymous class.
     pub(crate) part: Option<u32>,
@@ -28,12 +28,12 @@ pub(crate) struct Row<'m> {
 }
 
 impl<'m> Row<'m> {
-    pub(super) fn of_file(metrics: &'m Metrics, index: usize) -> Row<'m> {
-        let file = &metrics.files[index];
-        let facts = &file.facts.facts;
+    pub(super) fn of_file(file: &'m LinkedFile) -> Row<'m> {
+        let facts = file.facts;
         let functions = facts.units.iter().filter(|unit| unit.kind == UnitKind::Function);
         Row {
-            file,
+            path: file.path,
+            facts,
             part: None,
             span: Span { start: 1, end: facts.lines },
             class_name: None,
@@ -42,14 +42,10 @@ impl<'m> Row<'m> {
             functions: Some(functions.count() as u32),
             class: None,
             method: None,
-            linked: file.facts.members.as_ref().zip(metrics.links[index].as_ref()),
-            file_fan_in: metrics.graph.used_by[index].len() as u32,
-            file_fan_out: metrics.graph.uses[index].len() as u32,
+            linked: file.members.as_ref().map(|(members, links)| (*members, links)),
+            file_fan_in: file.fan_in,
+            file_fan_out: file.fan_out,
         }
-    }
-
-    fn facts(&self) -> &'m FileFacts {
-        &self.file.facts.facts
     }
 
     pub(super) fn is_java(&self) -> bool {
@@ -98,10 +94,10 @@ impl<'m> Row<'m> {
     }
 
     fn fact_classes(self) -> Vec<Row<'m>> {
-        let mut functions = vec![0; self.facts().classes.len()];
-        let units = self.facts().units.iter().filter(|unit| unit.kind == UnitKind::Function);
+        let mut functions = vec![0; self.facts.classes.len()];
+        let units = self.facts.units.iter().filter(|unit| unit.kind == UnitKind::Function);
         units.filter_map(|unit| unit.class).for_each(|class| functions[class as usize] += 1);
-        let classes = (0..).zip(&self.facts().classes);
+        let classes = (0..).zip(&self.facts.classes);
         let rows = classes.map(|(index, class)| Row {
             part: Some(index),
             span: class.span,
@@ -114,7 +110,7 @@ impl<'m> Row<'m> {
     }
 
     fn fact_functions(self) -> Vec<Row<'m>> {
-        let facts = self.facts();
+        let facts = self.facts;
         let units = (0..).zip(&facts.units).filter(|(_, unit)| unit.kind == UnitKind::Function);
         let rows = units.map(|(index, unit)| Row {
             part: Some(index),

@@ -1,7 +1,7 @@
 //! The columns that every language has.
 
 use super::count;
-use crate::lang::Count;
+use crate::lang::{Count, language_of};
 use crate::metrics::column::{Column, Level, Section, Value};
 
 pub(super) static PLACE: Section = Section {
@@ -13,13 +13,13 @@ pub(super) static PLACE: Section = Section {
             name: "file",
             definition: "The path from the root of the repository.",
             example: ("class A { void f() {  } }", "A.java"),
-            value: |row| Some(Value::Text(&row.file.path)),
+            value: |row| Some(Value::Text(row.path)),
         },
         Column {
             name: "language",
             definition: "`java`, `php`, `python`, `javascript`, `typescript` or `go`.",
             example: ("class A { void f() {  } }", "java"),
-            value: |row| Some(Value::Text(row.file.language()?.name)),
+            value: |row| Some(Value::Text(language_of(row.path)?.name)),
         },
         Column {
             name: "startLine",
