@@ -1,9 +1,12 @@
-// Prints the signatures of the running JDK's public classes, for the symbol table:
+// Prints the signatures of the running JDK's public classes (25 or later), for the symbol table:
 //
 //     java tools/JdkTable.java > src/project/symbols/jdk.txt
 //
 // src/project/symbols/jdk.rs describes the format.
 
+import java.io.*;
+import java.lang.classfile.ClassFile;
+import java.lang.invoke.MethodType;
 import java.lang.module.ModuleDescriptor;
 import java.lang.reflect.*;
 import java.net.URI;
@@ -61,13 +64,13 @@ public class JdkTable {
                 + supertypes.map(parent -> " " + spell(parent, from)).collect(Collectors.joining()));
         if (from.matches(NAMES_ONLY)) return;
 
-        var members = new TreeSet<String>();
+        var members = new LinkedHashSet<String>();
         for (Field field : type.getDeclaredFields()) {
             if (isVisible(field.getModifiers())) {
                 members.add("\tf " + field.getName() + " " + spell(field.getGenericType(), from));
             }
         }
-        for (Method method : type.getDeclaredMethods()) {
+        for (Method method : inDeclaredOrder(type)) {
             int modifiers = method.getModifiers();
             if (!isVisible(modifiers) || method.isSynthetic()) continue;
             String kind = Modifier.isStatic(modifiers) ? "s" : Modifier.isAbstract(modifiers) ? "a" : "m";
@@ -76,6 +79,19 @@ public class JdkTable {
                 + (method.isVarArgs() ? "*" : "") + spell(method.getGenericReturnType(), from));
         }
         members.forEach(System.out::println);
+    }
+
+    /** The order decides between overloads that fit equally well. */
+    static List<Method> inDeclaredOrder(Class<?> type) {
+        try (var file = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+            List<String> order = ClassFile.of().parse(file.readAllBytes()).methods().stream()
+                .map(method -> method.methodName().stringValue() + method.methodType().stringValue()).toList();
+            return Stream.of(type.getDeclaredMethods()).sorted(Comparator.comparing(method -> order.indexOf(
+                method.getName() + MethodType.methodType(method.getReturnType(), method.getParameterTypes())
+                    .descriptorString()))).toList();
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
     }
 
     static String variables(GenericDeclaration declaration, String from) {

@@ -182,8 +182,8 @@ impl<'s> Walker<'s> {
     pub(super) fn java_call(&mut self, node: Node<'s>) {
         let receiver = node.child("object").map(|object| self.expression(Some(object)));
         let name = self.name(node.child("name").map_or("", Node::text));
-        let site = self.open.site;
-        self.invocation(node, |arguments| Term::Call { site, receiver, name, arguments });
+        let (site, lambda) = (self.open.site, self.lambda);
+        self.invocation(node, |arguments| Term::Call { site, lambda, receiver, name, arguments });
     }
 
     pub(super) fn java_new(&mut self, node: Node<'s>) {
@@ -216,7 +216,8 @@ impl<'s> Walker<'s> {
             _ => UNKNOWN,
         });
         let arity = parameters.len() as u32;
-        self.out.terms[lambda as usize] = Term::Lambda { arity, result: None, target };
+        let outer = std::mem::replace(&mut self.lambda, lambda);
+        self.out.terms[lambda as usize] = Term::Lambda { outer, arity, result: None, target };
         self.made.insert(node.index, lambda);
         self.on_leaving(node, Leave::Expression(node));
     }
@@ -225,6 +226,9 @@ impl<'s> Walker<'s> {
         if let Some(body) = node.child("body").filter(|&body| self.construct(body) != Block) {
             let value = self.expression(Some(body));
             self.set_result(node, value);
+        }
+        if let Term::Lambda { outer, .. } = self.out.term(self.lambda) {
+            self.lambda = outer;
         }
     }
 

@@ -159,6 +159,8 @@ pub(crate) enum Term {
     Either(TermId, TermId),
     Call {
         site: Site,
+        /// The innermost lambda around it.
+        lambda: TermId,
         receiver: Option<TermId>,
         name: Name,
         arguments: List,
@@ -175,6 +177,8 @@ pub(crate) enum Term {
         arguments: List,
     },
     Lambda {
+        /// The lambda around it.
+        outer: TermId,
         arity: u32,
         result: Option<TermId>,
         target: Target,

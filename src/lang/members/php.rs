@@ -83,7 +83,13 @@ impl<'s> Walker<'s> {
             Call | StaticCall => {
                 let Some(name) = self.written_name(node.child("name")) else { return };
                 let receiver = Some(self.php_value(node.children().next(), 0));
-                Term::Call { site, receiver, name: self.lower_case(name), arguments }
+                Term::Call {
+                    site,
+                    lambda: UNKNOWN,
+                    receiver,
+                    name: self.lower_case(name),
+                    arguments,
+                }
             }
             FunctionCall => {
                 let Some(written) = self.written_name(node.child("function")) else { return };

@@ -96,6 +96,8 @@ pub(super) struct Walker<'s> {
     pub(super) namespace: Namespace,
     /// The terms of calls, lambdas and the like, by node.
     pub(super) made: HashMap<u32, TermId>,
+    /// The innermost lambda that the walk is in, or `UNKNOWN`.
+    pub(super) lambda: TermId,
     pub(super) initializers: u32,
     anonymous_classes: u32,
     local_classes: HashMap<(u32, Name), u32>,
@@ -124,6 +126,7 @@ pub(super) fn walk(syntax: &Syntax, dialect: Dialect) -> Members {
         types: Scope::default(),
         namespace: Namespace::default(),
         made: HashMap::default(),
+        lambda: UNKNOWN,
         initializers: 0,
         anonymous_classes: 0,
         local_classes: HashMap::default(),

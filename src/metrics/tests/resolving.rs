@@ -94,3 +94,15 @@ fn local_calls_count_as_in_ck() {
     let generic = "class A<T> { void f() { g(); A.h(); } void g() {} static void h() {} }";
     check(Function, generic, &[("methodsInvokedLocalQty", "1 0 0"), ("fanin", "0 1 1")]);
 }
+
+#[test]
+fn libraries_hide_what_they_hide_from_ck() {
+    check_body("new StringBuilder().append(library.g()).append(1).append('c');", "rfc", 3);
+    let source =
+        "class A { void f() { Library.run(() -> { g(1); g(); }); } void g() {} void g(int a) {} }";
+    check(
+        Function,
+        source,
+        &[("rfc", "2 0 0"), ("methodsInvokedLocalQty", "0 0 0"), ("fanin", "0 1 1")],
+    );
+}

@@ -96,6 +96,24 @@ impl<'t, 'p> Typer<'t, 'p> {
         )
     }
 
+    /// Whether this lambda, or one around it, is handed to a method or a type that is not known.
+    pub(super) fn is_handed_to_library(&mut self, lambda: TermId) -> bool {
+        let Term::Lambda { outer, target, .. } = self.members.term(lambda) else { return false };
+        let is_handed = match target {
+            Target::Typed(wanted) => matches!(self.ty(wanted), Ty::Missing(..)),
+            Target::Argument { call, position } => match self.callee(call) {
+                Some(callee) => {
+                    let wanted =
+                        callee.method.parameter(position as usize, callee.method.is_variadic);
+                    matches!(wanted, Some(Ty::Missing(..)))
+                }
+                // The JDK's constructors are not listed.
+                None => self.ty(call).class().is_none(),
+            },
+        };
+        is_handed || self.nested(|typer| typer.is_handed_to_library(outer))
+    }
+
     pub(super) fn lambda_parameter(&mut self, lambda: TermId, position: u32) -> Option<Ty<'p>> {
         let Term::Lambda { target, .. } = self.members.term(lambda) else { return None };
         let (owner, function) = self.table.function_of(&self.wanted(target, true)?)?;

@@ -88,7 +88,7 @@ impl<'p> Table<'p> {
             (0..count).filter_map(at).map(|ty| ty.substitute(&bindings)).collect()
         };
         for phase in [Phase::Plain, Phase::Boxing, Phase::Spreading] {
-            let mut best: Option<(usize, Vec<Ty>)> = None;
+            let mut applicable = Vec::new();
             for (index, callee) in candidates.iter().enumerate() {
                 let (method, count) = (callee.method, values.len());
                 let (in_phase, count) = match phase {
@@ -101,16 +101,14 @@ impl<'p> Table<'p> {
                         Phase::Plain => self.is_subtype(value, parameter),
                         _ => self.fits_with_boxing(value, parameter),
                     });
-                let beats = |(_, other): &(usize, Vec<Ty<'p>>)| {
-                    self.is_as_specific(&parameters, other, values)
-                        && !self.is_as_specific(other, &parameters, values)
-                };
-                if applies && best.as_ref().is_none_or(beats) {
-                    best = Some((index, parameters));
-                }
+                applicable.extend(applies.then_some((index, parameters)));
             }
-            if let Some((index, _)) = best {
-                return index;
+            let is_best = |(_, ours): &&(usize, Vec<Ty<'p>>)| {
+                applicable.iter().all(|(_, theirs)| self.is_as_specific(ours, theirs, values))
+            };
+            // An argument of unknown type can leave no best one. Eclipse then takes the first.
+            if let Some((index, _)) = applicable.iter().find(is_best).or(applicable.first()) {
+                return *index;
             }
         }
         let matches = |&index: &usize| {

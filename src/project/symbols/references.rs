@@ -87,7 +87,7 @@ impl<'p> Found<'p> {
     fn note_call(&mut self, typer: &mut Typer<'_, 'p>, call: TermId) {
         let (table, members) = (typer.table, typer.members);
         match members.term(call) {
-            Term::Call { site, receiver, name, .. } => {
+            Term::Call { site, lambda, receiver, name, .. } => {
                 let name = members.name(name);
                 let Some(callee) = typer.callee(call) else {
                     return self.invoked.push((site, key(name)));
@@ -100,7 +100,9 @@ impl<'p> Found<'p> {
                     parameters.fold(key((owner, name)), |all, ty| key((all, ty)))
                 };
                 let identity = spell(&callee.owner, &bindings);
-                self.invoked.push((site, identity));
+                // Eclipse resolves nothing in such a lambda, so CK has only the name.
+                let is_seen = !typer.is_handed_to_library(lambda);
+                self.invoked.push((site, if is_seen { identity } else { key(name) }));
                 self.calls.extend(method.id);
                 // CK counts `super.m()` as invoked, and for nothing else.
                 if receiver.is_some_and(|of| matches!(members.term(of), Term::Parent(_))) {
@@ -112,6 +114,7 @@ impl<'p> Found<'p> {
                 let caller = site.class.map(|class| table.class_id(typer.file, class));
                 // CK knows a local call by its spelling, which type arguments change.
                 if let Some(((_, local), caller)) = method.id.zip(caller)
+                    && is_seen
                     && callee.owner.class() == Some(caller)
                     && (method.is_static && receiver.is_some() || !table.has_type_variables(caller))
                     && identity == spell(&Ty::raw(caller), &Vec::new())

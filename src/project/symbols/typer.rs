@@ -174,6 +174,10 @@ impl<'t, 'p> Typer<'t, 'p> {
     fn result(&mut self, call: TermId, receiver: Option<TermId>, name: Name) -> Ty<'p> {
         let Some(callee) = self.callee(call) else { return Ty::Unknown };
         let returns = &callee.method.returns;
+        // An argument of unknown type leaves the choice of method in doubt.
+        if arguments_of(self.members, call).iter().any(|&given| self.ty(given).is_unknown()) {
+            return Ty::Unknown;
+        }
         // The compiler gives these two more exact types than `Object` declares.
         match (self.members.name(name), receiver.map(|receiver| self.ty(receiver))) {
             ("clone", Some(array @ Ty::Array(_))) => array,
