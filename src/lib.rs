@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod error;
 mod escape;
+mod features;
 mod git;
 mod lang;
 mod learn;
@@ -14,7 +15,9 @@ mod metrics;
 mod model;
 mod output;
 mod project;
+mod rank;
 mod report;
 mod source;
+mod wording;
 
 pub use cli::run;

@@ -6,7 +6,6 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::{Global, Outcome};
-use crate::cache::Cache;
 use crate::config::Config;
 use crate::error::hinted;
 use crate::metrics::{self, Level, Measured, Metrics};
@@ -46,7 +45,7 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let config = Config::load(global.config.as_deref(), &tree)?;
     let scope = Scope::new(&Config { include_roles: Role::value_variants().into(), ..config })?;
     tree.entries.retain(|entry| source::below(&target.asked[0], &entry.path).is_some());
-    let cache = if global.no_cache { Cache::default() } else { Cache::open(Some(&target.root)) };
+    let cache = global.cache(&target.root);
 
     let project = Project::<Measured<false>>::load(&tree, &scope, &target.asked, &cache);
     for skipped in project.skipped.iter().filter(|skipped| skipped.reason.is_failure()) {

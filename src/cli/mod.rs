@@ -2,8 +2,12 @@
 
 mod dataset;
 mod evaluate;
+mod explain;
 mod metrics;
+mod scan;
+mod scanning;
 mod table_flags;
+mod train;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -36,10 +40,16 @@ struct Global {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Rank files, classes or functions by security risk
+    Scan(Box<scan::Flags>),
+    /// Show every reason for one file's score, with its source lines
+    Explain(explain::Flags),
     /// Measure each file, class or function: CK's and Walden's metrics, and our own
     Metrics(metrics::Flags),
     /// Build labelled training data from git repositories and their advisories
     Dataset(dataset::Flags),
+    /// Fit a model to a data set
+    Train(Box<train::Flags>),
     /// Measure how well learners predict the labels of CSV or ARFF tables
     Evaluate(Box<evaluate::Flags>),
 }
@@ -53,8 +63,11 @@ enum Outcome {
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
     match cli.command {
+        Command::Scan(flags) => scan::run(*flags, &cli.global),
+        Command::Explain(flags) => explain::run(flags, &cli.global),
         Command::Metrics(flags) => metrics::run(flags, &cli.global),
         Command::Dataset(flags) => dataset::run(flags),
+        Command::Train(flags) => train::run(*flags, &cli.global),
         Command::Evaluate(flags) => evaluate::run(*flags),
     }
 }

@@ -76,6 +76,15 @@ pub(crate) struct Span {
     pub(crate) end: u32,
 }
 
+impl std::fmt::Display for Span {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.lines() {
+            1 => write!(formatter, "line {}", self.start),
+            _ => write!(formatter, "lines {}-{}", self.start, self.end),
+        }
+    }
+}
+
 impl Span {
     pub(crate) fn lines(self) -> u32 {
         self.end - self.start + 1
@@ -171,6 +180,45 @@ pub(crate) struct FileFacts {
 }
 
 impl FileFacts {
+    /// The units that are worth reading, each with its index among all.
+    pub(crate) fn ranked_units(&self) -> impl Iterator<Item = (usize, &Unit)> {
+        self.units.iter().enumerate().filter(|(_, unit)| unit.kind != UnitKind::Frame)
+    }
+
+    /// The facts of a file that held only these of its units. Distinct tokens are not counted.
+    pub(crate) fn of_units<'u>(&self, units: impl IntoIterator<Item = &'u Unit>) -> FileFacts {
+        let mut own = FileFacts { lines: self.lines, errors: self.errors, ..FileFacts::default() };
+        let (mut words, mut classes) = (foldhash::HashMap::default(), foldhash::HashMap::default());
+        for mut unit in units.into_iter().cloned() {
+            for used in &mut unit.words {
+                used.word = *words.entry(used.word).or_insert_with_key(|&word| {
+                    own.words.push((self.words[word as usize].0, 0));
+                    own.words.len() as u32 - 1
+                });
+                own.words[used.word as usize].1 += u32::from(used.count);
+            }
+            if let Some(class) = &mut unit.class {
+                *class = *classes.entry(*class).or_insert_with_key(|&class| {
+                    own.classes.push(self.classes[class as usize].clone());
+                    own.classes.len() as u32 - 1
+                });
+            }
+            own.counts.absorb(&unit.counts);
+            own.units.push(unit);
+        }
+        own.counts[Count::DistinctTokens] = 0;
+        own
+    }
+
+    /// Each class as if it were a file of its own.
+    pub(crate) fn of_classes(&self) -> Vec<FileFacts> {
+        let mut members = vec![Vec::new(); self.classes.len()];
+        for unit in &self.units {
+            unit.class.into_iter().for_each(|class| members[class as usize].push(unit));
+        }
+        members.into_iter().map(|units| self.of_units(units)).collect()
+    }
+
     /// `Class.method`, `function`, or a description of code outside functions.
     pub(crate) fn unit_name(&self, unit: &Unit) -> String {
         let class = unit.class.map(|class| self.classes[class as usize].name.as_str());

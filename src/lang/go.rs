@@ -8,6 +8,7 @@ use super::syntax::Node;
 
 pub(super) static GO: Language = Language {
     name: "go",
+    family: "go",
     extensions: &["go"],
     test_files: &["*_test.go"],
     generated_files: &["*.pb.go", "*.pb.*.go", "*[._]{gen,generated}.go", "zz_generated*.go"],

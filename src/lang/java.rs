@@ -7,6 +7,7 @@ use super::syntax::Node;
 
 pub(super) static JAVA: Language = Language {
     name: "java",
+    family: "java",
     extensions: &["java"],
     test_files: &["*[a-z0-9]{Test,Tests,TestCase,IT}.java"],
     generated_files: &[],

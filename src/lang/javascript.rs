@@ -17,6 +17,7 @@ pub(super) const fn dialect(
 ) -> Language {
     Language {
         name,
+        family: "javascript",
         extensions,
         test_files: &["*[._-]{test,spec,e2e,cy}.*", "*[a-z]Spec.js", "*.stories.*", "test.*"],
         generated_files: &[

@@ -68,6 +68,8 @@ pub(crate) enum NameScope {
 
 pub(crate) struct Language {
     pub(crate) name: &'static str,
+    /// The name that dialects share, whose files mix freely in one project.
+    pub(crate) family: &'static str,
     pub(crate) extensions: &'static [&'static str],
     /// Globs for the names of files that hold tests.
     pub(crate) test_files: &'static [&'static str],

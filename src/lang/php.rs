@@ -7,6 +7,7 @@ use super::syntax::Node;
 
 pub(super) static PHP: Language = Language {
     name: "php",
+    family: "php",
     extensions: &[
         "php", "phtml", "inc", "module", "install", "theme", "profile", "engine", "ctp", "php3",
         "php4", "php5", "php7", "php8",

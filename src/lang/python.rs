@@ -7,6 +7,7 @@ use super::syntax::Node;
 
 pub(super) static PYTHON: Language = Language {
     name: "python",
+    family: "python",
     extensions: &["py", "pyw"],
     test_files: &["test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"],
     generated_files: &["*_pb2.py", "*_pb2_grpc.py"],

@@ -111,7 +111,7 @@ pub(crate) fn is_commit_id(text: &str) -> bool {
     (6..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn cwe_number(text: &str) -> Option<u32> {
+pub(crate) fn cwe_number(text: &str) -> Option<u32> {
     text.to_ascii_uppercase().trim_start_matches("CWE-").parse().ok()
 }
 

@@ -3,5 +3,6 @@
 pub(crate) mod advisories;
 mod csv_file;
 pub(crate) mod dataset;
+pub(crate) mod ranker;
 pub(crate) mod table;
 pub(crate) mod truth;

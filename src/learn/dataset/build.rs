@@ -105,7 +105,7 @@ impl Job<'_> {
         let head = self.repo.require_commit("HEAD")?;
         let inputs = postcard::to_stdvec(&(REVISION, &head, self.advisories, &self.given))?;
         let inputs = xxhash_rust::xxh3::xxh3_64(&inputs);
-        if Record::is_current(&file, inputs) {
+        if Record::inputs(&file).is_ok_and(|known| known == inputs) {
             return Ok(false);
         }
         ensure!(!self.repo.is_shallow()?, hinted("the clone is shallow", "git fetch --unshallow"));

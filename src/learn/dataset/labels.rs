@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::git::{Blob, Change, Commit, Repo};
 use crate::lang::{self, Hunk, Unit, UnitKind};
 use crate::learn::advisories::Advisory;
+use crate::learn::truth::{CountedFile, FixedFunction, Truth};
 use crate::project::File;
 use crate::project::history::{Log, LogEntry, Purpose};
 use crate::source::{MAX_FILE_BYTES, Scope, Tree, decode, name_of};
@@ -141,6 +142,31 @@ impl<'s> Locator<'s> {
         let placed: Vec<_> =
             edits.iter().filter_map(|edit| carry_over(&edit.before, &drift)).collect();
         Some(FixedFile { file: place, units: units_at(&file.facts.units, &placed) })
+    }
+}
+
+/// What these fixes, each with its advisory's name, changed in a snapshot.
+pub(crate) fn truth<'f>(files: &[File], fixes: impl Iterator<Item = (&'f str, &'f Fix)>) -> Truth {
+    let lines = |file: &File| file.facts.counts[lang::Count::CodeLines];
+    let mut counted: Vec<_> = files
+        .iter()
+        .map(|file| CountedFile { lines: lines(file), advisories: Vec::new() })
+        .collect();
+    let mut fixed_functions = Vec::new();
+    for (advisory, fixed) in
+        fixes.flat_map(|(advisory, fix)| fix.files.iter().map(move |it| (advisory, it)))
+    {
+        let file = &files[fixed.file as usize];
+        counted[fixed.file as usize].advisories.push(advisory.into());
+        fixed_functions.extend(fixed.units.iter().map(|&unit| FixedFunction {
+            path: file.path.clone(),
+            span: file.facts.units[unit as usize].span,
+            advisories: vec![advisory.into()],
+        }));
+    }
+    Truth {
+        files: files.iter().map(|file| file.path.clone()).zip(counted).collect(),
+        fixed_functions,
     }
 }
 

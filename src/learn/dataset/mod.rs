@@ -21,6 +21,7 @@ use crate::error::hinted;
 use crate::project::File;
 use crate::project::history::FileHistory;
 pub(crate) use build::{Sources, build};
+pub(crate) use dates::HORIZON;
 use labels::Fix;
 
 /// Raised when facts, history or labels change their layout or their meaning.
@@ -66,6 +67,27 @@ pub(crate) fn record_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Names a data set by what its records were made from.
+pub(crate) fn identity(files: &[PathBuf]) -> Result<String> {
+    let inputs: Vec<_> =
+        files.iter().map(|file| Record::inputs(file)).collect::<std::io::Result<_>>()?;
+    Ok(format!("{inputs:x?}"))
+}
+
+impl Snapshot {
+    /// The given labels, or else what the advisories' fixes changed within the horizon.
+    pub(crate) fn truth(&self, advisories: &[Advisory]) -> Truth {
+        self.given.clone().unwrap_or_else(|| {
+            let is_ahead = |fix: &&Fix| (1..=HORIZON).contains(&(fix.time - self.time));
+            let ahead = self.fixes.iter().filter(is_ahead);
+            labels::truth(
+                &self.files,
+                ahead.filter_map(|fix| Some((&*advisories.get(fix.advisory? as usize)?.id, fix))),
+            )
+        })
+    }
+}
+
 impl Record {
     pub(crate) fn read(file: &Path) -> Result<Record> {
         let bytes = fs::read(file).with_context(|| format!("cannot read '{}'", file.display()))?;
@@ -83,10 +105,9 @@ impl Record {
         crate::output::replace_file(file, &[&inputs.to_le_bytes()[..], &sealed].concat())
     }
 
-    fn is_current(file: &Path, inputs: u64) -> bool {
+    fn inputs(file: &Path) -> std::io::Result<u64> {
         let mut start = [0; size_of::<u64>()];
-        let read = fs::File::open(file)
-            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
-        read.is_ok() && start == inputs.to_le_bytes()
+        std::io::Read::read_exact(&mut fs::File::open(file)?, &mut start)?;
+        Ok(u64::from_le_bytes(start))
     }
 }

@@ -4,13 +4,13 @@
 mod log;
 mod message;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::calendar::DAY;
-use crate::git::Repo;
+use crate::source::Target;
 pub(crate) use log::{Log, LogEntry};
 pub(crate) use message::Purpose;
 
@@ -62,9 +62,17 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// The history of a commit, which the clone must have all of.
-    pub(crate) fn read(repo: &Repo, commit: &str, cache: &Cache) -> Result<History> {
-        cache.memo(&["history", commit], || Ok(History::at(&Log::read(repo, &[commit])?, commit)))
+    /// The error says why there is no whole history. In a cut-off one every file would look new.
+    pub(crate) fn of_target(target: &Target, cache: &Cache) -> Result<History> {
+        let repo = target.repo.as_ref().context("this is not a git repository")?;
+        ensure!(
+            !repo.is_shallow()?,
+            "this clone is shallow; `git fetch --unshallow` brings its history"
+        );
+        let head = || repo.commit_id("HEAD")?.context("this repository has no commits yet");
+        let commit = &target.revision.clone().map_or_else(head, Ok)?;
+        let log = || Log::read(repo, &[commit]).context("this clone lacks part of its history");
+        cache.memo(&["history", commit], || Ok(History::at(&log()?, commit)))
     }
 
     pub(crate) fn at(log: &Log, commit: &str) -> History {

@@ -1,0 +1,87 @@
+//! `riskrank explain`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+
+use super::scanning::{ScoringFlags, Setup};
+use super::{Global, Outcome};
+use crate::error::hinted;
+use crate::lang::{Count, FileFacts};
+use crate::metrics::Level;
+use crate::model::Kind;
+use crate::model::ranker::Assessor;
+use crate::output;
+use crate::rank::{self, Order};
+use crate::report::explanation::{Explanation, Format};
+use crate::source::{Target, decode};
+
+#[derive(Args)]
+pub(super) struct Flags {
+    /// A source file
+    file: PathBuf,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    scoring: ScoringFlags,
+}
+
+pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let target = Target::find(std::slice::from_ref(&flags.file), flags.scoring.rev.as_deref())?;
+    let setup = Setup::new(&target, &flags.scoring, global)?;
+    let not_a_file = || {
+        hinted(
+            format!("'{}' is not a file", flags.file.display()),
+            "rank a folder with `riskrank scan`",
+        )
+    };
+    let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
+    let (mut project, history) = setup.load::<FileFacts>()?;
+    let place = project.files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
+    let Kind::Ranker(ranker) = &setup.model.kind;
+
+    let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
+    let ranking =
+        |files: &[_], level| rank::rank(&assessor, files, readings.clone(), level, Order::Risk);
+    let functions = ranking(&project.files, Level::Function);
+    project.files.iter_mut().for_each(|file| file.is_asked = true);
+    let all = ranking(&project.files, Level::File);
+    let ahead = all.iter().take_while(|candidate| candidate.file != place).count();
+    let mut file =
+        rank::describe(&assessor, &project.files, &all[ahead..=ahead], Level::File, true).remove(0);
+    file.rank += ahead;
+
+    let content =
+        setup.tree.read(entry).map_err(|skip| anyhow!("cannot read '{}': {skip}", entry.path))?;
+    let source = decode(&content);
+    let explanation = Explanation {
+        model: &setup.model.id,
+        used_history: history.is_some(),
+        file: &file,
+        among: all.len(),
+        functions: &rank::describe(&assessor, &project.files, &functions, Level::Function, true),
+        metrics: metrics(&project.files[place].facts, assessor.references(&entry.path)),
+        source: source.lines().collect(),
+    };
+    output::emit(flags.output.as_deref(), &explanation.render(flags.format)?)?;
+    Ok(Outcome::Passed)
+}
+
+fn metrics(facts: &FileFacts, (fan_in, fan_out): (u32, u32)) -> Vec<(&'static str, u32)> {
+    let counts = &facts.counts;
+    vec![
+        ("code_lines", counts[Count::CodeLines]),
+        ("statements", counts[Count::Statements]),
+        ("branches", counts[Count::Decisions]),
+        ("deepest_nesting", counts[Count::Nesting]),
+        ("calls", counts[Count::Calls]),
+        ("halstead_volume", counts.halstead_volume().round() as u32),
+        ("fan_in", fan_in),
+        ("fan_out", fan_out),
+        ("input_flows", counts[Count::InputFlows]),
+    ]
+}

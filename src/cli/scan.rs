@@ -1,0 +1,98 @@
+//! `riskrank scan`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::scanning::{ScoringFlags, Setup};
+use super::{Global, Outcome};
+use crate::config::Threshold;
+use crate::lang::FileFacts;
+use crate::metrics::Level;
+use crate::model::Kind;
+use crate::model::ranker::Assessor;
+use crate::output;
+use crate::rank::{self, Order};
+use crate::report::scan::{Format, Report, noun};
+use crate::source::Target;
+use crate::wording::counted;
+
+#[derive(Args)]
+pub(super) struct Flags {
+    /// Repositories, folders or files of one project [default: .]
+    paths: Vec<PathBuf>,
+    /// What to rank; `function` also ranks the code outside functions, in pieces
+    #[arg(long, value_enum, default_value = "file")]
+    level: Level,
+    #[arg(long, value_enum, default_value = "risk")]
+    order: Order,
+    /// Show only the first N [default: 20 for text and Markdown; the high tier for SARIF and GitLab]
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// Exit with 1 if any score is higher than this
+    #[arg(long, value_name = "SCORE")]
+    fail_above: Option<Threshold>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    scoring: ScoringFlags,
+}
+
+pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
+    let setup = Setup::new(&target, &flags.scoring, global)?;
+    let (project, history) = setup.load::<FileFacts>()?;
+    let Kind::Ranker(ranker) = &setup.model.kind;
+
+    let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
+    let candidates = rank::rank(&assessor, &project.files, readings, flags.level, flags.order);
+    let top =
+        flags.top.unwrap_or_else(|| flags.format.default_top(&candidates)).min(candidates.len());
+    let results = rank::describe(&assessor, &project.files, &candidates[..top], flags.level, false);
+
+    let asked = || project.files.iter().filter(|file| file.is_asked);
+    let report = Report {
+        model: &setup.model.id,
+        used_history: history.is_some(),
+        level: flags.level,
+        order: flags.order,
+        candidates: &candidates,
+        results: &results,
+        files: asked().count(),
+        broken: asked()
+            .filter_map(|file| Some((&*file.path, file.facts.errors?.first_line)))
+            .collect(),
+        skipped: &project.skipped,
+    };
+    output::emit(flags.output.as_deref(), &flags.format.render(&report)?)?;
+
+    let unread: Vec<_> =
+        project.skipped.iter().filter(|skipped| skipped.reason.is_failure()).collect();
+    if flags.format == Format::Csv || flags.format == Format::Gitlab {
+        unread
+            .iter()
+            .for_each(|it| output::notice(format!("not ranked: {} ({})", it.path, it.reason)));
+    }
+    let Some(Threshold(limit)) = flags.fail_above.or(setup.config.fail_above) else {
+        return Ok(Outcome::Passed);
+    };
+    let above = candidates.iter().filter(|candidate| candidate.score > limit).count();
+    if above > 0 {
+        output::notice(format!("{} scored above {limit}", counted(above, noun(flags.level))));
+        return Ok(Outcome::Failed);
+    }
+    match unread.first() {
+        Some(unread) => Err(crate::error::hinted(
+            format!(
+                "cannot say that no score is above {limit}: {} was not ranked ({})",
+                unread.path, unread.reason
+            ),
+            "mend the file, or name it under `exclude` in riskrank.toml",
+        )),
+        None => Ok(Outcome::Passed),
+    }
+}

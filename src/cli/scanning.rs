@@ -1,0 +1,152 @@
+//! What the commands that score a project share: their flags, and loading what those name.
+
+use std::borrow::Borrow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+
+use super::Global;
+use crate::cache::Cache;
+use crate::config::{Config, ModelPath};
+use crate::error::hinted;
+use crate::lang::{self, FileFacts};
+use crate::model::Model;
+use crate::output;
+use crate::project::Project;
+use crate::project::history::History;
+use crate::project::load::Extract;
+use crate::source::{Role, Scope, Skip, Target, Tree};
+
+const MAX_MODEL_BYTES: u64 = 256 << 20;
+
+#[derive(Args)]
+pub(super) struct ScoringFlags {
+    /// Read this commit from git instead of the files on disk
+    #[arg(long)]
+    pub(super) rev: Option<String>,
+    /// Score by the code alone, without reading git's log
+    #[arg(long)]
+    no_history: bool,
+    /// Score with this model instead of the bundled one
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Also rank the files of these roles
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "ROLE")]
+    include_roles: Vec<Role>,
+    /// Also rank the paths that match, whatever their role; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// Leave out the paths that match; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+}
+
+/// The settings of one run, resolved.
+pub(super) struct Setup<'t> {
+    pub(super) target: &'t Target,
+    pub(super) tree: Tree<'t>,
+    pub(super) config: Config,
+    pub(super) model: Model,
+    pub(super) cache: Cache,
+    wants_history: bool,
+}
+
+impl Global {
+    pub(super) fn cache(&self, scanned: &Path) -> Cache {
+        if self.no_cache { Cache::default() } else { Cache::open(Some(scanned)) }
+    }
+}
+
+/// The model that a flag names, or else the config, or else the bundled one.
+pub(super) fn load_model(flag: Option<&Path>, config: &Config, tree: &Tree) -> Result<Model> {
+    let flag = flag.map(|path| ModelPath::OnDisk(path.into()));
+    let (name, bytes) = match flag.as_ref().or(config.model.as_ref()) {
+        None => return Model::bundled(),
+        Some(ModelPath::OnDisk(path)) => {
+            (path.display().to_string(), std::fs::read(path).map_err(|error| anyhow!(error.kind())))
+        }
+        Some(ModelPath::InTree(path)) => {
+            let entry = tree
+                .entry(path)
+                .ok_or_else(|| Skip::Unreadable("the project has no such file".into()));
+            (
+                path.clone(),
+                entry
+                    .and_then(|entry| tree.read_up_to(entry, MAX_MODEL_BYTES))
+                    .map_err(|skip| anyhow!(skip)),
+            )
+        }
+    };
+    bytes.and_then(|bytes| Model::decode(&bytes)).map_err(|cause| {
+        let hint = "make it again with `riskrank train`, or name no model to use the bundled one";
+        hinted(format!("cannot use the model '{name}': {cause}"), hint)
+    })
+}
+
+impl<'t> Setup<'t> {
+    pub(super) fn new(target: &'t Target, flags: &ScoringFlags, global: &Global) -> Result<Self> {
+        let tree = target.tree()?;
+        let mut config = Config::load(global.config.as_deref(), &tree)?;
+        config.include.extend_from_slice(&flags.include);
+        config.exclude.extend_from_slice(&flags.exclude);
+        config.include_roles.extend(&flags.include_roles);
+        let model = load_model(flags.model.as_deref(), &config, &tree)?;
+        Ok(Setup {
+            target,
+            tree,
+            config,
+            model,
+            cache: global.cache(&target.root),
+            wants_history: !flags.no_history,
+        })
+    }
+
+    /// Parses the project while git reads its log.
+    pub(super) fn load<T: Extract + Borrow<FileFacts>>(
+        &self,
+    ) -> Result<(Project<T>, Option<History>)> {
+        let scope = Scope::new(&self.config)?;
+        let (project, history) = std::thread::scope(|threads| {
+            let history = self
+                .wants_history
+                .then(|| threads.spawn(|| History::of_target(self.target, &self.cache)));
+            let project = Project::load(&self.tree, &scope, &self.target.asked, &self.cache);
+            (
+                project,
+                history.map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }),
+            )
+        });
+        if !project.files.iter().any(|file| file.is_asked) {
+            return Err(nothing_to_scan(&project));
+        }
+        let say_why =
+            |cause: &anyhow::Error| output::notice(format!("scored by the code alone: {cause}"));
+        Ok((project, history.and_then(|history| history.inspect_err(say_why).ok())))
+    }
+}
+
+fn nothing_to_scan<T>(project: &Project<T>) -> anyhow::Error {
+    let languages = format!("riskrank reads {}", lang::language_names().join(", "));
+    let telling = project.skipped.iter().max_by_key(|skipped| {
+        (skipped.reason.is_failure(), matches!(skipped.reason, Skip::Role(_)))
+    });
+    let Some(example) = telling else {
+        return hinted("nothing to scan: found no source files", languages);
+    };
+    let hint = match &example.reason {
+        Skip::Role(role) => format!("rank such files too with --include-roles {}", role.name()),
+        Skip::Excluded => "see `exclude` in riskrank.toml, and --exclude".into(),
+        Skip::Language(_) => languages,
+        _ => "name a path with source files that can be read".into(),
+    };
+    hinted(
+        format!(
+            "nothing to scan: every source file was skipped, such as {} ({})",
+            example.path, example.reason
+        ),
+        hint,
+    )
+}

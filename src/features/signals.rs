@@ -1,0 +1,223 @@
+//! The named numbers that a model's judge weighs.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::code::{self, CODE_SIGNALS};
+use super::history;
+use super::surroundings::{self, Surroundings};
+use crate::lang::Topic;
+use crate::project::history::FileHistory;
+
+/// Signals that together make one reason for a reviewer.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Group {
+    Size,
+    Flows,
+    Topic(Topic),
+    /// The file reader's result, which is explained by its own parts.
+    FileReading,
+    /// The unit reader's results, pooled.
+    Functions,
+    /// The unit reader's result for the unit that is judged.
+    UnitReading,
+    Unit,
+    References,
+    Entry,
+    Folder,
+    Holder,
+    Language,
+    Churn,
+    Hardening,
+    SecurityFixes,
+    NearbyHistory,
+}
+
+impl Group {
+    /// Whether it comes from the whole file's own code.
+    pub(crate) fn is_read_from_file(self) -> bool {
+        self <= Group::Functions
+    }
+
+    pub(crate) fn needs_history(self) -> bool {
+        self >= Group::Churn
+    }
+}
+
+pub(super) type Table<T> = &'static [(&'static str, Group, fn(&T) -> f32)];
+
+/// What a model's readers made of one file.
+#[derive(Clone)]
+pub(crate) struct Reading {
+    pub(crate) code: [f32; CODE_SIGNALS],
+    pub(crate) file: f32,
+    /// For each ranked unit.
+    pub(crate) units: Vec<UnitReading>,
+    pooled: f32,
+    peak: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct UnitReading {
+    pub(crate) value: f32,
+    pub(crate) tokens: f32,
+    pub(crate) is_function: f32,
+}
+
+impl UnitReading {
+    pub(crate) fn new(value: f32, code: &[f32; CODE_SIGNALS]) -> Self {
+        UnitReading { value, tokens: code[0], is_function: code[CODE_SIGNALS - 1] }
+    }
+}
+
+impl Reading {
+    pub(crate) fn new(code: [f32; CODE_SIGNALS], file: f32, units: Vec<UnitReading>) -> Reading {
+        // The log of the summed risks: harmless units add next to nothing, and take nothing away.
+        let (mut sum, mut sum_of_cubes) = (1.0, 1.0);
+        for risk in units.iter().map(|unit| libm::exp(unit.value.min(60.0).into())) {
+            sum += risk;
+            sum_of_cubes += risk * risk * risk;
+        }
+        Reading {
+            code,
+            file,
+            units,
+            pooled: libm::log(sum) as f32,
+            peak: libm::log(sum_of_cubes) as f32 / 3.0,
+        }
+    }
+}
+
+const READING: Table<Reading> = &[
+    ("file_reading", Group::FileReading, |it| it.file),
+    ("units_pooled", Group::Functions, |it| it.pooled),
+    ("units_peak", Group::Functions, |it| it.peak),
+];
+
+const UNIT: Table<UnitReading> = &[
+    ("unit_reading", Group::UnitReading, |it| it.value),
+    ("unit_tokens", Group::Unit, |it| it.tokens),
+    ("unit_is_function", Group::Unit, |it| it.is_function),
+];
+
+const FILE_SIGNALS: usize =
+    CODE_SIGNALS + READING.len() + surroundings::SIGNALS.len() + history::SIGNALS.len();
+const SIGNALS: usize = FILE_SIGNALS + UNIT.len();
+
+/// Each signal's name and group. The code signals come first, and a unit's own come last.
+pub(crate) fn catalogue() -> &'static [(String, Group)] {
+    fn names<T>(table: Table<T>) -> impl Iterator<Item = (String, Group)> {
+        table.iter().map(|&(name, group, _)| (name.to_owned(), group))
+    }
+    static CATALOGUE: LazyLock<Vec<(String, Group)>> = LazyLock::new(|| {
+        let others =
+            names(READING).chain(names(surroundings::SIGNALS)).chain(names(history::SIGNALS));
+        code::names().chain(others).chain(names(UNIT)).collect()
+    });
+    &CATALOGUE
+}
+
+/// A number for each signal of the catalogue: a value, or a model's weight. It is stored by name,
+/// so that a model outlives changes to the catalogue.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(try_from = "Vec<(String, f32)>", into = "Vec<(String, f32)>")]
+pub(crate) struct Signals(pub(crate) [f32; SIGNALS]);
+
+impl Default for Signals {
+    fn default() -> Signals {
+        Signals([0.0; SIGNALS])
+    }
+}
+
+impl From<Signals> for Vec<(String, f32)> {
+    fn from(signals: Signals) -> Self {
+        let named = catalogue().iter().zip(signals.0).filter(|(_, value)| *value != 0.0);
+        named.map(|((name, _), value)| (name.clone(), value)).collect()
+    }
+}
+
+impl TryFrom<Vec<(String, f32)>> for Signals {
+    type Error = String;
+    fn try_from(named: Vec<(String, f32)>) -> Result<Signals, String> {
+        let mut signals = Signals::default();
+        for (name, value) in named {
+            let place = catalogue().iter().position(|(known, _)| *known == name);
+            signals.0[place.ok_or_else(|| {
+                format!("it needs the feature '{name}', which this release cannot compute")
+            })?] = value;
+        }
+        Ok(signals)
+    }
+}
+
+fn values<'t, T>(table: Table<T>, input: &'t T) -> impl Iterator<Item = f32> + 't {
+    table.iter().map(move |(_, _, value)| value(input))
+}
+
+impl Signals {
+    pub(crate) fn of_file(
+        reading: &Reading,
+        around: &Surroundings,
+        history: Option<&FileHistory>,
+    ) -> Signals {
+        let all = (reading.code.into_iter().chain(values(READING, reading)))
+            .chain(values(surroundings::SIGNALS, around))
+            .chain(history.into_iter().flat_map(|history| values(history::SIGNALS, history)));
+        let mut signals = Signals::default();
+        signals.0.iter_mut().zip(all).for_each(|(signal, value)| *signal = value);
+        signals
+    }
+
+    /// A file's centred signals, with those of one of its units.
+    pub(crate) fn of_unit(&self, reading: &Reading, place: usize) -> Signals {
+        // A unit's reading is made relative by as much as its file's peak reading was.
+        let mut own = reading.units[place];
+        own.value -= reading.peak - self.0[CODE_SIGNALS + 2];
+        let mut signals = self.clone();
+        signals.0[FILE_SIGNALS..]
+            .iter_mut()
+            .zip(values(UNIT, &own))
+            .for_each(|(signal, value)| *signal = value);
+        signals
+    }
+
+    pub(crate) fn of_units<'s>(
+        &'s self,
+        reading: &'s Reading,
+    ) -> impl Iterator<Item = Signals> + 's {
+        (0..reading.units.len()).map(|place| self.of_unit(reading, place))
+    }
+
+    /// The sum of a group's numbers.
+    pub(crate) fn of_group(&self, wanted: Group) -> f32 {
+        catalogue()
+            .iter()
+            .zip(self.0)
+            .filter(|((_, group), _)| *group == wanted)
+            .map(|(_, value)| value)
+            .sum()
+    }
+
+    /// Makes centred surroundings and history ordinary.
+    pub(crate) fn forget_surroundings(&mut self) {
+        self.0[CODE_SIGNALS + READING.len()..FILE_SIGNALS].fill(0.0);
+    }
+
+    pub(crate) fn dot(&self, other: &Signals) -> f32 {
+        self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
+    }
+
+    pub(super) fn add_scaled(&mut self, other: &Signals, times: f32) {
+        self.0.iter_mut().zip(&other.0).for_each(|(sum, value)| *sum += value * times);
+    }
+
+    /// A language's standing is the same for all its files, and must not be averaged away.
+    pub(super) fn subtract_average(&mut self, average: &Signals) {
+        for ((value, mean), (_, group)) in self.0.iter_mut().zip(&average.0).zip(catalogue()) {
+            if *group != Group::Language {
+                *value -= mean;
+            }
+        }
+    }
+}

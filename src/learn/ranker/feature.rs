@@ -1,0 +1,70 @@
+//! The groups of features that a model can be trained without, to learn what each is worth.
+
+use crate::features::Group;
+use crate::lang::WordKind;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Feature {
+    Words,
+    Paths,
+    Counts,
+    Flows,
+    Functions,
+    References,
+    Folders,
+    Churn,
+    SecurityHistory,
+    NearbyHistory,
+}
+
+impl Feature {
+    pub(super) const ALL: [(Feature, &str); 10] = [
+        (Feature::Words, "words and topics"),
+        (Feature::Paths, "words of the path"),
+        (Feature::Counts, "size and complexity"),
+        (Feature::Flows, "input reaching a call"),
+        (Feature::Functions, "functions pooled into the file"),
+        (Feature::References, "references and entry points"),
+        (Feature::Folders, "folder and copyright holder"),
+        (Feature::Churn, "churn, authors and age"),
+        (Feature::SecurityHistory, "earlier security fixes"),
+        (Feature::NearbyHistory, "history of nearby files"),
+    ];
+
+    pub(super) fn has_words(self, kind: WordKind) -> bool {
+        self == match kind {
+            WordKind::FileName | WordKind::Folder => Feature::Paths,
+            WordKind::Fed => Feature::Flows,
+            _ => Feature::Words,
+        }
+    }
+
+    /// Whether the readers weigh it, and must be fitted again without it.
+    pub(super) fn is_read(self) -> bool {
+        matches!(self, Feature::Words | Feature::Paths | Feature::Counts | Feature::Flows)
+    }
+
+    fn of(group: Group) -> Option<Feature> {
+        match group {
+            Group::Topic(_) => Some(Feature::Words),
+            Group::Size => Some(Feature::Counts),
+            Group::Flows => Some(Feature::Flows),
+            Group::Functions => Some(Feature::Functions),
+            Group::References | Group::Entry => Some(Feature::References),
+            Group::Folder | Group::Holder => Some(Feature::Folders),
+            Group::Churn => Some(Feature::Churn),
+            Group::Hardening | Group::SecurityFixes => Some(Feature::SecurityHistory),
+            Group::NearbyHistory => Some(Feature::NearbyHistory),
+            Group::FileReading | Group::UnitReading | Group::Unit | Group::Language => None,
+        }
+    }
+
+    /// `usual`, or the penalty that holds a weight at zero.
+    pub(super) fn penalty(without: &[Feature], group: Group, usual: f32) -> f32 {
+        if Feature::of(group).is_some_and(|feature| without.contains(&feature)) {
+            f32::INFINITY
+        } else {
+            usual
+        }
+    }
+}

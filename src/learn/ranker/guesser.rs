@@ -1,0 +1,155 @@
+//! Fits the guess at what a fix in a file would be for: its family of weakness, or its severity.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::corpus::Corpus;
+use super::fit;
+use super::folds::Folds;
+use super::sample::{Sample, SampleFile};
+use crate::learn::advisories::{Advisory, cwe_number};
+use crate::learn::csv_file::CsvFile;
+use crate::model::ranker::{Family, Guesser};
+
+const PENALTY: f32 = 0.5;
+/// A word has weights only if the fixed files of this many projects have it.
+const MIN_PROJECTS: usize = 8;
+
+/// A table with the columns `family` and `cwe`, the latter a list such as `CWE-79;CWE-80`.
+pub(crate) fn read_families(path: &Path) -> Result<Vec<Family>> {
+    let family = |row: crate::learn::csv_file::Row| {
+        let cwes: Vec<_> = row.cell("cwe").split([';', ',', ' ']).filter_map(cwe_number).collect();
+        ensure!(!cwes.is_empty(), "line {}: the family has no CWE", row.number());
+        Ok(Family { name: row.cell("family").into(), cwes })
+    };
+    let families = CsvFile::read(path, &["family", "cwe"])
+        .and_then(|table| table.rows().map(family).collect());
+    families.with_context(|| format!("in '{}'", path.display()))
+}
+
+/// An advisory belongs to the family of the first of its CWEs that has one.
+pub(super) fn family_of(families: &[Family], advisory: &Advisory) -> Option<usize> {
+    advisory
+        .cwes
+        .iter()
+        .find_map(|cwe| families.iter().position(|family| family.cwes.contains(cwe)))
+}
+
+/// A fixed file. The cases of one advisory weigh 1 in all.
+pub(super) struct Case<'c> {
+    pub(super) file: &'c SampleFile,
+    pub(super) sample: &'c Sample,
+    pub(super) class: usize,
+    pub(super) weight: f32,
+}
+
+/// With `by_truth`, only the fixes that a snapshot is measured on; else all that are near it.
+pub(super) fn cases<'c>(
+    corpus: &'c Corpus,
+    samples: impl Iterator<Item = &'c Sample>,
+    class_of: &impl Fn(&Advisory) -> Option<usize>,
+    by_truth: bool,
+) -> Vec<Case<'c>> {
+    let mut by_advisory: BTreeMap<(usize, usize), Vec<(&Sample, &SampleFile)>> = BTreeMap::new();
+    for sample in samples {
+        let advisories = &corpus.projects[sample.project].advisories;
+        let mut fixed = BTreeSet::new();
+        for place in sample.counted() {
+            let named = sample.truth.files[&sample.files[place].path].advisories.iter();
+            fixed
+                .extend(named.filter_map(|id| {
+                    Some((advisories.iter().position(|it| it.id == *id)?, place))
+                }));
+        }
+        for fix in sample.fixes.iter().filter(|_| !by_truth) {
+            fixed.extend(
+                fix.files
+                    .iter()
+                    .filter_map(|file| Some((fix.advisory? as usize, file.file as usize))),
+            );
+        }
+        for (advisory, place) in fixed {
+            by_advisory
+                .entry((sample.project, advisory))
+                .or_default()
+                .push((sample, &sample.files[place]));
+        }
+    }
+    let mut cases = Vec::new();
+    for ((project, advisory), files) in by_advisory {
+        let Some(class) = class_of(&corpus.projects[project].advisories[advisory]) else {
+            continue;
+        };
+        let weight = 1.0 / files.len() as f32;
+        cases.extend(files.into_iter().map(|(sample, file)| Case { file, sample, class, weight }));
+    }
+    cases
+}
+
+/// Without `reads_words` it goes by the language alone, which is the guess to beat.
+pub(super) fn fit(
+    corpus: &Corpus,
+    unseen: Folds,
+    families: &[Family],
+    cases: &[Case],
+    reads_words: bool,
+) -> Result<Guesser> {
+    let mut users = vec![BTreeSet::new(); corpus.words.len()];
+    let mut totals = vec![0.0_f32; corpus.projects.len()];
+    for case in cases {
+        let row = case.file.encoded.file();
+        row.words
+            .iter()
+            .chain(row.path)
+            .for_each(|&(id, _)| _ = users[id as usize].insert(case.sample.project));
+        totals[case.sample.project] += case.weight;
+    }
+    let is_used = |(id, is_known): &(u32, bool)| {
+        reads_words && *is_known && users[*id as usize].len() >= MIN_PROJECTS
+    };
+    let languages: BTreeSet<_> = cases.iter().map(|case| case.file.language.to_owned()).collect();
+    let guesser = Guesser {
+        families: families.to_vec(),
+        languages: languages.into_iter().collect(),
+        words: (0..).zip(corpus.known_words(unseen)).filter(is_used).map(|(id, _)| id).collect(),
+        weights: Vec::new(),
+    };
+    if cases.is_empty() {
+        return Ok(Guesser::default());
+    }
+
+    let classes = families.len();
+    // A project with hundreds of advisories of one kind must not drown the others.
+    let weight = |case: &Case| case.weight * (10.0 / totals[case.sample.project]).sqrt().min(1.0);
+    let example = |case: &Case| {
+        (guesser.inputs(case.file.language, case.file.encoded.file()), case.class, weight(case))
+    };
+    let examples: Vec<_> = cases.iter().map(example).collect();
+    let mut curvatures = vec![0.0; guesser.input_count() * classes];
+    for (inputs, _, weight) in &examples {
+        for &(place, value) in inputs {
+            let run = &mut curvatures[place as usize * classes..][..classes];
+            run.iter_mut()
+                .for_each(|curvature| *curvature += weight * value * value / classes as f32);
+        }
+    }
+    let weights =
+        fit::minimise(&vec![PENALTY; curvatures.len()], &curvatures, |weights, gradient| {
+            let mut loss = 0.0;
+            for (inputs, class, weight) in &examples {
+                let mut misses = Guesser::chances(weights, classes, inputs);
+                loss -= f64::from(*weight) * libm::log(misses[*class].max(f64::MIN_POSITIVE));
+                misses[*class] -= 1.0;
+                for &(place, value) in inputs {
+                    let run = &mut gradient[place as usize * classes..][..classes];
+                    run.iter_mut()
+                        .zip(&misses)
+                        .for_each(|(slope, &miss)| *slope += weight * value * miss as f32);
+                }
+            }
+            loss
+        })?;
+    Ok(Guesser { weights, ..guesser })
+}

@@ -1,0 +1,168 @@
+//! Fits a model's second step, on readings of projects that the readers never saw. Readings of
+//! their own training projects would look better than any that a user gets.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::corpus::Corpus;
+use super::feature::Feature;
+use super::fit::{self, List};
+use super::folds::Folds;
+use super::sample::{Evidence, Pick, Sample, thin};
+use crate::features::{Averages, CODE_SIGNALS, Reading, Signals, Surroundings, catalogue};
+use crate::model::Scale;
+use crate::model::ranker::{Judge, Readers};
+
+/// Judges see history, so only later fixes may teach them.
+const EVIDENCE: Evidence = Evidence { advisory: [0.0, 1.0, 0.5], message: [0.0, 0.3, 0.15] };
+const PENALTY: f32 = 10.0;
+/// The readers have weighed the code signals already.
+const CODE_PENALTY: f32 = 300.0;
+const RIVALS: f32 = 200.0;
+
+/// A sample as some readers see it.
+pub(super) struct Viewed<'c> {
+    pub(super) sample: &'c Sample,
+    readers: &'c Readers,
+    pub(super) readings: Vec<Reading>,
+    surroundings: Vec<Surroundings>,
+    averages: Averages,
+}
+
+impl<'c> Viewed<'c> {
+    pub(super) fn new(sample: &'c Sample, readers: &'c Readers, usual: &Averages) -> Self {
+        let readings: Vec<_> =
+            sample.files.iter().map(|file| readers.read(&file.encoded)).collect();
+        let surroundings = sample.neighbourhood.surroundings(&readings, &sample.histories);
+        let mut viewed =
+            Viewed { sample, readers, readings, surroundings, averages: Averages::default() };
+        viewed.lean_on(usual);
+        viewed
+    }
+
+    fn lean_on(&mut self, usual: &Averages) {
+        let files = self.sample.files.iter().zip(&self.readings).enumerate();
+        self.averages = Averages::of(
+            files.map(|(place, (file, reading))| (&*file.path, self.raw(place, reading))),
+            usual,
+        );
+    }
+
+    fn raw(&self, place: usize, reading: &Reading) -> Signals {
+        Signals::of_file(reading, &self.surroundings[place], Some(&self.sample.histories[place]))
+    }
+
+    fn centred(&self, place: usize, reading: &Reading) -> Signals {
+        let mut signals = self.raw(place, reading);
+        self.averages.centre(&self.sample.files[place].path, &mut signals);
+        signals
+    }
+
+    pub(super) fn signals(&self, place: usize) -> Signals {
+        self.centred(place, &self.readings[place])
+    }
+
+    pub(super) fn unit_risks(&self, place: usize, judge: &Judge) -> Vec<f32> {
+        self.signals(place)
+            .of_units(&self.readings[place])
+            .map(|signals| judge.unit.dot(&signals))
+            .collect()
+    }
+
+    fn lists(&self, corpus: &Corpus, seed: u64) -> Option<(List, Option<List>)> {
+        let labels = self.sample.labels(&EVIDENCE);
+        let list = |picks: Vec<Pick<(usize, Option<usize>)>>| {
+            let fixed = Some(picks.iter().map(|pick| pick.label).sum::<f32>())
+                .filter(|&fixed| fixed > 0.0)?;
+            let mut list =
+                List::new(self.sample.fold, fixed, corpus.projects[self.sample.project].snapshots);
+            for (Pick { item: (file, unit), label, .. }, stands_for) in thin(picks, RIVALS, seed) {
+                let signals = self.signals(file);
+                let signals =
+                    unit.map(|unit| signals.of_unit(&self.readings[file], unit)).unwrap_or(signals);
+                list.push((0..).zip(signals.0), label, stands_for);
+            }
+            Some(list)
+        };
+        let (mut files, mut units) = (Vec::new(), Vec::new());
+        for (file, reading) in self.readings.iter().enumerate() {
+            files.push(Pick {
+                item: (file, None),
+                label: labels.files[file],
+                appeal: 0.6 * reading.file,
+            });
+            for (unit, (own, &label)) in reading.units.iter().zip(&labels.units[file]).enumerate() {
+                units.push(Pick { item: (file, Some(unit)), label, appeal: 0.6 * own.value });
+            }
+        }
+        Some((list(files)?, list(units)))
+    }
+}
+
+pub(super) struct Judges {
+    pub(super) usual: Averages,
+    pub(super) code_only: Judge,
+    pub(super) with_history: Judge,
+}
+
+/// `readers_without` gives the readers that saw neither `unseen` nor one more fold.
+pub(super) fn fit<'c>(
+    corpus: &'c Corpus,
+    unseen: Folds,
+    readers_without: impl Fn(u8) -> &'c Readers + Sync,
+    without: &[Feature],
+    seed: u64,
+) -> Result<Judges> {
+    let samples: Vec<_> = corpus.samples_without(unseen).collect();
+    let view = |sample: &&'c Sample| {
+        Viewed::new(sample, readers_without(sample.fold), &Averages::default())
+    };
+    let mut viewed: Vec<_> = samples.par_iter().map(view).collect();
+    let usual = Averages::across(viewed.iter().map(|viewed| &viewed.averages));
+    viewed.par_iter_mut().for_each(|viewed| viewed.lean_on(&usual));
+
+    let lists = viewed
+        .par_iter()
+        .enumerate()
+        .filter_map(|(place, it)| it.lists(corpus, seed ^ place as u64));
+    let (files, units): (Vec<_>, Vec<_>) = lists.unzip();
+    let units: Vec<_> = units.into_iter().flatten().collect();
+    // Scores are shares of the given snapshots' units, where there are any.
+    let has_given = viewed.iter().any(|viewed| viewed.sample.is_given);
+    viewed.retain(|viewed| viewed.sample.is_given || !has_given);
+    let judge = |has_history: bool| -> Result<Judge> {
+        let penalty = |(place, &(_, group)): (usize, &(_, crate::features::Group))| match group
+            .needs_history()
+        {
+            true if !has_history => f32::INFINITY,
+            _ => Feature::penalty(
+                without,
+                group,
+                if place < CODE_SIGNALS { CODE_PENALTY } else { PENALTY },
+            ),
+        };
+        let penalties: Vec<_> = catalogue().iter().enumerate().map(penalty).collect();
+        let mut judge = Judge::default();
+        judge.file.0.copy_from_slice(&fit::rank(&files, unseen, &penalties)?);
+        judge.unit.0.copy_from_slice(&fit::rank(&units, unseen, &penalties)?);
+        Ok(Judge { scales: scales(&judge, &viewed), ..judge })
+    };
+    let (code_only, with_history) = rayon::join(|| judge(false), || judge(true));
+    Ok(Judges { usual, code_only: code_only?, with_history: with_history? })
+}
+
+/// In the order of the levels: files, classes, functions.
+fn scales(judge: &Judge, viewed: &[Viewed]) -> [Scale; 3] {
+    let [mut files, mut classes, mut units] = [Vec::new(), Vec::new(), Vec::new()];
+    for viewed in viewed {
+        for place in viewed.sample.counted() {
+            files.push(judge.file.dot(&viewed.signals(place)));
+            let readings =
+                viewed.sample.files[place].classes.iter().map(|class| viewed.readers.read(class));
+            classes
+                .extend(readings.map(|reading| judge.file.dot(&viewed.centred(place, &reading))));
+            units.extend(viewed.unit_risks(place, judge));
+        }
+    }
+    [files, classes, units].map(Scale::of)
+}

@@ -1,0 +1,146 @@
+//! Fits a model's first step: the weights of words and counts.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::corpus::Corpus;
+use super::feature::Feature;
+use super::fit::{self, List};
+use super::folds::Folds;
+use super::sample::{Evidence, Pick, Sample, thin};
+use crate::features::{CODE_SIGNALS, Row, Signals, catalogue};
+use crate::lang::WordKind;
+use crate::model::ranker::{Reader, Readers};
+
+/// Readers know no history, so a fix from before the snapshot teaches them too.
+const EVIDENCE: Evidence = Evidence { advisory: [0.5, 1.0, 0.7], message: [0.2, 0.3, 0.2] };
+const WORD_PENALTY: f32 = 1.2;
+/// Parts of identifiers are the most numerous words, and the least telling.
+const NAME_PENALTY: f32 = 3.0;
+const CODE_PENALTY: f32 = 50.0;
+
+/// The lists that readers learn from. They are the same for every choice of folds.
+pub(super) struct Lessons {
+    files: Vec<List>,
+    units: Vec<List>,
+}
+
+impl Lessons {
+    pub(super) fn of(corpus: &Corpus, seed: u64) -> Lessons {
+        let of_sample = |(place, sample): (usize, &Sample)| {
+            let (labels, seed) = (sample.labels(&EVIDENCE), seed ^ place as u64);
+            let (mut files, mut units) = (Vec::new(), Vec::new());
+            // Each language has its own list, or the readers would learn which one a project is in.
+            for language in sample.files.iter().map(|file| file.language).collect::<BTreeSet<_>>() {
+                let own = || {
+                    sample.files.iter().enumerate().filter(|(_, file)| file.language == language)
+                };
+                let whole = own().map(|(place, file)| (file.encoded.file(), labels.files[place]));
+                files.extend(list(corpus, sample, whole, 80.0, seed));
+                let parts = own().flat_map(|(place, file)| {
+                    file.encoded.units().zip(labels.units[place].iter().copied())
+                });
+                units.extend(list(corpus, sample, parts, 300.0, seed));
+            }
+            (files, units)
+        };
+        let (files, units): (Vec<_>, Vec<_>) =
+            corpus.samples.par_iter().enumerate().map(of_sample).unzip();
+        Lessons {
+            files: files.into_iter().flatten().collect(),
+            units: units.into_iter().flatten().collect(),
+        }
+    }
+
+    pub(super) fn readers(
+        &self,
+        corpus: &Corpus,
+        unseen: Folds,
+        without: &[Feature],
+    ) -> Result<Readers> {
+        let words =
+            corpus.words.iter().zip(corpus.known_words(unseen)).map(|(word, is_known)| match word
+                .kind()
+            {
+                kind if !is_known || without.iter().any(|feature| feature.has_words(kind)) => {
+                    f32::INFINITY
+                }
+                WordKind::Name => NAME_PENALTY,
+                _ => WORD_PENALTY,
+            });
+        let code = catalogue()[..CODE_SIGNALS]
+            .iter()
+            .map(|&(_, group)| Feature::penalty(without, group, CODE_PENALTY));
+        let penalties: Vec<_> = words.chain(code).collect();
+        // Enough files to know the ordinary reading, with each project counting alike.
+        let samples = corpus.samples_without(unseen);
+        let files =
+            samples.flat_map(|sample| sample.files.iter().step_by(sample.files.len() / 20 + 1));
+        let (file, unit) = rayon::join(
+            || {
+                reader(
+                    &self.files,
+                    unseen,
+                    &penalties,
+                    files.clone().map(|file| file.encoded.file()),
+                )
+            },
+            || {
+                reader(
+                    &self.units,
+                    unseen,
+                    &penalties,
+                    files.clone().flat_map(|file| file.encoded.units().take(20)),
+                )
+            },
+        );
+        Ok(Readers { file: file?, unit: unit? })
+    }
+}
+
+fn list<'r>(
+    corpus: &Corpus,
+    sample: &Sample,
+    rows: impl Iterator<Item = (Row<'r>, f32)>,
+    rivals: f32,
+    seed: u64,
+) -> Option<List> {
+    // Large code is what fixed code must be told from.
+    let picks: Vec<_> =
+        rows.map(|(row, label)| Pick { item: row, label, appeal: 0.6 * row.code[0] }).collect();
+    let fixed =
+        Some(picks.iter().map(|pick| pick.label).sum::<f32>()).filter(|&fixed| fixed > 0.0)?;
+    // A shift that a whole list shares changes no loss; this one lets the optimiser finish sooner.
+    let mut centre = [0.0; CODE_SIGNALS];
+    for pick in picks.iter().filter(|pick| pick.label > 0.0) {
+        centre
+            .iter_mut()
+            .zip(pick.item.code)
+            .for_each(|(mean, value)| *mean += value * pick.label / fixed);
+    }
+    let mut list = List::new(sample.fold, fixed, corpus.projects[sample.project].snapshots);
+    for (Pick { item: row, label, .. }, stands_for) in
+        thin(picks, rivals * fixed.sqrt().clamp(0.5, 6.0), seed)
+    {
+        let code = (corpus.words.len() as u32..)
+            .zip(row.code.iter().zip(centre).map(|(value, mean)| value - mean));
+        list.push(row.words.iter().chain(row.path).copied().chain(code), label, stands_for);
+    }
+    Some(list)
+}
+
+fn reader<'r>(
+    lists: &[List],
+    unseen: Folds,
+    penalties: &[f32],
+    ordinary: impl Iterator<Item = Row<'r>>,
+) -> Result<Reader> {
+    let mut words = fit::rank(lists, unseen, penalties)?;
+    let mut code = Signals::default();
+    code.0[..CODE_SIGNALS].copy_from_slice(&words.split_off(words.len() - CODE_SIGNALS));
+    let reader = Reader { words, code, bias: 0.0 };
+    let readings: Vec<_> = ordinary.map(|row| reader.read(row)).collect();
+    Ok(Reader { bias: -readings.iter().sum::<f32>() / readings.len().max(1) as f32, ..reader })
+}

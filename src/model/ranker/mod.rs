@@ -1,0 +1,65 @@
+//! The kind of model that is bundled: two readers of words, and a judge for each of two cases.
+//! Every step is linear, so a risk is exactly the sum of its reasons.
+
+mod assess;
+mod reader;
+mod reasons;
+mod weakness;
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::Scale;
+use crate::features::{Averages, Signals, Vocabulary};
+use crate::lang::Word;
+use crate::metrics::Level;
+pub(crate) use assess::{Assessment, Assessor, Baseline};
+pub(crate) use reader::{Reader, Readers};
+pub(crate) use reasons::{Explainer, Reason};
+pub(crate) use weakness::{Family, Guesser};
+
+#[derive(Default, Deserialize, Serialize)]
+pub(crate) struct Ranker {
+    pub(crate) words: Vec<Word>,
+    /// For each word, the share of a project's files that usually has it.
+    pub(crate) commonness: Vec<f32>,
+    pub(crate) readers: Readers,
+    /// What a project's averages usually are.
+    pub(crate) averages: Averages,
+    pub(crate) code_only: Judge,
+    pub(crate) with_history: Judge,
+    pub(crate) guesser: Guesser,
+    #[serde(skip)]
+    pub(crate) vocabulary: OnceLock<Vocabulary>,
+}
+
+/// Weighs signals. A risk is the log of how much likelier a fix is than in an average file.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub(crate) struct Judge {
+    /// For files and classes.
+    pub(crate) file: Signals,
+    pub(crate) unit: Signals,
+    /// For each level.
+    pub(crate) scales: [Scale; 3],
+}
+
+impl Judge {
+    pub(crate) fn score(&self, level: Level, risk: f32) -> f64 {
+        self.scales[level as usize].score(risk)
+    }
+}
+
+impl Ranker {
+    pub(crate) fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::new(&self.words))
+    }
+
+    /// Whether scoring can index it without going out of bounds.
+    pub(super) fn is_consistent(&self) -> bool {
+        let lists = [&self.commonness, &self.readers.file.words, &self.readers.unit.words];
+        lists.iter().all(|list| list.len() == self.words.len())
+            && self.commonness.iter().all(|share| (0.0..=1.0).contains(share))
+            && self.guesser.is_consistent()
+    }
+}

@@ -1,0 +1,68 @@
+//! Guesses which families of weakness a fix in a file would be for.
+
+use serde::{Deserialize, Serialize};
+
+use crate::features::Row;
+use crate::model::table::classifier::softmax;
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Family {
+    pub(crate) name: String,
+    /// The first stands for the family.
+    pub(crate) cwes: Vec<u32>,
+}
+
+/// A multinomial logistic model. Without families it guesses nothing.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub(crate) struct Guesser {
+    pub(crate) families: Vec<Family>,
+    pub(crate) languages: Vec<String>,
+    /// The vocabulary ids that have weights, in order.
+    pub(crate) words: Vec<u32>,
+    /// A run with one weight for each family: for each word, then each language, then the bias.
+    pub(crate) weights: Vec<f32>,
+}
+
+impl Guesser {
+    pub(crate) fn input_count(&self) -> usize {
+        self.words.len() + self.languages.len() + 1
+    }
+
+    /// The inputs that are not zero, by the place of their run of weights.
+    pub(crate) fn inputs(&self, language: &str, row: Row) -> Vec<(u32, f32)> {
+        let word = |&(id, value): &(u32, f32)| Some((self.words.binary_search(&id).ok()?, value));
+        let language = self.languages.iter().position(|known| known == language);
+        let others = language
+            .map(|place| self.words.len() + place)
+            .into_iter()
+            .chain([self.input_count() - 1]);
+        let words = row.words.iter().chain(row.path).filter_map(word);
+        words
+            .chain(others.map(|place| (place, 1.0)))
+            .map(|(place, value)| (place as u32, value))
+            .collect()
+    }
+
+    pub(crate) fn chances(weights: &[f32], families: usize, inputs: &[(u32, f32)]) -> Vec<f64> {
+        let mut logits = vec![0.0; families];
+        for &(place, value) in inputs {
+            let run = &weights[place as usize * families..][..families];
+            logits.iter_mut().zip(run).for_each(|(logit, weight)| *logit += weight * value);
+        }
+        softmax(logits.into_iter().map(f64::from).collect())
+    }
+
+    /// The three likeliest, the likeliest first.
+    pub(crate) fn guess(&self, language: &str, row: Row) -> Vec<&Family> {
+        let chances =
+            Guesser::chances(&self.weights, self.families.len(), &self.inputs(language, row));
+        let mut families: Vec<_> = self.families.iter().zip(chances).collect();
+        families.sort_by(|a, b| b.1.total_cmp(&a.1));
+        families.into_iter().take(3).map(|(family, _)| family).collect()
+    }
+
+    pub(super) fn is_consistent(&self) -> bool {
+        self.weights.len() == self.input_count() * self.families.len()
+            && self.families.iter().all(|family| !family.cwes.is_empty())
+    }
+}

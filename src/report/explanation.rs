@@ -1,0 +1,136 @@
+//! All that is known of one file: every reason with its source lines, its functions, its metrics.
+
+use std::fmt::{Error, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::scan::json::{SCHEMA, WireModel, WireResult};
+use super::scan::text::{BOLD, FAINT, tier_style};
+use crate::escape::terminal;
+use crate::model::Tier;
+use crate::model::ranker::Reason;
+use crate::rank::Ranked;
+
+const MAX_LINES_PER_REASON: usize = 5;
+const MAX_LINE_CHARS: usize = 110;
+const MAX_FUNCTIONS: usize = 10;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+pub(crate) struct Explanation<'e> {
+    pub(crate) model: &'e str,
+    pub(crate) used_history: bool,
+    pub(crate) file: &'e Ranked<'e>,
+    /// How many files its rank is among.
+    pub(crate) among: usize,
+    /// The riskiest first.
+    pub(crate) functions: &'e [Ranked<'e>],
+    pub(crate) metrics: Vec<(&'static str, u32)>,
+    pub(crate) source: Vec<&'e str>,
+}
+
+#[derive(Serialize)]
+struct Document<'e> {
+    schema: u32,
+    model: WireModel<'e>,
+    file: WireResult<'e>,
+    evidence: Vec<Evidence<'e>>,
+    functions: Vec<WireResult<'e>>,
+    metrics: std::collections::BTreeMap<&'e str, u32>,
+}
+
+#[derive(Serialize)]
+struct Evidence<'e> {
+    reason: &'e str,
+    factor: f64,
+    lines: &'e [u32],
+}
+
+/// By how much a reason multiplies the odds of a fix.
+fn factor(reason: &Reason) -> f64 {
+    (libm::exp(reason.weight.into()) * 100.0).round() / 100.0
+}
+
+impl Explanation<'_> {
+    pub(crate) fn render(&self, format: Format) -> Result<Vec<u8>> {
+        let evidence = self.file.reasons.iter().map(|it| Evidence {
+            reason: &it.text,
+            factor: factor(it),
+            lines: &it.lines,
+        });
+        match format {
+            Format::Text => Ok(self.text()?.into_bytes()),
+            Format::Json => super::json(&Document {
+                schema: SCHEMA,
+                model: WireModel { id: self.model, history: self.used_history },
+                file: self.file.into(),
+                evidence: evidence.collect(),
+                functions: self.functions.iter().map(WireResult::from).collect(),
+                metrics: self.metrics.iter().copied().collect(),
+            }),
+        }
+    }
+
+    fn text(&self) -> Result<String, Error> {
+        let (file, mut text) = (self.file, String::new());
+        let (score, style) = (file.candidate.score, tier_style(file.tier()));
+        writeln!(text, "{BOLD}{}{BOLD:#}", terminal(file.path))?;
+        let evidence = if self.used_history { "code and history" } else { "code alone" };
+        let tier = file.tier().name();
+        writeln!(
+            text,
+            "score {score:.1}, {style}{tier}{style:#}; rank {} of {} by {evidence}",
+            file.rank, self.among
+        )?;
+        if let Some(line) = file.syntax_error {
+            writeln!(text, "syntax error at line {line}: judged on what parsed")?;
+        }
+        writeln!(
+            text,
+            "\n{BOLD}Why{BOLD:#} {FAINT}(each reason multiplies the odds of a fix){FAINT:#}"
+        )?;
+        file.reasons.iter().try_for_each(|reason| self.reason(&mut text, reason))?;
+        if !file.weaknesses.is_empty() {
+            writeln!(
+                text,
+                "\n{BOLD}Look for{BOLD:#}\n  {}",
+                terminal(&super::scan::weaknesses(&file.weaknesses))
+            )?;
+        }
+        if !self.functions.is_empty() {
+            writeln!(text, "\n{BOLD}Riskiest functions{BOLD:#}")?;
+        }
+        for function in self.functions.iter().take(MAX_FUNCTIONS) {
+            let (score, name) =
+                (function.candidate.score, terminal(function.name.as_deref().unwrap_or_default()));
+            let style = tier_style(Tier::of(score));
+            writeln!(text, "  {style}{score:>5.1}{style:#}  {name} ({})", function.candidate.span)?;
+            let reasons = function.reasons.iter().take(2).map(|reason| terminal(&reason.text));
+            writeln!(text, "         {FAINT}{}{FAINT:#}", reasons.collect::<Vec<_>>().join("; "))?;
+        }
+        writeln!(text, "\n{BOLD}Metrics{BOLD:#}")?;
+        self.metrics.iter().try_for_each(|(name, value)| {
+            writeln!(text, "  {value:>7}  {}", name.replace('_', " "))
+        })?;
+        Ok(text)
+    }
+
+    fn reason(&self, text: &mut String, reason: &Reason) -> Result<(), Error> {
+        writeln!(text, "  x{:<5.2} {}", factor(reason), terminal(&reason.text))?;
+        for &number in reason.lines.iter().take(MAX_LINES_PER_REASON) {
+            let line = self.source.get(number as usize - 1).map_or("", |line| line.trim());
+            let shown: String = line
+                .chars()
+                .take(MAX_LINE_CHARS)
+                .map(|c| if c == '\t' { ' ' } else { c })
+                .collect();
+            writeln!(text, "       {FAINT}{number:>6} |{FAINT:#} {}", terminal(&shown))?;
+        }
+        Ok(())
+    }
+}

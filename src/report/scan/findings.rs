@@ -1,0 +1,75 @@
+//! A ranking as findings, for SARIF and GitLab.
+
+use serde_json::{Map, json};
+
+use super::{Report, noun};
+use crate::metrics::Level;
+use crate::model::Tier;
+use crate::rank::Ranked;
+use crate::report::finding::{Finding, Rule, Severity};
+
+const fn rule_for(id: &'static str, name: &'static str, summary: &'static str) -> Rule {
+    Rule {
+        id,
+        name,
+        summary,
+        description: "This code resembles code that later needed a security fix in other projects. \
+            The score is the share of those projects' code that looked less risky. It is a place to \
+            read, not a detected flaw.",
+        help: "Read the lines that the message names, with its weaknesses in mind. \
+            `riskrank explain FILE` shows every reason with its source lines.",
+    }
+}
+
+static RULES: [Rule; 3] = [
+    rule_for("riskrank/file", "FileToReadFirst", "A file to read first in a security review"),
+    rule_for("riskrank/class", "ClassToReadFirst", "A class to read first in a security review"),
+    rule_for(
+        "riskrank/function",
+        "FunctionToReadFirst",
+        "A function to read first in a security review",
+    ),
+];
+
+pub(super) fn rule(level: Level) -> &'static Rule {
+    &RULES[level as usize]
+}
+
+pub(super) fn of(report: &Report) -> Vec<Finding> {
+    let finding = |result: &Ranked| {
+        let cwes: Vec<_> =
+            result.weaknesses.iter().map(|family| format!("CWE-{}", family.cwes[0])).collect();
+        let properties = [
+            ("rank", json!(result.rank)),
+            ("score", json!(result.candidate.score)),
+            ("tier", json!(result.tier())),
+            ("cwes", json!(cwes)),
+        ];
+        Finding {
+            rule: rule(report.level),
+            severity: if result.tier() == Tier::High { Severity::Warning } else { Severity::Note },
+            path: result.path.into(),
+            span: result.candidate.span,
+            message: message(report.level, result),
+            identity: result.name.clone().unwrap_or_default(),
+            properties: Map::from_iter(properties.map(|(key, value)| (key.into(), value))),
+        }
+    };
+    report.results.iter().map(finding).collect()
+}
+
+fn message(level: Level, result: &Ranked) -> String {
+    let subject = result.name.clone().unwrap_or_else(|| format!("This {}", noun(level)));
+    let (score, tier) = (result.candidate.score, result.tier().name());
+    let mut message =
+        format!("{subject} has {tier} risk (score {score:.1}): {}.", super::reasons(result));
+    let more = [
+        ("Start at", super::hotspots(result)),
+        ("Look for", super::weaknesses(&result.weaknesses)),
+        ("There is a", super::syntax_note(result).unwrap_or_default()),
+    ];
+    for (lead, detail) in more.iter().filter(|(_, detail)| !detail.is_empty()) {
+        message += &format!(" {lead} {detail}.");
+    }
+    message
+}

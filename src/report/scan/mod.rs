@@ -1,0 +1,105 @@
+//! A ranking, in each format.
+
+mod csv;
+mod findings;
+pub(super) mod json;
+mod markdown;
+mod tally;
+pub(super) mod text;
+
+use anyhow::Result;
+
+use crate::metrics::Level;
+use crate::model::Tier;
+use crate::model::ranker::Family;
+use crate::rank::{Candidate, Order, Ranked};
+use crate::source::Skipped;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Csv,
+    Markdown,
+    Sarif,
+    Gitlab,
+}
+
+pub(crate) struct Report<'r> {
+    pub(crate) model: &'r str,
+    pub(crate) used_history: bool,
+    pub(crate) level: Level,
+    pub(crate) order: Order,
+    /// Everything that was ranked, in order.
+    pub(crate) candidates: &'r [Candidate],
+    /// The first of those, described.
+    pub(crate) results: &'r [Ranked<'r>],
+    pub(crate) files: usize,
+    /// Each file that has a syntax error, with the line of its first.
+    pub(crate) broken: Vec<(&'r str, u32)>,
+    pub(crate) skipped: &'r [Skipped],
+}
+
+impl Format {
+    /// How many results it shows when the user does not say.
+    pub(crate) fn default_top(self, candidates: &[Candidate]) -> usize {
+        const SCREENFUL: usize = 20;
+        let high = candidates.iter().filter(|candidate| Tier::of(candidate.score) == Tier::High);
+        match self {
+            Format::Text | Format::Markdown => SCREENFUL,
+            // Each result becomes an alert that somebody must close.
+            Format::Sarif | Format::Gitlab => high.count().max(SCREENFUL),
+            Format::Json | Format::Csv => candidates.len(),
+        }
+    }
+
+    pub(crate) fn render(self, report: &Report) -> Result<Vec<u8>> {
+        match self {
+            Format::Text => Ok(text::render(report)?.into_bytes()),
+            Format::Json => json::render(report),
+            Format::Csv => csv::render(report),
+            Format::Markdown => Ok(markdown::render(report)?.into_bytes()),
+            Format::Sarif => super::sarif::render(
+                &[findings::rule(report.level)],
+                &findings::of(report),
+                report.skipped,
+            ),
+            Format::Gitlab => super::gitlab::render(&findings::of(report)),
+        }
+    }
+}
+
+pub(crate) fn noun(level: Level) -> &'static str {
+    ["file", "class", "function"][level as usize]
+}
+
+/// `path`, or `path:12-40 Name`.
+fn label(result: &Ranked) -> String {
+    let span = result.candidate.span;
+    result.name.as_ref().map_or(result.path.into(), |name| {
+        format!("{}:{}-{} {name}", result.path, span.start, span.end)
+    })
+}
+
+fn reasons(result: &Ranked) -> String {
+    result.reasons.iter().map(|reason| reason.text.as_str()).collect::<Vec<_>>().join("; ")
+}
+
+fn hotspots(result: &Ranked) -> String {
+    let named =
+        result.hotspots.iter().map(|it| format!("{} ({}-{})", it.name, it.span.start, it.span.end));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// `SQL injection (CWE-89), ...`
+pub(crate) fn weaknesses(families: &[&Family]) -> String {
+    families
+        .iter()
+        .map(|family| format!("{} (CWE-{})", family.name, family.cwes[0]))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn syntax_note(result: &Ranked) -> Option<String> {
+    result.syntax_error.map(|line| format!("syntax error at line {line}: ranked from what parsed"))
+}

@@ -1,0 +1,58 @@
+//! A ranking for a terminal.
+
+use std::fmt::{Error, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::{Report, noun, tally};
+use crate::escape::terminal;
+use crate::model::Tier;
+use crate::rank::Ranked;
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+
+pub(crate) fn tier_style(tier: Tier) -> Style {
+    match tier {
+        Tier::High => AnsiColor::Red.on_default().bold(),
+        Tier::Medium => AnsiColor::Yellow.on_default(),
+        Tier::Low => Style::new(),
+    }
+}
+
+pub(super) fn render(report: &Report) -> Result<String, Error> {
+    let mut text = String::new();
+    writeln!(text, "{FAINT}rank  score  tier    lines  {}{FAINT:#}", noun(report.level))?;
+    for result in report.results {
+        entry(&mut text, result)?;
+    }
+    for line in tally::lines(report) {
+        writeln!(text, "{}", terminal(&line))?;
+    }
+    Ok(text)
+}
+
+fn entry(text: &mut String, result: &Ranked) -> Result<(), Error> {
+    let (score, lines, style) =
+        (result.candidate.score, result.candidate.lines, tier_style(result.tier()));
+    let (tier, label) = (result.tier().name(), terminal(&super::label(result)));
+    writeln!(
+        text,
+        "{:>4}  {score:>5.1}  {style}{tier:<6}{style:#} {lines:>6}  {BOLD}{label}{BOLD:#}",
+        result.rank
+    )?;
+    let reasons = result
+        .reasons
+        .iter()
+        .enumerate()
+        .map(|(place, it)| (if place == 0 { "why" } else { "" }, it.text.clone()));
+    let rest = [
+        ("start at", super::hotspots(result)),
+        ("look for", super::weaknesses(&result.weaknesses)),
+        ("note", super::syntax_note(result).unwrap_or_default()),
+    ];
+    for (lead, detail) in reasons.chain(rest).filter(|(_, detail)| !detail.is_empty()) {
+        writeln!(text, "      {FAINT}{lead:<8}{FAINT:#}  {}", terminal(&detail))?;
+    }
+    writeln!(text)
+}
