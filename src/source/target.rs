@@ -20,10 +20,15 @@ pub(crate) struct Target {
 
 impl Target {
     /// The project is the git repository that holds the paths. Outside git it is the nearest
-    /// folder with a config file, or else the folder that holds them all.
+    /// folder with a config file, or else the folder that holds them all. Files that are named from
+    /// the current folder belong to that, so that they score as they do in a scan of it.
     pub(crate) fn find(paths: &[PathBuf], revision: Option<&str>) -> Result<Target> {
         let here = [PathBuf::from(".")];
         let paths = if paths.is_empty() { &here } else { paths };
+        let is_local_file =
+            |path: &PathBuf| path.is_file() && path.is_relative() && !path.starts_with("..");
+        let current =
+            paths.iter().any(is_local_file).then(|| resolve(&here[0], true)).transpose()?;
         let absolute = |path: &PathBuf| resolve(path, revision.is_none());
         let paths = paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;
 
@@ -41,7 +46,8 @@ impl Target {
                 "run riskrank once for each",
             ));
         }
-        let root = repo_root.map_or_else(|| plain_root(&paths), Ok)?;
+        let root =
+            repo_root.map_or_else(|| plain_root(&[&paths, current.as_slice()].concat()), Ok)?;
         let revision = match (&repo, revision) {
             (Some(repo), Some(revision)) => Some(repo.require_commit(revision)?),
             (Some(repo), None) if repo.is_bare() => Some(repo.require_commit("HEAD")?),

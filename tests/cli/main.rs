@@ -1,3 +1,7 @@
 //! The real program, run in scratch folders.
 
 mod evaluate;
+mod history;
+mod scan;
+mod scope;
+mod support;

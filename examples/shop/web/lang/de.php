@@ -1,0 +1,3 @@
+<?php
+
+return ['cart' => 'Warenkorb', 'search' => 'Suche', 'log_in' => 'Anmelden', 'total' => 'Summe'];

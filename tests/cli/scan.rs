@@ -1,0 +1,165 @@
+//! `scan`: what is ranked, in what order, and what never changes a score.
+
+use serde_json::Value;
+
+use crate::support::{PLAIN_PHP, RISKY_PHP, Run, Scratch, column};
+
+const SHOP: [(&str, &str); 3] = [
+    ("web/import.php", RISKY_PHP),
+    ("lib/box.php", PLAIN_PHP),
+    ("lib/A.java", "class A {\n int f() { return 1; }\n}\n"),
+];
+
+fn score_of(ranking: &Value, path: &str) -> Value {
+    let results = ranking["results"].as_array().unwrap();
+    results.iter().find(|result| result["path"] == path).unwrap()["score"].clone()
+}
+
+#[test]
+fn risky_code_comes_first_with_its_reasons() {
+    let ranking = Scratch::with(&SHOP).json("scan");
+    let first = &ranking["results"][0];
+    assert_eq!(
+        (&first["rank"], &first["path"], &first["language"]),
+        (&1.into(), &"web/import.php".into(), &"php".into())
+    );
+    assert_eq!(
+        (&first["start_line"], &first["end_line"], &first["lines"]),
+        (&1.into(), &42.into(), &40.into())
+    );
+    assert!(first["reasons"].to_string().contains("request input reaches"), "{first}");
+    assert_eq!(column(&first["weaknesses"], "cwe").len(), 3);
+    assert_eq!(column(&ranking["results"], "tier")[1..], ["low", "low"]);
+}
+
+#[test]
+fn three_files_of_getters_have_no_high_file() {
+    let getters = |name| {
+        format!(
+            "class {name} {{ int a, b; int getA() {{ return a; }} int getB() {{ return b; }} }}"
+        )
+    };
+    let scratch = Scratch::repo(&[
+        ("A.java", &getters("A")),
+        ("B.java", &getters("B")),
+        ("C.java", &getters("C")),
+    ]);
+    for level in ["file", "class", "function"] {
+        let tiers = column(&scratch.json(&format!("scan --level {level}"))["results"], "tier");
+        assert!(tiers.len() >= 3 && tiers.iter().all(|tier| tier == "low"), "{level}: {tiers:?}");
+    }
+}
+
+#[test]
+fn classes_and_functions_are_named() {
+    let scratch = Scratch::with(&SHOP);
+    assert_eq!(column(&scratch.json("scan --level class")["results"], "name"), ["A"]);
+    let mut names = column(&scratch.json("scan --level function")["results"], "name");
+    assert_eq!(names[0], "(top level)");
+    names.sort();
+    names.dedup();
+    assert_eq!(names, ["(top level)", "A.f", "width"]);
+}
+
+#[test]
+fn effort_order_puts_dense_risk_before_long_code() {
+    let padding: String =
+        (0..900).map(|n| format!("function f{n}($a) {{\n return $a + 1;\n}}\n")).collect();
+    let long = format!("{RISKY_PHP}<?php\n{padding}");
+    let scratch = Scratch::with(&[("a/import.php", &long), ("b/import.php", RISKY_PHP)]);
+    assert_eq!(
+        column(&scratch.json("scan --order effort")["results"], "path"),
+        ["b/import.php", "a/import.php"]
+    );
+}
+
+#[test]
+fn output_is_the_same_for_any_threads_cache_and_source() {
+    let scratch = Scratch::repo(&SHOP);
+    scratch.git(&["clone", "-q", "--bare", ".", "../bare.git"]);
+    for view in ["--format json", "--level function --format sarif", "--level class"] {
+        let expected = Run::of(
+            scratch.riskrank(&format!("scan --no-cache {view}")).env("RAYON_NUM_THREADS", "1"),
+        )
+        .ok();
+        for source in ["", "", "--rev HEAD", "../bare.git", "../bare.git --rev main"] {
+            let mut command = scratch.riskrank(&format!("scan {source} {view}"));
+            assert_eq!(
+                Run::of(command.env("RAYON_NUM_THREADS", "2")).ok(),
+                expected,
+                "{source} {view}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_score_does_not_depend_on_the_paths_asked_for() {
+    let scratch = Scratch::repo(&[SHOP[0], SHOP[1], ("tests/t.php", RISKY_PHP)]);
+    let whole = score_of(&scratch.json("scan"), "lib/box.php");
+    for paths in ["lib", "lib/box.php", "lib tests"] {
+        assert_eq!(
+            score_of(&scratch.json(&format!("scan {paths}")), "lib/box.php"),
+            whole,
+            "{paths}"
+        );
+    }
+    let from_below =
+        Run::of(scratch.riskrank("scan --format csv").current_dir(scratch.root().join("lib"))).ok();
+    assert!(from_below.lines().nth(1).unwrap().starts_with("1,lib/box.php,"));
+}
+
+#[test]
+fn saved_forms_of_a_file_score_alike() {
+    let expected = Scratch::with(&SHOP).json("scan --level function");
+    let utf16 =
+        |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [fn(&str) -> Vec<u8>; 4] = [
+        |it| it.replace('\n', "\r\n").into(),
+        |it| it.replace('\n', "\r").into(),
+        |it| format!("\u{feff}{it}").into(),
+        utf16,
+    ];
+    for form in forms {
+        let scratch = Scratch::with(&[]);
+        SHOP.iter().for_each(|(path, text)| scratch.write(path, form(text)));
+        assert_eq!(scratch.json("scan --level function"), expected);
+    }
+}
+
+#[test]
+fn fail_above_sets_the_exit_status_in_every_format() {
+    let scratch = Scratch::with(&SHOP);
+    for format in ["text", "json", "csv", "markdown", "sarif", "gitlab"] {
+        assert_eq!(scratch.run(&format!("scan --fail-above 50 --top 0 --format {format}")).code, 1);
+        assert_eq!(scratch.run(&format!("scan lib --fail-above 90 --format {format}")).code, 0);
+    }
+    scratch.write("riskrank.toml", "fail_above = 50");
+    assert_eq!(scratch.run("scan").code, 1);
+}
+
+#[test]
+fn a_limit_is_not_passed_with_a_file_unread() {
+    let scratch = Scratch::with(&[SHOP[1], ("data.php", "\0\0\0")]);
+    let run = scratch.run("scan --fail-above 99");
+    assert!(
+        run.code == 2 && run.stderr.contains("data.php was not ranked (not text)"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn explain_shows_the_lines_behind_a_reason() {
+    let scratch = Scratch::with(&SHOP);
+    let text = scratch.run("explain web/import.php").ok();
+    assert!(
+        text.contains("rank 1 of 3")
+            && text.contains(" | header('Location: ' . $_GET['return_url']);"),
+        "{text}"
+    );
+    let explained = scratch.json("explain web/import.php");
+    assert_eq!(explained["file"]["score"], score_of(&scratch.json("scan"), "web/import.php"));
+    assert_eq!(explained["metrics"]["code_lines"], 40);
+    scratch.run("explain web").refused("'web' is not a file");
+}
