@@ -154,8 +154,7 @@ fn explain_shows_the_lines_behind_a_reason() {
     let scratch = Scratch::with(&SHOP);
     let text = scratch.run("explain web/import.php").ok();
     assert!(
-        text.contains("rank 1 of 3")
-            && text.contains(" | header('Location: ' . $_GET['return_url']);"),
+        text.contains("rank 1 of 3") && text.contains("9 | $action = $_REQUEST['action'];"),
         "{text}"
     );
     let explained = scratch.json("explain web/import.php");
