@@ -1,5 +1,6 @@
 //! `riskrank scan`
 
+use std::borrow::Borrow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -9,12 +10,14 @@ use super::scanning::{ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::config::Threshold;
 use crate::lang::FileFacts;
-use crate::metrics::Level;
+use crate::metrics::{Level, Measured, Metrics};
 use crate::model::Kind;
 use crate::model::ranker::Assessor;
 use crate::output;
+use crate::project::Project;
+use crate::project::history::History;
 use crate::rank::{self, Order};
-use crate::report::scan::{Format, Report, noun};
+use crate::report::scan::{ClassMetrics, Format, Report, noun};
 use crate::source::Target;
 use crate::wording::counted;
 
@@ -45,7 +48,21 @@ pub(super) struct Flags {
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
-    let (project, history) = setup.load::<FileFacts>()?;
+    if flags.level != Level::Class {
+        let (project, history) = setup.load::<FileFacts>()?;
+        return scan(&flags, &setup, &project, history, &ClassMetrics::default());
+    }
+    let (project, history) = setup.load::<Measured>()?;
+    scan(&flags, &setup, &project, history, &ClassMetrics::of(&Metrics::of(&project.files)))
+}
+
+fn scan<T: Borrow<FileFacts> + Sync>(
+    flags: &Flags,
+    setup: &Setup,
+    project: &Project<T>,
+    history: Option<History>,
+    metrics: &ClassMetrics,
+) -> Result<Outcome> {
     let Kind::Ranker(ranker) = &setup.model.kind;
 
     let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
@@ -62,9 +79,10 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         order: flags.order,
         candidates: &candidates,
         results: &results,
+        metrics,
         files: asked().count(),
         broken: asked()
-            .filter_map(|file| Some((&*file.path, file.facts.errors?.first_line)))
+            .filter_map(|file| Some((&*file.path, file.facts.borrow().errors?.first_line)))
             .collect(),
         skipped: &project.skipped,
     };

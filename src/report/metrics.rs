@@ -6,6 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::scan::json::WireSkipped;
 use crate::escape;
 use crate::metrics::{Column, Level, Row, Value};
 use crate::source::Skipped;
@@ -36,13 +37,7 @@ fn csv(columns: &[&Column], rows: &[Row]) -> Result<Vec<u8>> {
         let (mut writer, mut cell) = (csv::Writer::from_writer(Vec::new()), String::new());
         for row in rows {
             for column in columns {
-                cell.clear();
-                match column.value(row) {
-                    Some(Value::Text(text)) => cell = escape::csv_cell(text),
-                    Some(value) => write!(cell, "{value}")?,
-                    None => {}
-                }
-                writer.write_field(&cell)?;
+                writer.write_field(csv_text(column.value(row), &mut cell)?)?;
             }
             writer.write_record(None::<&str>)?;
         }
@@ -53,10 +48,21 @@ fn csv(columns: &[&Column], rows: &[Row]) -> Result<Vec<u8>> {
     Ok(parts.concat())
 }
 
+/// Puts a value in `cell` as CSV shows it.
+pub(super) fn csv_text<'c>(value: Option<Value>, cell: &'c mut String) -> Result<&'c str> {
+    cell.clear();
+    match value {
+        Some(Value::Text(text)) => *cell = escape::csv_cell(text),
+        Some(value) => write!(cell, "{value}")?,
+        None => {}
+    }
+    Ok(cell)
+}
+
 /// A row as an object, with its keys in the order of the columns.
-pub(crate) struct Cells<'a> {
-    pub(crate) columns: &'a [&'static Column],
-    pub(crate) row: &'a Row<'a>,
+pub(super) struct Cells<'a> {
+    pub(super) columns: &'a [&'static Column],
+    pub(super) row: &'a Row<'a>,
 }
 
 impl Serialize for Cells<'_> {
@@ -70,13 +76,7 @@ struct Document<'a> {
     schema: u32,
     level: Level,
     results: Vec<Cells<'a>>,
-    skipped: Vec<SkippedFile<'a>>,
-}
-
-#[derive(Serialize)]
-struct SkippedFile<'a> {
-    path: &'a str,
-    reason: String,
+    skipped: Vec<WireSkipped<'a>>,
 }
 
 fn json(
@@ -85,11 +85,7 @@ fn json(
     rows: &[Row],
     skipped: &[Skipped],
 ) -> Result<Vec<u8>> {
-    let skipped =
-        skipped.iter().map(|it| SkippedFile { path: &it.path, reason: it.reason.to_string() });
     let results = rows.iter().map(|row| Cells { columns, row }).collect();
-    let mut bytes =
-        serde_json::to_vec(&Document { schema: 1, level, results, skipped: skipped.collect() })?;
-    bytes.push(b'\n');
-    Ok(bytes)
+    let skipped = skipped.iter().map(WireSkipped::from).collect();
+    super::json(&Document { schema: 1, level, results, skipped })
 }

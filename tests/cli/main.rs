@@ -2,6 +2,7 @@
 
 mod evaluate;
 mod history;
+mod metrics;
 mod scan;
 mod scope;
 mod support;

@@ -59,7 +59,7 @@ pub(super) static SIZE: Section = Section {
             value: |row| count(row.counts?[Count::Statements]),
         },
         Column {
-            name: "functions",
+            name: "functionCount",
             definition: "Functions and methods in a file or class, with closures that are bound \
                 to a name. Empty for a function.",
             example: ("<?php function f() {} $g = fn() => 1;", "2"),

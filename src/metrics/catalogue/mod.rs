@@ -45,8 +45,8 @@ const WALDEN: &str = "file nonecholoc loc nmethods ccomdeep ccom nest hvol nInco
     nIncomingCallsUniq nOutgoingInternCalls nOutgoingExternFlsCalled nOutgoingExternFlsCalledUniq
     nOutgoingExternCallsUniq";
 
-const OWN: &str = "language startLine endLine codeLines statements functions complexity nesting
-    halsteadVolume calls fileFanIn fileFanOut";
+const OWN: &str = "language startLine endLine codeLines statements functionCount complexity
+    nesting halsteadVolume calls fileFanIn fileFanOut";
 
 /// The names of each level's columns: those of the table that it stands in for, then our own.
 pub(super) const HEADERS: [[&str; 2]; 3] = [[WALDEN, OWN], [CK_CLASS, OWN], [CK_METHOD, OWN]];

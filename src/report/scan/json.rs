@@ -8,6 +8,7 @@ use crate::metrics::Level;
 use crate::model::Tier;
 use crate::model::ranker::Family;
 use crate::rank::{Hotspot, Order, Ranked};
+use crate::report::metrics::Cells;
 use crate::source::Skipped;
 
 pub(crate) const SCHEMA: u32 = 1;
@@ -46,6 +47,8 @@ pub(crate) struct WireResult<'r> {
     weaknesses: Vec<WireWeakness<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     syntax_error: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    metrics: Option<Cells<'r>>,
 }
 
 #[derive(Serialize)]
@@ -90,6 +93,7 @@ impl<'r> From<&'r Ranked<'r>> for WireResult<'r> {
             functions: result.hotspots.iter().map(hotspot).collect(),
             weaknesses: result.weaknesses.iter().map(|&family| family.into()).collect(),
             syntax_error: result.syntax_error,
+            metrics: None,
         }
     }
 }
@@ -107,12 +111,13 @@ impl<'r> From<&'r Skipped> for WireSkipped<'r> {
 }
 
 pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
+    let measured = |result| WireResult { metrics: report.metrics.cells(result), ..result.into() };
     crate::report::json(&Document {
         schema: SCHEMA,
         model: WireModel { id: report.model, history: report.used_history },
         level: report.level,
         order: report.order,
-        results: report.results.iter().map(WireResult::from).collect(),
+        results: report.results.iter().map(measured).collect(),
         skipped: report.skipped.iter().map(WireSkipped::from).collect(),
     })
 }

@@ -1,5 +1,6 @@
 //! A ranking, in each format.
 
+mod classes;
 mod csv;
 mod findings;
 pub(super) mod json;
@@ -14,6 +15,7 @@ use crate::model::Tier;
 use crate::model::ranker::Family;
 use crate::rank::{Candidate, Order, Ranked};
 use crate::source::Skipped;
+pub(crate) use classes::ClassMetrics;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -34,6 +36,7 @@ pub(crate) struct Report<'r> {
     pub(crate) candidates: &'r [Candidate],
     /// The first of those, described.
     pub(crate) results: &'r [Ranked<'r>],
+    pub(crate) metrics: &'r ClassMetrics<'r>,
     pub(crate) files: usize,
     /// Each file that has a syntax error, with the line of its first.
     pub(crate) broken: Vec<(&'r str, u32)>,

@@ -24,7 +24,7 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
     let mut text = String::new();
     writeln!(text, "{FAINT}rank  score  tier    lines  {}{FAINT:#}", noun(report.level))?;
     for result in report.results {
-        entry(&mut text, result)?;
+        entry(&mut text, result, report.metrics.summary(result))?;
     }
     for line in tally::lines(report) {
         writeln!(text, "{}", terminal(&line))?;
@@ -32,7 +32,7 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
     Ok(text)
 }
 
-fn entry(text: &mut String, result: &Ranked) -> Result<(), Error> {
+fn entry(text: &mut String, result: &Ranked, metrics: String) -> Result<(), Error> {
     let (score, lines, style) =
         (result.candidate.score, result.candidate.lines, tier_style(result.tier()));
     let (tier, label) = (result.tier().name(), terminal(&super::label(result)));
@@ -49,6 +49,7 @@ fn entry(text: &mut String, result: &Ranked) -> Result<(), Error> {
     let rest = [
         ("start at", super::hotspots(result)),
         ("look for", super::weaknesses(&result.weaknesses)),
+        ("metrics", metrics),
         ("note", super::syntax_note(result).unwrap_or_default()),
     ];
     for (lead, detail) in reasons.chain(rest).filter(|(_, detail)| !detail.is_empty()) {
