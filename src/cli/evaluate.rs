@@ -13,7 +13,7 @@ use crate::report::evaluation::{self, Format};
 
 #[derive(Args)]
 pub(super) struct Flags {
-    /// CSV or ARFF files; each is a project, unless it has a project column
+    /// CSV or ARFF files, each a project unless a column says otherwise, or the folder of a data set
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
     /// The learners to compare

@@ -5,15 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 
-use super::scanning::{ScoringFlags, Setup};
+use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::error::hinted;
 use crate::lang::{Count, FileFacts};
 use crate::metrics::Level;
-use crate::model::Kind;
-use crate::model::ranker::Assessor;
 use crate::output;
-use crate::rank::{self, Order};
+use crate::rank::Order;
 use crate::report::explanation::{Explanation, Format};
 use crate::source::{Target, decode};
 
@@ -40,19 +38,18 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         )
     };
     let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
-    let (mut project, history) = setup.load::<FileFacts>()?;
+    let Scored { mut project, scorer, used_history } = setup.score()?;
     let place = project.files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
-    let Kind::Ranker(ranker) = &setup.model.kind;
 
-    let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
-    let ranking =
-        |files: &[_], level| rank::rank(&assessor, files, readings.clone(), level, Order::Risk);
-    let functions = ranking(&project.files, Level::Function);
+    let functions = match scorer.ranks(Level::Function) {
+        true => scorer.rank(&project.files, Level::Function, Order::Risk)?,
+        false => Vec::new(),
+    };
     project.files.iter_mut().for_each(|file| file.is_asked = true);
-    let all = ranking(&project.files, Level::File);
+    let all = scorer.rank(&project.files, Level::File, Order::Risk)?;
     let ahead = all.iter().take_while(|candidate| candidate.file != place).count();
     let mut file =
-        rank::describe(&assessor, &project.files, &all[ahead..=ahead], Level::File, true).remove(0);
+        scorer.describe(&project.files, &all[ahead..=ahead], Level::File, true).remove(0);
     file.rank += ahead;
 
     let content =
@@ -60,11 +57,11 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let source = decode(&content);
     let explanation = Explanation {
         model: &setup.model.id,
-        used_history: history.is_some(),
+        used_history,
         file: &file,
         among: all.len(),
-        functions: &rank::describe(&assessor, &project.files, &functions, Level::Function, true),
-        metrics: metrics(&project.files[place].facts, assessor.references(&entry.path)),
+        functions: &scorer.describe(&project.files, &functions, Level::Function, true),
+        metrics: metrics(&project.files[place].facts, scorer.references(&project.files, place)),
         source: source.lines().collect(),
     };
     output::emit(flags.output.as_deref(), &explanation.render(flags.format)?)?;

@@ -1,5 +1,6 @@
 //! The command line: one file per command, which resolves flags and config and holds no logic.
 
+mod backtest;
 mod dataset;
 mod evaluate;
 mod explain;
@@ -50,6 +51,8 @@ enum Command {
     Dataset(dataset::Flags),
     /// Fit a model to a data set
     Train(Box<train::Flags>),
+    /// Rank a past commit, and show where the security fixes that followed fell
+    Backtest(Box<backtest::Flags>),
     /// Measure how well learners predict the labels of CSV or ARFF tables
     Evaluate(Box<evaluate::Flags>),
 }
@@ -68,6 +71,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Metrics(flags) => metrics::run(flags, &cli.global),
         Command::Dataset(flags) => dataset::run(flags),
         Command::Train(flags) => train::run(*flags, &cli.global),
+        Command::Backtest(flags) => backtest::run(*flags, &cli.global),
         Command::Evaluate(flags) => evaluate::run(*flags),
     }
 }

@@ -6,18 +6,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::scanning::{ScoringFlags, Setup};
+use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::config::Threshold;
 use crate::lang::FileFacts;
-use crate::metrics::{Level, Measured, Metrics};
-use crate::model::Kind;
-use crate::model::ranker::Assessor;
+use crate::metrics::{Level, Metrics};
 use crate::output;
-use crate::project::Project;
-use crate::project::history::History;
-use crate::rank::{self, Order};
-use crate::report::scan::{ClassMetrics, Format, Report, noun};
+use crate::rank::Order;
+use crate::report::scan::{ClassMetrics, Format, Report};
 use crate::source::Target;
 use crate::wording::counted;
 
@@ -49,32 +45,27 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
     if flags.level != Level::Class {
-        let (project, history) = setup.load::<FileFacts>()?;
-        return scan(&flags, &setup, &project, history, &ClassMetrics::default());
+        return scan(&flags, &setup, &setup.score()?, &ClassMetrics::default());
     }
-    let (project, history) = setup.load::<Measured>()?;
-    scan(&flags, &setup, &project, history, &ClassMetrics::of(&Metrics::of(&project.files)))
+    let scored = setup.score_measured()?;
+    scan(&flags, &setup, &scored, &ClassMetrics::of(&Metrics::of(&scored.project.files)))
 }
 
 fn scan<T: Borrow<FileFacts> + Sync>(
     flags: &Flags,
     setup: &Setup,
-    project: &Project<T>,
-    history: Option<History>,
+    Scored { project, scorer, used_history }: &Scored<T>,
     metrics: &ClassMetrics,
 ) -> Result<Outcome> {
-    let Kind::Ranker(ranker) = &setup.model.kind;
-
-    let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
-    let candidates = rank::rank(&assessor, &project.files, readings, flags.level, flags.order);
+    let candidates = scorer.rank(&project.files, flags.level, flags.order)?;
     let top =
         flags.top.unwrap_or_else(|| flags.format.default_top(&candidates)).min(candidates.len());
-    let results = rank::describe(&assessor, &project.files, &candidates[..top], flags.level, false);
+    let results = scorer.describe(&project.files, &candidates[..top], flags.level, false);
 
     let asked = || project.files.iter().filter(|file| file.is_asked);
     let report = Report {
         model: &setup.model.id,
-        used_history: history.is_some(),
+        used_history: *used_history,
         level: flags.level,
         order: flags.order,
         candidates: &candidates,
@@ -100,7 +91,7 @@ fn scan<T: Borrow<FileFacts> + Sync>(
     };
     let above = candidates.iter().filter(|candidate| candidate.score > limit).count();
     if above > 0 {
-        output::notice(format!("{} scored above {limit}", counted(above, noun(flags.level))));
+        output::notice(format!("{} scored above {limit}", counted(above, flags.level.noun())));
         return Ok(Outcome::Failed);
     }
     match unread.first() {

@@ -11,11 +11,14 @@ use crate::cache::Cache;
 use crate::config::{Config, ModelPath};
 use crate::error::hinted;
 use crate::lang::{self, FileFacts};
-use crate::model::Model;
+use crate::metrics::Measured;
+use crate::model::ranker::{Assessor, Ranker};
+use crate::model::{Kind, Model};
 use crate::output;
-use crate::project::Project;
 use crate::project::history::History;
 use crate::project::load::Extract;
+use crate::project::{File, Project};
+use crate::rank::{MetricScores, Scorer};
 use crate::source::{Role, Scope, Skip, Target, Tree};
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
@@ -50,6 +53,12 @@ pub(super) struct Setup<'t> {
     pub(super) model: Model,
     pub(super) cache: Cache,
     wants_history: bool,
+}
+
+pub(super) struct Scored<'m, T = FileFacts> {
+    pub(super) project: Project<T>,
+    pub(super) scorer: Scorer<'m>,
+    pub(super) used_history: bool,
 }
 
 impl Global {
@@ -92,14 +101,48 @@ impl<'t> Setup<'t> {
         config.exclude.extend_from_slice(&flags.exclude);
         config.include_roles.extend(&flags.include_roles);
         let model = load_model(flags.model.as_deref(), &config, &tree)?;
-        Ok(Setup {
-            target,
-            tree,
-            config,
-            model,
-            cache: global.cache(&target.root),
-            wants_history: !flags.no_history,
-        })
+        let wants_history = !flags.no_history && matches!(model.kind, Kind::Ranker(_));
+        Ok(Setup { target, tree, config, model, cache: global.cache(&target.root), wants_history })
+    }
+
+    /// Loads the project as the model's kind needs it, and scores it.
+    pub(super) fn score(&self) -> Result<Scored<'_>> {
+        if let Kind::Ranker(ranker) = &self.model.kind {
+            return self.survey(ranker);
+        }
+        let Scored { project, scorer, used_history } = self.score_measured()?;
+        let plain = |File::<Measured> { path, facts, is_product, is_asked }| File {
+            path,
+            facts: facts.facts,
+            is_product,
+            is_asked,
+        };
+        let files = project.files.into_iter().map(plain).collect();
+        Ok(Scored { project: Project { files, skipped: project.skipped }, scorer, used_history })
+    }
+
+    /// The same, keeping what metrics need.
+    pub(super) fn score_measured(&self) -> Result<Scored<'_, Measured>> {
+        let table = match &self.model.kind {
+            Kind::Ranker(ranker) => return self.survey(ranker),
+            Kind::Table(table) => table.bind()?,
+        };
+        let (mut project, _) = self.load()?;
+        let scorer = Scorer::Metrics(MetricScores::of(table, &mut project));
+        if !project.files.iter().any(|file| file.is_asked) {
+            return Err(nothing_to_scan(&project));
+        }
+        Ok(Scored { project, scorer, used_history: false })
+    }
+
+    fn survey<'m, T: Extract + Borrow<FileFacts> + Sync>(
+        &self,
+        ranker: &'m Ranker,
+    ) -> Result<Scored<'m, T>> {
+        let (project, history) = self.load::<T>()?;
+        let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
+        let scorer = Scorer::Ranker(Box::new(assessor), readings);
+        Ok(Scored { project, scorer, used_history: history.is_some() })
     }
 
     /// Parses the project while git reads its log.
@@ -131,7 +174,11 @@ impl<'t> Setup<'t> {
 fn nothing_to_scan<T>(project: &Project<T>) -> anyhow::Error {
     let languages = format!("riskrank reads {}", lang::language_names().join(", "));
     let telling = project.skipped.iter().max_by_key(|skipped| {
-        (skipped.reason.is_failure(), matches!(skipped.reason, Skip::Role(_)))
+        (
+            skipped.reason.is_failure(),
+            matches!(skipped.reason, Skip::Unscored(_)),
+            matches!(skipped.reason, Skip::Role(_)),
+        )
     });
     let Some(example) = telling else {
         return hinted("nothing to scan: found no source files", languages);
@@ -140,6 +187,7 @@ fn nothing_to_scan<T>(project: &Project<T>) -> anyhow::Error {
         Skip::Role(role) => format!("rank such files too with --include-roles {}", role.name()),
         Skip::Excluded => "see `exclude` in riskrank.toml, and --exclude".into(),
         Skip::Language(_) => languages,
+        Skip::Unscored(_) => "use a model that was trained on this language's metrics".into(),
         _ => "name a path with source files that can be read".into(),
     };
     hinted(

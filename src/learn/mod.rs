@@ -1,6 +1,7 @@
 //! Data sets, learners and measures. A scan never calls this module.
 
 pub(crate) mod advisories;
+pub(crate) mod backtest;
 mod csv_file;
 pub(crate) mod dataset;
 pub(crate) mod ranker;

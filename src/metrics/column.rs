@@ -5,12 +5,18 @@ use std::fmt;
 use super::Row;
 use super::catalogue::{HEADERS, SECTIONS};
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Level {
     File,
     Class,
     Function,
+}
+
+impl Level {
+    pub(crate) fn noun(self) -> &'static str {
+        ["file", "class", "function"][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

@@ -30,6 +30,14 @@ pub(crate) struct Measured<const WORDS: bool = true> {
     members: Option<Members>,
 }
 
+impl Measured {
+    /// For the columns that every language has, which need only the facts.
+    pub(crate) fn without_members(file: File) -> File<Measured> {
+        let File { path, facts, is_product, is_asked } = file;
+        File { path, facts: Measured { facts, members: None }, is_product, is_asked }
+    }
+}
+
 impl<const WORDS: bool> Extract for Measured<WORDS> {
     const NAME: &str = if WORDS { "facts and metrics" } else { "metrics" };
     fn extract(syntax: &Syntax) -> Self {

@@ -20,6 +20,7 @@ impl Model {
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
         let signals: Vec<_> = match self.kind {
             Kind::Ranker(_) => catalogue().iter().map(|(name, _)| name).collect(),
+            Kind::Table(_) => Vec::new(),
         };
         let body = postcard::to_stdvec(&(signals, self))?;
         Ok([MAGIC, &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
@@ -47,6 +48,7 @@ impl Model {
         let model: Model = postcard::from_bytes(rest).ok().context(DAMAGED)?;
         let is_consistent = match &model.kind {
             Kind::Ranker(ranker) => ranker.is_consistent(),
+            Kind::Table(table) => table.bind().map(|_| table.table.classes.len() > 1)?,
         };
         ensure!(is_consistent, DAMAGED);
         Ok(Model { id: format!("{checksum:016x}"), ..model })

@@ -32,6 +32,7 @@ pub(crate) struct TrainingProject {
 #[derive(Deserialize, Serialize)]
 pub(crate) enum Kind {
     Ranker(Box<Ranker>),
+    Table(Box<table::MetricsModel>),
 }
 
 impl Model {

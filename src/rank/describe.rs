@@ -54,7 +54,7 @@ pub(crate) fn describe<'r, T: Borrow<FileFacts> + Sync>(
     level: Level,
     in_full: bool,
 ) -> Vec<Ranked<'r>> {
-    let (reasons, hotspots) = if in_full { (usize::MAX, usize::MAX) } else { (REASONS, HOTSPOTS) };
+    let (reasons, hotspots) = limits(in_full);
     let mut by_file: Vec<_> = (1..).zip(candidates).collect();
     by_file.sort_by_key(|(_, candidate)| candidate.file);
     // A file is encoded once for all its parts.
@@ -103,7 +103,12 @@ pub(crate) fn describe<'r, T: Borrow<FileFacts> + Sync>(
     ranked
 }
 
-fn nothing_stands_out() -> Reason {
+/// How many reasons and hotspots a result has at most.
+pub(super) fn limits(in_full: bool) -> (usize, usize) {
+    if in_full { (usize::MAX, usize::MAX) } else { (REASONS, HOTSPOTS) }
+}
+
+pub(super) fn nothing_stands_out() -> Reason {
     Reason { text: "nothing stands out".into(), weight: 0.0, lines: Vec::new() }
 }
 

@@ -1,6 +1,8 @@
 //! Orders a project's files, classes or functions, and describes those that are shown. No I/O.
 
+mod by_metrics;
 mod describe;
+mod scorer;
 
 use std::borrow::Borrow;
 
@@ -12,7 +14,9 @@ use crate::lang::{Count, Counts, FileFacts, Span, UnitKind};
 use crate::metrics::Level;
 use crate::model::ranker::Assessor;
 use crate::project::File;
+pub(crate) use by_metrics::MetricScores;
 pub(crate) use describe::{Hotspot, Ranked, describe};
+pub(crate) use scorer::Scorer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

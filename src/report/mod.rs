@@ -1,5 +1,6 @@
 //! Output: one file for each format, with wire types of its own.
 
+pub(crate) mod backtest;
 pub(crate) mod evaluation;
 pub(crate) mod explanation;
 pub(crate) mod finding;

@@ -22,6 +22,8 @@ pub(crate) enum Skip {
     TooLarge,
     TooCostly,
     Unreadable(String),
+    /// It lacks this, which a table model needs.
+    Unscored(String),
 }
 
 impl Skip {
@@ -45,6 +47,7 @@ impl fmt::Display for Skip {
             Skip::TooLarge => write!(formatter, "too large: over {} MiB", MAX_FILE_BYTES >> 20),
             Skip::TooCostly => write!(formatter, "too costly to parse"),
             Skip::Unreadable(cause) => write!(formatter, "unreadable: {cause}"),
+            Skip::Unscored(need) => write!(formatter, "without {need}, which the model needs"),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! `evaluate` on tables made here.
 
 use std::fmt::Write;
-use std::process::{Command, Output};
 
 use fastrand::Rng;
 use serde_json::Value;
+
+use crate::support::{Run, Scratch, column};
 
 const EVERY_LEARNER: &str = "--learner nb,lr,dt,rf,svm,xgb,mlp,stack --set boosted.trees=10 \
     --set forest.trees=10 --set mlp.epochs=10 --set mlp.width=8 --stack-base nb,dt";
@@ -29,21 +30,16 @@ fn complex_files() -> String {
     table(100, &["1"], |_, wmc, _| wmc > 75)
 }
 
-fn run(tables: &[&str], flags: &str, threads: &str) -> Output {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_riskrank"));
-    command.current_dir(&folder).env("RAYON_NUM_THREADS", threads).arg("evaluate");
-    for (name, text) in ["a.csv", "b.csv", "c.csv"].iter().zip(tables) {
-        std::fs::write(folder.path().join(name), text).unwrap();
-        command.arg(name);
-    }
-    command.args(flags.split_whitespace()).output().unwrap()
+fn run(tables: &[&str], flags: &str, threads: &str) -> Run {
+    let files: Vec<_> =
+        ["a.csv", "b.csv", "c.csv"].into_iter().zip(tables.iter().copied()).collect();
+    let names: Vec<_> = files.iter().map(|(name, _)| *name).collect();
+    let args = format!("evaluate {} {flags}", names.join(" "));
+    Run::of(Scratch::with(&files).riskrank(&args).env("RAYON_NUM_THREADS", threads))
 }
 
 fn text(tables: &[&str], flags: &str) -> String {
-    let output = run(tables, flags, "2");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    run(tables, flags, "2").ok()
 }
 
 fn report(tables: &[&str], flags: &str) -> Value {
@@ -52,10 +48,6 @@ fn report(tables: &[&str], flags: &str) -> Value {
 
 fn auc(scorecard: &Value) -> f64 {
     scorecard["measures"]["auc"].as_f64().unwrap()
-}
-
-fn each<'a>(list: &'a Value, field: &str) -> Vec<&'a Value> {
-    list.as_array().unwrap().iter().map(|item| &item[field]).collect()
 }
 
 #[test]
@@ -114,7 +106,7 @@ fn every_selection_finds_the_feature_that_decides() {
     for selection in ["forward", "eliminate", "importance"] {
         let flags = format!("--learner lr --folds 2 --select {selection} --keep 1");
         let test = &report(&[&complex_files()], &flags)["tests"][0];
-        assert_eq!(each(&test["selected"], "feature"), ["wmc"], "{selection}");
+        assert_eq!(column(&test["selected"], "feature"), ["wmc"], "{selection}");
         assert!(auc(&test["learners"][0]) > 0.98 && auc(&test["size"]) < 0.7);
     }
 }
@@ -123,7 +115,7 @@ fn every_selection_finds_the_feature_that_decides() {
 fn the_grid_search_chooses_the_depth_that_the_rule_needs() {
     let band = table(200, &["1"], |_, wmc, _| (35..65).contains(&wmc));
     let test = &report(&[&band], "--learner tree --set tree.depth=1,2 --folds 2")["tests"][0];
-    assert_eq!(each(&test["learners"][0]["settings"], "depth"), [2.0, 2.0]);
+    assert_eq!(column(&test["learners"][0]["settings"], "depth"), ["2.0", "2.0"]);
 }
 
 #[test]
@@ -134,7 +126,7 @@ fn versions_are_tested_forward_in_time() {
         ("table", ["version 2.9", "version 1.0"]),
     ] {
         let flags = format!("--learner nb --protocol cross-version --version-order {order}");
-        assert_eq!(each(&report(&[&versions], &flags)["tests"], "name"), names);
+        assert_eq!(column(&report(&[&versions], &flags)["tests"], "name"), names);
     }
 }
 
@@ -146,7 +138,7 @@ fn a_model_carries_over_only_to_a_project_that_agrees_on_features() {
         "--learner tree --protocol cross-project --set tree.depth=1",
     );
     let (alike, odd) = (&report["tests"][0], &report["tests"][2]);
-    assert_eq!(each(&report["tests"], "name"), ["a", "b", "c"]);
+    assert_eq!(column(&report["tests"], "name"), ["a", "b", "c"]);
     assert_eq!(alike["importance"]["ranking"][0]["feature"], "wmc");
     assert_eq!(odd["importance"]["ranking"][0]["feature"], "loc");
     assert!(odd["importance"]["agreement"].as_f64() < alike["importance"]["agreement"].as_f64());
@@ -157,8 +149,7 @@ fn a_model_carries_over_only_to_a_project_that_agrees_on_features() {
 fn the_thread_count_changes_nothing() {
     let flags = format!("{EVERY_LEARNER} --protocol hold-out --repeats 2 --format json");
     let [one, four] = ["1", "4"].map(|threads| run(&[&complex_files()], &flags, threads));
-    assert!(one.status.success());
-    assert_eq!(one.stdout, four.stdout);
+    assert_eq!(one.ok(), four.ok());
 }
 
 #[test]
@@ -182,8 +173,6 @@ fn what_cannot_be_done_is_refused_with_the_cause() {
         ("--split by-project", "the vulnerable rows all fall in one fold"),
         ("--output a.csv", "--output would replace the table"),
     ] {
-        let output = run(&[&complex_files()], flags, "1");
-        assert_eq!(output.status.code(), Some(2), "{flags}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{flags}");
+        run(&[&complex_files()], flags, "1").refused(cause);
     }
 }

@@ -10,7 +10,7 @@ const MAX_SNAPSHOTS: usize = 2;
 
 /// The first days of January or July with the most advisories fixed in the two years that follow,
 /// at least two years apart and not before `first_commit`. `fixed` has each advisory's time.
-pub(super) fn choose(fixed: &[i64], first_commit: i64) -> Vec<i64> {
+pub(crate) fn choose(fixed: &[i64], first_commit: i64) -> Vec<i64> {
     let years: BTreeSet<i16> = fixed.iter().map(|&time| calendar::date_of(time).year()).collect();
     let mut days: Vec<_> = years.into_iter().flat_map(calendar::half_years).collect();
     days.retain(|&day| day > first_commit);

@@ -12,16 +12,16 @@ use crate::learn::csv_file::{CsvFile, Row};
 use crate::learn::truth::{CountedFile, FixedFunction, Truth};
 
 #[derive(Serialize)]
-pub(super) struct Given {
-    pub(super) name: String,
-    pub(super) repo: String,
-    pub(super) commit: String,
-    pub(super) fold: Option<u8>,
-    pub(super) truth: Truth,
+pub(crate) struct Given {
+    pub(crate) name: String,
+    pub(crate) repo: String,
+    pub(crate) commit: String,
+    pub(crate) fold: Option<u8>,
+    pub(crate) truth: Truth,
 }
 
 /// Reads `snapshots.csv`, `files.csv` and, if it is there, `functions.csv`. Each may be gzipped.
-pub(super) fn read(folder: &Path) -> Result<Vec<Given>> {
+pub(crate) fn read(folder: &Path) -> Result<Vec<Given>> {
     let mut snapshots = BTreeMap::new();
     each_row(folder, "snapshots", &["snapshot", "repo", "commit"], |row| {
         let (name, commit) = (row.cell("snapshot").to_owned(), row.cell("commit").to_lowercase());

@@ -4,8 +4,8 @@
 //! than features, so that `train` and `scan` run the same feature code.
 
 mod build;
-mod dates;
-mod given;
+pub(super) mod dates;
+pub(super) mod given;
 pub(crate) mod labels;
 
 use std::fs;

@@ -15,6 +15,7 @@ pub(crate) mod read;
 mod sample;
 mod scorecard;
 mod select;
+mod train;
 mod version;
 
 pub(crate) use data::Table;

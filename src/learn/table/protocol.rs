@@ -97,6 +97,19 @@ impl Split {
 }
 
 impl Plan {
+    pub(crate) fn k_fold(folds: usize, split: Split, seed: u64) -> Self {
+        let (protocol, version_order) = (Protocol::KFold, VersionOrder::OldestFirst);
+        Self {
+            protocol,
+            split,
+            folds,
+            test_share: 1.0 / folds as f64,
+            version_order,
+            repeats: 1,
+            seed,
+        }
+    }
+
     pub(super) fn trials(&self, table: &Table, groups: &[usize]) -> Result<Vec<Trial>> {
         match self.protocol {
             Protocol::KFold => self.random(table, groups, &vec![1.0; self.folds], self.folds),

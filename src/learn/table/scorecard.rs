@@ -10,6 +10,7 @@ use super::measures::{Confusion, auc, roc};
 use super::sample::{moments, pick};
 use super::select::highest_first;
 use crate::learn::truth;
+use crate::rank::Order;
 
 /// Each is a share from 0 to 1.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -54,6 +55,8 @@ pub(crate) struct Scorecard {
 #[derive(Default)]
 pub(crate) struct Detail {
     pub(crate) confusion: Option<Confusion>,
+    /// Of every test row, in no particular order.
+    pub(super) risks: Vec<f64>,
     pub(crate) roc: Vec<[f64; 2]>,
     /// The share of vulnerable rows found against the share of lines read.
     pub(crate) effort: Vec<[f64; 2]>,
@@ -111,7 +114,11 @@ impl<'a> Exam<'a> {
         let predictions = pick(predictions, &self.shuffle);
         let risks: Vec<_> = predictions.iter().map(|prediction| prediction.risk).collect();
         let per_line = |sizes: &Vec<f64>| {
-            risks.iter().zip(sizes).map(|(risk, size)| risk - libm::log(size + 20.0)).collect()
+            risks
+                .iter()
+                .zip(sizes)
+                .map(|(risk, size)| f64::from(Order::Effort.file_key(*risk as f32, *size as u32)))
+                .collect()
         };
         let (mut figures, mut detail) = self.rank(&risks, self.sizes.as_ref().map(per_line));
 
@@ -141,7 +148,7 @@ impl<'a> Exam<'a> {
                 figures.insert(Measure::SizeRecall, found as f64 / self.vulnerable() as f64);
             }
         }
-        detail.confusion = Some(confusion);
+        (detail.confusion, detail.risks) = (Some(confusion), risks);
         (figures, detail)
     }
 

@@ -1,10 +1,12 @@
 //! A model learnt from a labelled table: named columns in, the chance of each class out.
 
 pub(crate) mod classifier;
+mod saved;
 
 use serde::{Deserialize, Serialize};
 
 use classifier::Classifier;
+pub(crate) use saved::{BoundModel, MetricsModel, metric, path_mark};
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct TableModel {

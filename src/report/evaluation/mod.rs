@@ -9,6 +9,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::learn::table::{Experiment, Figures, Scorecard, Test, summarise};
+pub(super) use text::aligned;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Format {

@@ -19,7 +19,7 @@ pub(super) fn render(sections: &[Section]) -> String {
     sections.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
-fn aligned(rows: &[Vec<String>]) -> String {
+pub(crate) fn aligned(rows: &[Vec<String>]) -> String {
     let rows: Vec<Vec<_>> =
         rows.iter().map(|row| row.iter().map(|cell| escape::terminal(cell)).collect()).collect();
     let width =

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, json};
 
-use super::{Report, noun};
+use super::Report;
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::rank::Ranked;
@@ -59,7 +59,7 @@ pub(super) fn of(report: &Report) -> Vec<Finding> {
 }
 
 fn message(level: Level, result: &Ranked) -> String {
-    let subject = result.name.clone().unwrap_or_else(|| format!("This {}", noun(level)));
+    let subject = result.name.clone().unwrap_or_else(|| format!("This {}", level.noun()));
     let (score, tier) = (result.candidate.score, result.tier().name());
     let mut message =
         format!("{subject} has {tier} risk (score {score:.1}): {}.", super::reasons(result));

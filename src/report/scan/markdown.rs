@@ -2,7 +2,7 @@
 
 use std::fmt::{Error, Write};
 
-use super::{Report, noun, tally};
+use super::{Report, tally};
 use crate::escape::markdown;
 
 pub(super) fn render(report: &Report) -> Result<String, Error> {
@@ -10,7 +10,7 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
     writeln!(
         text,
         "| Rank | Score | Tier | Lines | The {} | Why | Look for |",
-        noun(report.level)
+        report.level.noun()
     )?;
     writeln!(text, "|---:|---:|---|---:|---|---|---|")?;
     for result in report.results {

@@ -72,10 +72,6 @@ impl Format {
     }
 }
 
-pub(crate) fn noun(level: Level) -> &'static str {
-    ["file", "class", "function"][level as usize]
-}
-
 /// `path`, or `path:12-40 Name`.
 fn label(result: &Ranked) -> String {
     let span = result.candidate.span;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Report, noun};
+use super::Report;
 use crate::model::Tier;
 use crate::source::Skip;
 use crate::wording::{counted, grouped};
@@ -49,7 +49,7 @@ fn ranked(report: &Report) -> String {
             report.candidates.iter().filter(|candidate| Tier::of(candidate.score) == tier).count();
         format!("{} {}", grouped(count), tier.name())
     };
-    let mut what = counted(report.candidates.len(), noun(report.level));
+    let mut what = counted(report.candidates.len(), report.level.noun());
     if report.level != crate::metrics::Level::File {
         what += &format!(" in {}", counted(report.files, "file"));
     }

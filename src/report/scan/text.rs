@@ -4,7 +4,7 @@ use std::fmt::{Error, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Report, noun, tally};
+use super::{Report, tally};
 use crate::escape::terminal;
 use crate::model::Tier;
 use crate::rank::Ranked;
@@ -22,7 +22,7 @@ pub(crate) fn tier_style(tier: Tier) -> Style {
 
 pub(super) fn render(report: &Report) -> Result<String, Error> {
     let mut text = String::new();
-    writeln!(text, "{FAINT}rank  score  tier    lines  {}{FAINT:#}", noun(report.level))?;
+    writeln!(text, "{FAINT}rank  score  tier    lines  {}{FAINT:#}", report.level.noun())?;
     for result in report.results {
         entry(&mut text, result, report.metrics.summary(result))?;
     }

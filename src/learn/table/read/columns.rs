@@ -15,7 +15,7 @@ const TITLE: &[&str] = &["title"];
 const PATH: &[&str] = &["file", "path", "filename", "filepath"];
 const VERSION: &[&str] = &["version", "release", "date", "snapshot"];
 const PROJECT: &[&str] = &["project", "repo", "repository"];
-const SIZE: &[&str] = &["loc", "lines", "sloc"];
+const SIZE: &[&str] = &["loc", "lines", "sloc", "codeLines"];
 /// Columns that name a row or give its label away.
 const NO_FEATURES: &[&str] = &[
     "",

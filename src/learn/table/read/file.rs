@@ -63,11 +63,7 @@ pub(super) fn parse(text: &str, name: &Path, layout: &Layout) -> Result<File> {
         let (count, lines) = (without_values.len(), listed(&without_values));
         notes.push(format!("rows left out, since they hold no numbers: {count} (line {lines})"));
     }
-    let before = rows.len();
-    thin(&mut rows, layout.keep)?;
-    if rows.len() < before {
-        notes.push(format!("--rows kept {} of {before} rows", rows.len()));
-    }
+    notes.extend(thin(&mut rows, layout.keep)?);
     let features = numbers.iter().map(|found| sheet.header[found.column].clone()).collect();
     Ok(File { features, others, rows, notes })
 }
@@ -111,9 +107,10 @@ fn yes_or_no(cell: &str) -> Option<bool> {
     }
 }
 
-fn thin(rows: &mut Vec<(Row, Option<String>)>, keep: Keep) -> Result<()> {
+/// Returns a note if rows were left out.
+pub(super) fn thin(rows: &mut Vec<(Row, Option<String>)>, keep: Keep) -> Result<Option<String>> {
     let kept: Vec<_> = match keep {
-        Keep::All => return Ok(()),
+        Keep::All => return Ok(None),
         Keep::Distinct => {
             let twins = members(&numbered(rows.iter().map(|(row, _)| (&row.project, row.bits()))));
             let release = |at: &&usize| rows[**at].0.version.as_deref().map(version::sort_key);
@@ -132,6 +129,8 @@ fn thin(rows: &mut Vec<(Row, Option<String>)>, keep: Keep) -> Result<()> {
             members(&files).iter().filter_map(best).collect()
         }
     };
+    let note = (kept.len() < rows.len())
+        .then(|| format!("--rows kept {} of {} rows", kept.len(), rows.len()));
     *rows = kept.into_iter().map(|at| std::mem::take(&mut rows[at])).collect();
-    Ok(())
+    Ok(note)
 }

@@ -4,6 +4,7 @@ mod columns;
 mod file;
 mod number;
 pub(crate) mod sheet;
+mod snapshots;
 #[cfg(test)]
 mod tests;
 
@@ -66,10 +67,12 @@ pub(crate) struct Layout {
 
 pub(crate) fn load(paths: &[PathBuf], layout: &Layout) -> Result<Table> {
     let read = |path: &PathBuf| {
-        let bytes = fs::read(path)?;
         let namesakes = paths.iter().filter(|other| other.file_stem() == path.file_stem()).count();
         let name = path.file_stem().filter(|_| namesakes == 1).map_or(path.as_path(), Path::new);
-        let mut file = file::parse(&decode(&bytes), name, layout)?;
+        let mut file = match path.is_dir() {
+            true => snapshots::read(path, layout)?,
+            false => file::parse(&decode(&fs::read(path)?), name, layout)?,
+        };
         file.notes.iter_mut().for_each(|note| *note = format!("{}: {note}", path.display()));
         anyhow::Ok(file)
     };

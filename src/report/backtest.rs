@@ -1,0 +1,147 @@
+//! The outcome of `backtest`, as text or JSON.
+
+use anyhow::Result;
+use clap::ValueEnum;
+use serde_json::{Map, Value, json};
+
+use super::evaluation::aligned;
+use crate::escape;
+use crate::learn::backtest::{Backtest, Evidence, FixedFile, LeftOut, Measured, Question};
+
+const SCHEMA: u32 = 1;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+}
+
+pub(crate) fn render(
+    format: Format,
+    question: &Question,
+    test: &Backtest,
+    trained_on_it: bool,
+) -> Result<String> {
+    Ok(match format {
+        Format::Text => text(question, test, trained_on_it),
+        Format::Json => serde_json::to_string_pretty(&json(question, test, trained_on_it))? + "\n",
+    })
+}
+
+fn json(question: &Question, test: &Backtest, trained_on_it: bool) -> Value {
+    let measures = |ranking: &Measured| {
+        let measures = json!({
+            "files@10": ranking.files_at_10,
+            "inspect@80": ranking.inspect_at_80,
+            "lines@20": ranking.lines_at_20,
+            "reach@10": ranking.reach_at_10,
+        });
+        (ranking.name.to_owned(), measures)
+    };
+    let fixed = |file: &FixedFile| {
+        let ranks = test
+            .rankings
+            .iter()
+            .zip(&file.ranks)
+            .map(|(it, rank)| (it.name.to_owned(), json!(rank)));
+        json!({"path": file.path, "advisories": file.advisories, "ranks": ranks.collect::<Map<_, _>>()})
+    };
+    let (labels, days) = match question.evidence {
+        Evidence::Advisories(_) => ("advisories", Some(question.days)),
+        Evidence::Weak => ("weak", Some(question.days)),
+        Evidence::Given(_) => ("given", None),
+    };
+    json!({
+        "schema": SCHEMA,
+        "commit": test.commit,
+        "date": test.date,
+        "labels": labels,
+        "days": days,
+        "files": test.files,
+        "fixes": test.fixes,
+        "left_out": test.left_out,
+        "too_few_fixes": test.too_few(),
+        "in_training_set": trained_on_it,
+        "measures": test.rankings.iter().map(measures).collect::<Map<_, _>>(),
+        "fixed": test.fixed.iter().map(fixed).collect::<Value>(),
+    })
+}
+
+fn text(question: &Question, test: &Backtest, trained_on_it: bool) -> String {
+    let Backtest { date, files, fixes, .. } = test;
+    let mut text = format!("Ranked commit {:.12} of {date}, knowing nothing later.\n", test.commit);
+    let source = match question.evidence {
+        Evidence::Given(_) => "in the given labels".into(),
+        _ => format!("in the next {} days", question.days),
+    };
+    text += &format!(
+        "Security fixes {source}: {fixes}. They changed {} of its {files} files.\n",
+        test.fixed.len()
+    );
+    text += &left_out(test.left_out);
+    let warnings = [
+        (
+            matches!(question.evidence, Evidence::Weak),
+            "These are weak labels: commits whose message speaks of a vulnerability. Give --advisories or --fix for better ones.",
+        ),
+        (
+            trained_on_it,
+            "This repository is in the model's training set, so the model's figures are too good.",
+        ),
+        (
+            test.too_few(),
+            "There are too few fixes to tell the rankings apart: one fix moves a figure by many points.",
+        ),
+    ];
+    text.extend(
+        warnings
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, warning)| format!("Caution: {warning}\n")),
+    );
+
+    let percent =
+        |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1}", share * 100.0));
+    let mut measures =
+        vec![["", "files@10", "inspect@80", "lines@20", "reach@10"].map(String::from).to_vec()];
+    measures.extend(test.rankings.iter().map(|it| {
+        let shares =
+            [Some(it.files_at_10), Some(it.inspect_at_80), Some(it.lines_at_20), it.reach_at_10];
+        [vec![it.name.into()], shares.map(percent).into()].concat()
+    }));
+    text +=
+        &format!("\n{}\n{KEY}\nWhere each fixed file stood, of {files}:\n\n", aligned(&measures));
+
+    let width = files.to_string().len().max(5);
+    text.extend(test.rankings.iter().map(|ranking| format!("  {:>width$}", ranking.name)));
+    for file in &test.fixed {
+        text += "\n";
+        text.extend(
+            file.ranks
+                .iter()
+                .map(|rank| format!("  {:>width$}", rank.map_or("-".into(), |it| it.to_string()))),
+        );
+        text += &escape::terminal(&format!("  {}  {}", file.path, file.advisories.join(", ")));
+    }
+    text + "\n"
+}
+
+const KEY: &str = "\
+files@10, lines@20: the percentage of fixed files within 10% of the files, and 20% of the lines.
+inspect@80: the percentage of files read to find 80% of the fixed ones; lower is better.
+reach@10: the percentage of fixes with a changed function within 10% of the lines.
+";
+
+fn left_out(counts: LeftOut) -> String {
+    let reasons = [
+        (counts.other_time, "fixed at another time"),
+        (counts.other_code, "in code that was not there or is not ranked"),
+        (counts.unusable, "missing from the clone, too large, or not in product code"),
+    ];
+    let named: Vec<_> = reasons
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, why)| format!("{count} {why}"))
+        .collect();
+    if named.is_empty() { String::new() } else { format!("Not counted: {}.\n", named.join("; ")) }
+}
