@@ -37,15 +37,19 @@ pub(crate) struct MetricScores<'m> {
 impl<'m> MetricScores<'m> {
     /// An asked file that the model cannot score moves to the project's skipped ones.
     pub(crate) fn of(model: BoundModel<'m>, project: &mut Project<Measured>) -> Self {
-        let metrics = Metrics::of(&project.files);
-        let (whole, rows) = (metrics.rows(Level::File), metrics.rows(model.level()));
-        let score_file = |file: &Row| {
-            let start = rows.partition_point(|row| row.path < file.path);
-            score(&model, rows[start..].iter().take_while(|row| row.path == file.path))
-        };
-        let scored: Vec<_> = whole.par_iter().map(score_file).collect();
-        let references =
-            whole.iter().map(|row| (count(row, "fileFanIn"), count(row, "fileFanOut"))).collect();
+        // Product files are measured among themselves, so that asking for tests adds no fan-in.
+        let extras: Vec<_> = project.files.extract_if(.., |file| !file.is_product).collect();
+        let mut results = score_files(&model, &project.files);
+        if !extras.is_empty() {
+            project.files.extend(extras);
+            project.files.sort_by(|a, b| a.path.cmp(&b.path));
+            let among_product =
+                std::mem::replace(&mut results, score_files(&model, &project.files)).into_iter();
+            let product =
+                results.iter_mut().zip(&project.files).filter(|(_, file)| file.is_product);
+            product.zip(among_product).for_each(|((result, _), own)| *result = own);
+        }
+        let (scored, references): (Vec<_>, _) = results.into_iter().unzip();
 
         for (file, scored) in project.files.iter_mut().zip(&scored) {
             if let (Err(reason), true) = (scored, file.is_asked) {
@@ -146,6 +150,20 @@ impl<'m> MetricScores<'m> {
         };
         candidates.par_iter().enumerate().map(describe).collect()
     }
+}
+
+/// A file's parts or why it has none, with its fan-in and fan-out.
+type FileResult = (Result<Vec<Part>, Skip>, (u32, u32));
+
+fn score_files(model: &BoundModel, files: &[File<Measured>]) -> Vec<FileResult> {
+    let metrics = Metrics::of(files);
+    let rows = metrics.rows(model.level());
+    let score_file = |file: &Row| {
+        let start = rows.partition_point(|row| row.path < file.path);
+        let own = rows[start..].iter().take_while(|row| row.path == file.path);
+        (score(model, own), (count(file, "fileFanIn"), count(file, "fileFanOut")))
+    };
+    metrics.rows(Level::File).par_iter().map(score_file).collect()
 }
 
 /// One file's rows, riskiest first, or why none can be scored.

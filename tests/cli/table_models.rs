@@ -1,6 +1,6 @@
 //! Models that `train` learns from tables, in the commands that rank code.
 
-use crate::support::Scratch;
+use crate::support::{Scratch, column};
 
 /// Classes by CK's names, in other letter case. Those with many branches are vulnerable.
 fn class_table(extra: &str) -> String {
@@ -77,4 +77,21 @@ fn tables_and_their_flags_need_a_learner() {
     scratch.run("train table.csv -o m.model").refused("add --learner");
     scratch.run("train app --features wmc -o m.model").refused("--learner");
     scratch.run("train table.csv --learner lr -o table.csv").refused("would replace the table");
+}
+
+#[test]
+fn asking_for_tests_changes_no_other_score() {
+    let table = class_table("nosi").replacen("WMC", "fanin", 1);
+    let scratch = Scratch::repo(&[("table.csv", &table), ("app/Plain.java", &class("Plain", 1))]);
+    for user in 0..9 {
+        scratch
+            .write(format!("test/User{user}.java"), format!("class User{user} {{ Plain plain; }}"));
+    }
+    scratch.run("train table.csv --learner lr -o m.model").ok();
+    let score = |paths: &str| {
+        let scan = scratch.json(&format!("scan {paths} --model m.model"));
+        let at = column(&scan["results"], "path").iter().position(|path| path == "app/Plain.java");
+        (scan["results"][at.unwrap()]["score"].clone(), scan["results"].as_array().unwrap().len())
+    };
+    assert_eq!(score("app test"), (score("app").0, 10));
 }
