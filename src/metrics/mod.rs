@@ -81,13 +81,6 @@ impl<'p> Metrics<'p> {
         Metrics { files: files.collect() }
     }
 
-    /// A named column's value in each of [`Metrics::rows`], as a model takes it. None if the
-    /// level has no such column.
-    pub(crate) fn values(&self, level: Level, name: &str) -> Option<Vec<Option<f64>>> {
-        let column = Column::named(level, name)?;
-        Some(self.rows(level).iter().map(|row| column.number(row)).collect())
-    }
-
     /// In the order of the files, and within a file in the order in which they start.
     pub(crate) fn rows(&self, level: Level) -> Vec<Row<'_>> {
         self.files.par_iter().flat_map_iter(|file| Row::of_file(file).split(level)).collect()

@@ -31,6 +31,11 @@ fn cells_of(files: &[File<Measured>], level: Level, name: &str) -> Vec<String> {
     Metrics::of(files).rows(level).iter().map(cell).collect()
 }
 
+fn values(metrics: &Metrics, level: Level, name: &str) -> Option<Vec<Option<f64>>> {
+    let column = Column::named(level, name)?;
+    Some(metrics.rows(level).iter().map(|row| column.number(row)).collect())
+}
+
 /// Each column must hold these cells, separated by spaces.
 #[track_caller]
 fn check(level: Level, sources: &str, expected: &[(&str, &str)]) {
@@ -84,10 +89,10 @@ fn the_reference_page_is_current() {
 fn models_get_any_column_by_name() {
     let files = load(&[("A.java", "class A { int a; } class B { B() { if (x) g(); } }")]);
     let metrics = Metrics::of(&files);
-    assert_eq!(metrics.values(Level::Class, "wmc").unwrap(), [Some(0.0), Some(2.0)]);
-    assert_eq!(metrics.values(Level::Class, "lcom*").unwrap(), [None, Some(0.0)]);
-    assert_eq!(metrics.values(Level::Function, "constructor").unwrap(), [Some(1.0)]);
-    assert_eq!(metrics.values(Level::File, "wmc"), None);
+    assert_eq!(values(&metrics, Level::Class, "wmc").unwrap(), [Some(0.0), Some(2.0)]);
+    assert_eq!(values(&metrics, Level::Class, "lcom*").unwrap(), [None, Some(0.0)]);
+    assert_eq!(values(&metrics, Level::Function, "constructor").unwrap(), [Some(1.0)]);
+    assert_eq!(values(&metrics, Level::File, "wmc"), None);
 }
 
 #[test]
@@ -134,7 +139,7 @@ fn no_column_needs_the_words() {
     let (full, bare) = (Metrics::of(&files), Metrics::of(&bare));
     for level in [Level::File, Level::Class, Level::Function] {
         for name in Column::all(level).iter().map(|column| column.name) {
-            assert_eq!(bare.values(level, name), full.values(level, name), "{name}");
+            assert_eq!(values(&bare, level, name), values(&full, level, name), "{name}");
         }
     }
 }
