@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::source::{Role, Tree, decode};
 
@@ -20,6 +20,8 @@ pub(crate) struct Config {
     pub(crate) include_roles: Vec<Role>,
     /// The score from which the gate calls a file high-risk.
     pub(crate) threshold: Option<Threshold>,
+    pub(crate) factor: Option<Factor>,
+    pub(crate) fail_on: Option<FailOn>,
     /// The score over which `scan` fails.
     pub(crate) fail_above: Option<Threshold>,
     pub(crate) model: Option<ModelPath>,
@@ -43,6 +45,37 @@ impl std::str::FromStr for Threshold {
     fn from_str(text: &str) -> Result<Threshold> {
         text.parse::<f64>().context("a score is a number between 0 and 100")?.try_into()
     }
+}
+
+/// How many times its earlier risk a high-risk file must have for the gate to call that added.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(try_from = "f64")]
+pub(crate) struct Factor(pub(crate) f64);
+
+impl TryFrom<f64> for Factor {
+    type Error = anyhow::Error;
+    fn try_from(factor: f64) -> Result<Factor> {
+        ensure!(factor > 1.0 && factor.is_finite(), "a factor is a number over 1");
+        Ok(Factor(factor))
+    }
+}
+
+impl std::str::FromStr for Factor {
+    type Err = anyhow::Error;
+    fn from_str(text: &str) -> Result<Factor> {
+        text.parse::<f64>().context("a factor is a number over 1")?.try_into()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FailOn {
+    /// A new high-risk file, or a clear rise in the risk of one
+    Added,
+    /// Any change to high-risk code
+    Touched,
+    /// Only report
+    Never,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -99,6 +132,8 @@ impl Config {
             exclude: [self.exclude, inner.exclude].concat(),
             include_roles: [self.include_roles, inner.include_roles].concat(),
             threshold: inner.threshold.or(self.threshold),
+            factor: inner.factor.or(self.factor),
+            fail_on: inner.fail_on.or(self.fail_on),
             fail_above: inner.fail_above.or(self.fail_above),
             model: inner.model.or(self.model),
         }

@@ -3,11 +3,13 @@
 
 mod cache;
 mod calendar;
+mod change;
 mod cli;
 mod config;
 mod error;
 mod escape;
 mod features;
+mod gate;
 mod git;
 mod lang;
 mod learn;

@@ -1,6 +1,7 @@
 //! The command line: one file per command, which resolves flags and config and holds no logic.
 
 mod backtest;
+mod check;
 mod dataset;
 mod evaluate;
 mod explain;
@@ -43,6 +44,8 @@ struct Global {
 enum Command {
     /// Rank files, classes or functions by security risk
     Scan(Box<scan::Flags>),
+    /// Fail if a change brings new high-risk code: the gate for pull requests and commits
+    Check(Box<check::Flags>),
     /// Show every reason for one file's score, with its source lines
     Explain(explain::Flags),
     /// Measure each file, class or function: CK's and Walden's metrics, and our own
@@ -67,6 +70,7 @@ enum Outcome {
 fn dispatch(cli: Cli) -> Result<Outcome> {
     match cli.command {
         Command::Scan(flags) => scan::run(*flags, &cli.global),
+        Command::Check(flags) => check::run(*flags, &cli.global),
         Command::Explain(flags) => explain::run(flags, &cli.global),
         Command::Metrics(flags) => metrics::run(flags, &cli.global),
         Command::Dataset(flags) => dataset::run(flags),

@@ -35,6 +35,13 @@ impl Repo {
         Ok(records(&listing).filter_map(tree_record).collect())
     }
 
+    /// What is staged, in the index that `GIT_INDEX_FILE` names if it is set. A file in a merge
+    /// conflict is listed once for each side.
+    pub(crate) fn index_files(&self) -> Result<Vec<Listed>> {
+        let listing = self.run(&["ls-files", "-z", "--stage"])?;
+        Ok(records(&listing).filter_map(index_record).collect())
+    }
+
     /// Tracked files, whatever any ignore rule says, and untracked ones that the repository's own
     /// `.gitignore` files do not name. A user's global rules play no part.
     pub(crate) fn work_tree_files(&self) -> Result<Vec<Listed>> {
@@ -63,6 +70,11 @@ fn fields_and_path(record: &[u8]) -> Option<([&str; 3], Vec<u8>)> {
 
 fn tree_record(record: &[u8]) -> Option<Listed> {
     let ([mode, _, id], path) = fields_and_path(record)?;
+    Some(Listed { path, mode: Mode::parse(mode), blob: Some(id.to_owned()) })
+}
+
+fn index_record(record: &[u8]) -> Option<Listed> {
+    let ([mode, id, _], path) = fields_and_path(record)?;
     Some(Listed { path, mode: Mode::parse(mode), blob: Some(id.to_owned()) })
 }
 

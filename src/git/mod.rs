@@ -3,6 +3,7 @@
 //! A scanned repository's config is not trusted. Only commands that read objects and the index
 //! are used, never one that compares the work tree, since that runs the config's filters.
 
+mod ancestry;
 mod blobs;
 mod listing;
 mod log;

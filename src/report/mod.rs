@@ -1,6 +1,7 @@
 //! Output: one file for each format, with wire types of its own.
 
 pub(crate) mod backtest;
+pub(crate) mod check;
 pub(crate) mod evaluation;
 pub(crate) mod explanation;
 pub(crate) mod finding;

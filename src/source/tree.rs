@@ -80,6 +80,16 @@ impl<'r> Tree<'r> {
         Ok(Tree::new(&repo.root, Some(repo), entries))
     }
 
+    pub(crate) fn of_index(repo: &'r Repo) -> Result<Self> {
+        let entries = repo.index_files()?.into_iter().map(Entry::from).collect();
+        Ok(Tree::new(&repo.root, Some(repo), entries))
+    }
+
+    /// What a first commit is compared with.
+    pub(crate) fn empty(repo: &'r Repo) -> Self {
+        Tree::new(&repo.root, Some(repo), Vec::new())
+    }
+
     /// The work tree as git sees it. A path that was asked for is in it even if git ignores it.
     pub(crate) fn of_work_tree(repo: &'r Repo, asked: &[String]) -> Result<Self> {
         let mut entries: Vec<_> = repo.work_tree_files()?.into_iter().map(Entry::from).collect();

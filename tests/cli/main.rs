@@ -1,6 +1,8 @@
 //! The real program, run in scratch folders.
 
 mod backtest;
+mod check;
+mod check_base;
 mod evaluate;
 mod history;
 mod metrics;

@@ -52,7 +52,7 @@ pub(crate) struct WireResult<'r> {
 }
 
 #[derive(Serialize)]
-struct WireHotspot<'r> {
+pub(crate) struct WireHotspot<'r> {
     name: &'r str,
     start_line: u32,
     end_line: u32,
@@ -73,12 +73,6 @@ pub(crate) struct WireSkipped<'r> {
 
 impl<'r> From<&'r Ranked<'r>> for WireResult<'r> {
     fn from(result: &'r Ranked) -> Self {
-        let hotspot = |it: &'r Hotspot| WireHotspot {
-            name: &it.name,
-            start_line: it.span.start,
-            end_line: it.span.end,
-            score: it.score,
-        };
         WireResult {
             rank: result.rank,
             path: result.path,
@@ -90,10 +84,21 @@ impl<'r> From<&'r Ranked<'r>> for WireResult<'r> {
             tier: result.tier(),
             lines: result.candidate.lines,
             reasons: result.reasons.iter().map(|reason| reason.text.as_str()).collect(),
-            functions: result.hotspots.iter().map(hotspot).collect(),
+            functions: result.hotspots.iter().map(WireHotspot::from).collect(),
             weaknesses: result.weaknesses.iter().map(|&family| family.into()).collect(),
             syntax_error: result.syntax_error,
             metrics: None,
+        }
+    }
+}
+
+impl<'r> From<&'r Hotspot> for WireHotspot<'r> {
+    fn from(it: &'r Hotspot) -> Self {
+        WireHotspot {
+            name: &it.name,
+            start_line: it.span.start,
+            end_line: it.span.end,
+            score: it.score,
         }
     }
 }

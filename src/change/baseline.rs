@@ -1,0 +1,40 @@
+//! What is usual in the base, kept so that a later check reads only the changed files.
+
+use anyhow::Result;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Reader;
+use super::files::require_readable;
+use crate::lang::{self, FileFacts};
+use crate::model::ranker::{Assessor, Ranker};
+use crate::project::Project;
+use crate::source::{Skip, Tree};
+
+impl Reader<'_> {
+    /// Scores without history, so that every clone gives one verdict.
+    pub(crate) fn assessor<'m>(
+        &self,
+        ranker: &'m Ranker,
+        model_id: &str,
+        base: &Tree,
+    ) -> Result<Assessor<'m>> {
+        let mut sources = Xxh3::new();
+        for entry in base.entries.iter().filter(|entry| lang::language_of(&entry.path).is_some()) {
+            for part in [&entry.path, "\0", entry.blob().unwrap_or(""), "\0"] {
+                sources.update(part.as_bytes());
+            }
+        }
+        let config = self.config;
+        // The root is in the key because a repository can claim any id for its content.
+        let key = (&self.repo.root, &config.include, &config.exclude, &config.include_roles);
+        let key = format!("{key:?} {:x}", sources.digest128());
+        let survey = || {
+            let mut project =
+                Project::<FileFacts>::load(base, &self.scope, &[String::new()], self.cache);
+            project.skipped.retain(|skipped| matches!(skipped.reason, Skip::Unreadable(_)));
+            require_readable(&project.skipped)?;
+            anyhow::Ok(Assessor::survey(ranker, &project.files, None).0.baseline)
+        };
+        Ok(Assessor { ranker, baseline: self.cache.memo(&["baseline", model_id, &key], survey)? })
+    }
+}

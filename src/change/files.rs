@@ -1,0 +1,243 @@
+//! Finds and parses the source files that differ between two trees.
+//!
+//! Git is not asked for a diff: comparing the work tree would run the repository's filters.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::Reader;
+use crate::error::hinted;
+use crate::gate::{self, Change, ChangedFile, Version};
+use crate::git;
+use crate::lang::{self, Count, FileFacts, Language};
+use crate::project::load::load;
+use crate::source::{self, Entry, Skip, Skipped, Tree, decode};
+
+/// One side of a file.
+struct Side<'t> {
+    entry: &'t Entry,
+    facts: Result<FileFacts, Skip>,
+    /// Why its path or its content puts it out of scope.
+    out_of_scope: Option<Skip>,
+}
+
+type Wanted<'t> = (&'t Entry, &'static Language);
+
+impl Reader<'_> {
+    pub(crate) fn change(&self, base: &Tree, head: &Tree) -> Change {
+        let in_scope = |entry| self.wanted(entry).filter(|_| self.skip_by_path(entry).is_none());
+        let differs = |(entry, _): &Wanted| {
+            let is_listed = || self.selection.includes_unchanged && self.is_asked(entry);
+            base.entry(&entry.path).is_some_and(|old| is_listed() || !is_same(old, entry, head))
+        };
+        let edited: Vec<_> = head.entries.par_iter().filter_map(in_scope).filter(differs).collect();
+        let originals = edited.iter().filter_map(|(new, it)| Some((base.entry(&new.path)?, *it)));
+        let gone = base.entries.iter().filter(|entry| head.entry(&entry.path).is_none());
+        let gone: Vec<_> = gone.filter_map(in_scope).collect();
+
+        let mut change = Change::default();
+        let mut pairs: Vec<_> = (self.sides(base, &originals.collect::<Vec<_>>()).into_iter())
+            .map(Some)
+            .zip(self.sides(head, &edited))
+            .collect();
+        let added = self.added(base, head, &gone, &mut change);
+        pairs.extend(pair_renames(self.sides(base, &gone), self.sides(head, &added), &mut change));
+
+        let sorted = pairs.into_par_iter().map(|(old, new)| self.sort_out(base, head, old, new));
+        for outcome in sorted.collect::<Vec<_>>().into_iter().flatten() {
+            match outcome {
+                Sorted::Judged(file) => change.files.push(*file),
+                Sorted::Skipped(skipped) => change.skipped.push(skipped),
+                Sorted::Unreadable(skipped) => change.unreadable.push(skipped),
+            }
+        }
+        change.files.sort_by(|a, b| a.path.cmp(&b.path));
+        for list in [&mut change.skipped, &mut change.unreadable] {
+            list.retain(|skipped| self.selection.holder(&skipped.path).is_some());
+            list.sort_by(|a, b| a.path.cmp(&b.path));
+        }
+        change
+    }
+
+    /// The new files to parse. Those that need no parsing to be left out are listed.
+    fn added<'t>(
+        &self,
+        base: &Tree,
+        head: &'t Tree,
+        gone: &[Wanted],
+        change: &mut Change,
+    ) -> Vec<Wanted<'t>> {
+        let by_stem: foldhash::HashMap<_, _> =
+            gone.iter().map(|(entry, language)| (stem(&entry.path), *language)).collect();
+        let mut added = Vec::new();
+        for entry in head.entries.iter().filter(|entry| base.entry(&entry.path).is_none()) {
+            let other_language = source::unread_language(&entry.path);
+            // Any of them may be a deleted file under a name that is out of scope.
+            let language = match self.wanted(entry) {
+                Some(_) if gone.is_empty() && self.skip_by_path(entry).is_some() => None,
+                Some((_, language)) => Some(language),
+                None if other_language.is_some() => None,
+                None => by_stem.get(stem(&entry.path)).copied(),
+            };
+            let is_code = self.wanted(entry).is_some()
+                || other_language.is_some()
+                || entry.obstacle() == Some(&Skip::Submodule);
+            if let Some(language) = language {
+                added.push((entry, language));
+            } else if is_code {
+                let reason = (self.skip_by_path(entry))
+                    .or(other_language.map(|name| Skip::Language(name.into())))
+                    .unwrap_or(Skip::Submodule);
+                change.skipped.push(Skipped { path: entry.path.clone(), reason });
+            }
+        }
+        added
+    }
+
+    fn wanted<'t>(&self, entry: &'t Entry) -> Option<Wanted<'t>> {
+        Some((entry, lang::language_of(&entry.path)?))
+    }
+
+    fn is_asked(&self, entry: &Entry) -> bool {
+        self.selection.holder(&entry.path).is_some()
+    }
+
+    fn skip_by_path(&self, entry: &Entry) -> Option<Skip> {
+        let holder = self.selection.holder(&entry.path).filter(|_| self.selection.overrides_roles);
+        self.scope.skip_by_path(&entry.path, holder.unwrap_or(""))
+    }
+
+    fn sides<'t>(&self, tree: &Tree, files: &[Wanted<'t>]) -> Vec<Side<'t>> {
+        let side = |(&(entry, _), facts): (&Wanted<'t>, Result<FileFacts, Skip>)| {
+            let by_content = || self.scope.skip_by_content(&entry.path, facts.as_ref().ok()?);
+            let by_name = self.wanted(entry).is_none().then(|| Skip::Language("unknown".into()));
+            let out_of_scope = self.skip_by_path(entry).or(by_name).or_else(by_content);
+            Side { entry, facts, out_of_scope }
+        };
+        files.iter().zip(load(tree, files, self.cache)).map(side).collect()
+    }
+
+    /// Nothing for a file that needs no mention.
+    fn sort_out(&self, base: &Tree, head: &Tree, old: Option<Side>, new: Side) -> Option<Sorted> {
+        let entry = new.entry;
+        let named = |reason| Skipped { path: entry.path.clone(), reason };
+        let (old_bytes, bytes) = (old.as_ref().map(|old| base.read(old.entry)), head.read(entry));
+        let old_text = old_bytes.iter().flatten().map(|bytes| decode(bytes)).next();
+        let text = bytes.iter().map(|bytes| decode(bytes)).next();
+        let old_obstacle = old.as_ref().and_then(|old| old.facts.as_ref().err());
+        if let Some(reason @ Skip::Unreadable(_)) =
+            old_obstacle.or(old_bytes.iter().find_map(|it| it.as_ref().err()))
+        {
+            return Some(Sorted::Unreadable(named(reason.clone())));
+        }
+        // A checkout may have other line ends than its commit.
+        let stays = old.as_ref().is_some_and(|old| old.entry.path == entry.path);
+        if stays && text.is_some() && old_text == text && !self.selection.includes_unchanged {
+            return None;
+        }
+
+        let was_judged = old.as_ref().is_some_and(Side::is_judged);
+        if let Some(reason) = new.out_of_scope.as_ref().filter(|_| !was_judged) {
+            let is_new_code = old.is_none() && self.wanted(entry).is_some();
+            return is_new_code.then(|| Sorted::Skipped(named(reason.clone())));
+        }
+        let facts = match new.facts {
+            Ok(facts) => facts,
+            Err(reason) => {
+                let was_so = old_obstacle == Some(&reason) || !reason.is_failure();
+                return Some(if was_so { Sorted::Skipped } else { Sorted::Unreadable }(named(
+                    reason,
+                )));
+            }
+        };
+        let before = old.and_then(Side::version);
+        if is_mostly_unparsed(&facts)
+            && !before.as_ref().is_some_and(|before| is_mostly_unparsed(&before.facts))
+        {
+            let line = facts.errors.map_or(1, |errors| errors.first_line);
+            let cause = format!("most of it does not parse, from line {line}");
+            return Some(Sorted::Unreadable(named(Skip::Unreadable(cause))));
+        }
+        let old_text = old_text.filter(|_| before.is_some()).unwrap_or_default();
+        Some(Sorted::Judged(Box::new(ChangedFile {
+            path: entry.path.clone(),
+            facts,
+            before,
+            hunks: lang::hunks(&old_text, &text.unwrap_or_default()),
+            leaves_scope: new.out_of_scope,
+            is_asked: self.is_asked(entry),
+        })))
+    }
+}
+
+enum Sorted {
+    Judged(Box<ChangedFile>),
+    Skipped(Skipped),
+    Unreadable(Skipped),
+}
+
+impl Side<'_> {
+    fn is_judged(&self) -> bool {
+        self.facts.is_ok() && self.out_of_scope.is_none()
+    }
+
+    fn version(self) -> Option<Version> {
+        Some(Version { path: self.entry.path.clone(), facts: self.facts.ok()? })
+    }
+}
+
+/// Each added file, with the deleted one that it continues. The other deleted ones go to `change`.
+fn pair_renames<'t>(
+    mut gone: Vec<Side<'t>>,
+    added: Vec<Side<'t>>,
+    change: &mut Change,
+) -> Vec<(Option<Side<'t>>, Side<'t>)> {
+    fn parsed<'s>(sides: &'s [Side]) -> Vec<(&'s str, &'s FileFacts)> {
+        sides.iter().filter_map(|it| Some((&*it.entry.path, it.facts.as_ref().ok()?))).collect()
+    }
+    // Code that comes from out of scope is new to the gate.
+    gone.retain(Side::is_judged);
+    let mut sources = gate::renames(&parsed(&gone), &parsed(&added)).into_iter();
+    let mut gone: Vec<_> = gone.into_iter().map(Some).collect();
+    let pair = |new: Side<'t>| {
+        let source = new.facts.is_ok().then(|| sources.next()).flatten().flatten();
+        (source.and_then(|place| gone[place].take()), new)
+    };
+    let pairs = added.into_iter().map(pair).collect();
+    change.deleted = gone.into_iter().flatten().filter_map(Side::version).collect();
+    pairs
+}
+
+/// Whether the content is known to be the same.
+pub(super) fn is_same(old: &Entry, new: &Entry, head: &Tree) -> bool {
+    match (old.blob(), new.blob()) {
+        (Some(id), None) => head.read(new).is_ok_and(|content| git::blob_id(&content) == id),
+        (old_id, new_id) => old_id == new_id && old.obstacle() == new.obstacle(),
+    }
+}
+
+fn stem(path: &str) -> &str {
+    let name = source::name_of(path);
+    name.split_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Even in prose the parser finds a place for many tokens, so a third astray is most of a file.
+fn is_mostly_unparsed(facts: &FileFacts) -> bool {
+    facts.errors.is_some_and(|errors| errors.stray_tokens * 3 > facts.counts[Count::Tokens].max(24))
+}
+
+/// A gate that could not check must not pass.
+pub(crate) fn require_readable(unreadable: &[Skipped]) -> Result<()> {
+    const SHOWN: usize = 10;
+    if unreadable.is_empty() {
+        return Ok(());
+    }
+    let named = unreadable.iter().take(SHOWN).map(|it| format!("{} ({})", it.path, it.reason));
+    let mut list: Vec<_> = named.collect();
+    list.extend((unreadable.len() > SHOWN).then(|| format!("{} more", unreadable.len() - SHOWN)));
+    let hint = match list[0].contains("not in this clone") {
+        true => "git fetch --refetch --no-filter origin",
+        false => "mend the file, or name it under `exclude` in riskrank.toml in an earlier change",
+    };
+    Err(hinted(format!("cannot judge this change: {}", list.join(", ")), hint))
+}

@@ -1,0 +1,192 @@
+//! `riskrank check`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use clap::{Args, ValueEnum};
+
+use super::scanning::load_model;
+use super::{Global, Outcome};
+use crate::change::{self, Hook, Range, Reader, Request, Selection};
+use crate::config::{CONFIG_FILE, Config, Factor, FailOn, Threshold};
+use crate::error::hinted;
+use crate::gate::{self, Rule, Verdict};
+use crate::git::Repo;
+use crate::model::ranker::Ranker;
+use crate::model::{Kind, Model};
+use crate::output;
+use crate::report::check::replay::Replay;
+use crate::report::check::{Format, Report};
+use crate::source::{self, Target, Tree};
+
+#[derive(Args)]
+pub(super) struct Flags {
+    /// A repository, or the folders or files in one to judge [default: .]
+    paths: Vec<PathBuf>,
+    /// Compare with where the head left this commit [default: from CI, or the default branch]
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+    /// Judge this commit instead of the files on disk
+    #[arg(long, value_name = "REV")]
+    head: Option<String>,
+    /// Judge what is staged, against HEAD
+    #[arg(long, conflicts_with = "head")]
+    staged: bool,
+    /// What makes the check fail [default: added]
+    #[arg(long, value_enum)]
+    fail_on: Option<FailOn>,
+    /// The score from which a file is high-risk [default: 95]
+    #[arg(long, value_name = "SCORE")]
+    threshold: Option<Threshold>,
+    /// How many times its earlier risk a high-risk file must have to count as added risk
+    #[arg(long, value_name = "TIMES")]
+    factor: Option<Factor>,
+    /// Pass a change that has been reviewed; its findings stay in the report
+    #[arg(long, value_name = "REASON", env = "RISKRANK_ACCEPT", hide_env_values = true)]
+    accept: Option<String>,
+    /// Show what the gate would have said on the last N merges and commits of the branch
+    #[arg(long, value_name = "N", conflicts_with_all = ["base", "staged"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    replay: Option<u32>,
+    /// Score with this model instead of the bundled one
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write to this file instead of stdout
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Also write this format to this file, as in sarif=riskrank.sarif; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    also: Vec<(Format, PathBuf)>,
+}
+
+fn format_and_file(text: &str) -> Result<(Format, PathBuf)> {
+    let Some((format, file)) = text.split_once('=').filter(|(_, file)| !file.is_empty()) else {
+        bail!("give a format and a file, as in sarif=riskrank.sarif");
+    };
+    Ok((
+        Format::from_str(format, true).map_err(|_| anyhow!("'{format}' is no format"))?,
+        file.into(),
+    ))
+}
+
+fn ranker_of(model: &Model) -> Result<&Ranker> {
+    let Kind::Ranker(ranker) = &model.kind else {
+        return Err(hinted(
+            "a model that was trained on a table cannot judge a change",
+            "name no model to use the bundled one, or train one with `riskrank dataset` and `train`",
+        ));
+    };
+    Ok(ranker)
+}
+
+impl Flags {
+    fn rule(&self, config: &Config) -> Rule {
+        Rule {
+            threshold: self.threshold.or(config.threshold).map_or(Rule::THRESHOLD, |it| it.0),
+            factor: self.factor.or(config.factor).map_or(Rule::FACTOR, |it| it.0),
+            fail_on: self.fail_on.or(config.fail_on).unwrap_or(FailOn::Added),
+            lists_unchanged: false,
+        }
+    }
+
+    fn emit(&self, render: impl Fn(Format) -> Result<Vec<u8>>) -> Result<()> {
+        for (format, file) in &self.also {
+            output::emit(Some(file), &render(*format)?)?;
+        }
+        output::emit(self.output.as_deref(), &render(self.format)?)
+    }
+}
+
+pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let has_reason = flags.accept.as_ref().is_none_or(|reason| !reason.trim().is_empty());
+    ensure!(has_reason, "--accept needs a reason, such as who reviewed the change");
+    let target = Target::find(&flags.paths, None)?;
+    let Some(repo) = &target.repo else {
+        return Err(hinted(
+            format!(
+                "'{}' is not in a git repository, so there is no change",
+                target.root.display()
+            ),
+            "rank its files with `riskrank scan`",
+        ));
+    };
+    match flags.replay {
+        Some(count) => replay(&flags, global, repo, &target.asked, count),
+        None => check(&flags, global, repo, &target.asked),
+    }
+}
+
+fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Result<Outcome> {
+    let (base, head) = (flags.base.as_deref(), flags.head.as_deref());
+    let range = Range::find(repo, &Request { base, head, staged: flags.staged, paths })?;
+    let (base, head) = range.trees(repo)?;
+    let config = Config::load(global.config.as_deref(), &base)?;
+    let model = load_model(flags.model.as_deref(), &config, &base)?;
+    let ranker = ranker_of(&model)?;
+    let lists_unchanged = range.pre_commit == Some(Hook::Files);
+    let rule = Rule { lists_unchanged, ..flags.rule(&config) };
+    let selection = Selection {
+        paths: if range.pre_commit == Some(Hook::Change) {
+            vec![String::new()]
+        } else {
+            paths.into()
+        },
+        overrides_roles: range.pre_commit.is_none(),
+        includes_unchanged: lists_unchanged,
+    };
+    let cache = global.cache(&repo.root);
+    let reader = Reader::new(repo, &config, &cache, selection)?;
+
+    let change = reader.change(&base, &head);
+    change::require_readable(&change.unreadable)?;
+    let needs_scores = change.files.iter().any(|file| file.is_asked);
+    let assessor = needs_scores.then(|| reader.assessor(ranker, &model.id, &base)).transpose()?;
+    let files: Vec<_> = assessor.iter().flat_map(|it| gate::judge(it, &change)).collect();
+    let flagged: Vec<_> =
+        assessor.iter().flat_map(|it| gate::describe(it, &rule, &files)).collect();
+
+    let config_in =
+        |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
+    let report = Report {
+        model: &model.id,
+        range: &range,
+        rule,
+        verdict: rule.verdict(&files, flags.accept.is_some()),
+        acceptance: flags.accept.as_deref(),
+        change: &change,
+        files: &files,
+        flagged: &flagged,
+        changes_config: config_in(&base) != config_in(&head),
+    };
+    flags.emit(|format| format.render(&report))?;
+    Ok(if report.verdict == Verdict::Failed { Outcome::Failed } else { Outcome::Passed })
+}
+
+/// The settings are those on disk, since trying them out is what a replay is for.
+fn replay(
+    flags: &Flags,
+    global: &Global,
+    repo: &Repo,
+    paths: &[String],
+    count: u32,
+) -> Result<Outcome> {
+    let formats = flags.also.iter().map(|(format, _)| format).chain([&flags.format]);
+    formats.copied().try_for_each(Replay::require_format)?;
+    let tip = repo.require_commit(flags.head.as_deref().unwrap_or("HEAD"))?;
+    let today =
+        if repo.is_bare() { Tree::of_commit(repo, &tip)? } else { Tree::of_work_tree(repo, &[])? };
+    let config = Config::load(global.config.as_deref(), &today)?;
+    let model = load_model(flags.model.as_deref(), &config, &today)?;
+    let ranker = ranker_of(&model)?;
+    let (rule, cache) = (flags.rule(&config), global.cache(&repo.root));
+    let selection =
+        Selection { paths: paths.into(), overrides_roles: true, includes_unchanged: false };
+    let reader = Reader::new(repo, &config, &cache, selection)?;
+
+    let mut replay = Replay::new(&model.id, rule);
+    reader.replay((ranker, &model.id), &rule, (&tip, count), |change| replay.add(&change))?;
+    flags.emit(|format| replay.render(format))?;
+    Ok(Outcome::Passed)
+}

@@ -1,0 +1,33 @@
+//! How commits and branches are related.
+
+use anyhow::Result;
+
+use super::Repo;
+
+impl Repo {
+    /// The parents that a commit names, even those that a shallow clone lacks.
+    pub(crate) fn parents(&self, commit: &str) -> Result<Vec<String>> {
+        let object = self.run(&["cat-file", "commit", commit])?;
+        let object = String::from_utf8_lossy(&object);
+        let header = object.lines().take_while(|line| !line.is_empty());
+        Ok(header.filter_map(|line| line.strip_prefix("parent ")).map(str::to_owned).collect())
+    }
+
+    pub(crate) fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>> {
+        self.ask(&["merge-base", one, other])
+    }
+
+    /// The full names of the local and the remote branches.
+    pub(crate) fn branches(&self) -> Result<Vec<String>> {
+        let names =
+            self.ask(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"]);
+        Ok(names?.unwrap_or_default().lines().map(str::to_owned).collect())
+    }
+
+    /// Up to `count` commits of the first-parent line of `tip`, newest first.
+    pub(crate) fn first_parents(&self, tip: &str, count: u32) -> Result<Vec<String>> {
+        let limit = format!("--max-count={}", count.min(i32::MAX as u32));
+        let ids = self.ask(&["rev-list", "--first-parent", &limit, tip, "--"])?;
+        Ok(ids.unwrap_or_default().lines().map(str::to_owned).collect())
+    }
+}

@@ -1,0 +1,30 @@
+//! The verdict for a job summary or a comment.
+
+use std::fmt::{Error, Write};
+
+use super::{Report, words};
+use crate::escape::markdown;
+
+/// GitHub drops a summary of over 1 MiB whole. This leaves room for the notes.
+const MAX_BYTES: usize = 500_000;
+
+pub(super) fn render(report: &Report) -> Result<String, Error> {
+    let mut text = format!("## riskrank\n\n**{}.**\n\n", markdown(&words::headline(report)));
+    for (shown, flagged) in report.flagged.iter().enumerate() {
+        let (title, path) = (words::title(flagged.concern), markdown(&flagged.judged.file.path));
+        let mut entry = format!("### {title}: {path}\n\n| | |\n|---|---|\n");
+        let reasons: Vec<_> = flagged.reasons.iter().map(|reason| markdown(reason)).collect();
+        writeln!(entry, "| score | {} |", markdown(&words::scores(flagged.judged)))?;
+        writeln!(entry, "| why | {} |", reasons.join("<br>"))?;
+        for (lead, detail) in words::details(report, flagged) {
+            writeln!(entry, "| {lead} | {} |", markdown(&detail))?;
+        }
+        if text.len() + entry.len() > MAX_BYTES {
+            writeln!(text, "And {} more, which the log lists.\n", report.flagged.len() - shown)?;
+            break;
+        }
+        writeln!(text, "{entry}")?;
+    }
+    words::notes(report).iter().try_for_each(|note| writeln!(text, "- {}", markdown(note)))?;
+    Ok(text)
+}
