@@ -5,12 +5,31 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Reader;
 use super::files::require_readable;
+use crate::gate::{Change, MetricsJudge};
 use crate::lang::{self, FileFacts};
+use crate::metrics::Measured;
 use crate::model::ranker::{Assessor, Ranker};
+use crate::model::table::MetricsModel;
 use crate::project::Project;
 use crate::source::{Skip, Tree};
 
 impl Reader<'_> {
+    /// Measures both trees, for a model that was learnt from a table.
+    pub(crate) fn metrics_judge<'m>(
+        &self,
+        model: &'m MetricsModel,
+        [base, head]: [&Tree; 2],
+        change: &mut Change,
+    ) -> Result<MetricsJudge<'m>> {
+        let paths = change.files.iter().flat_map(|file| [file.scored_path(), &file.path]);
+        let asked: Vec<_> = paths.chain([""]).map(String::from).collect();
+        let load = |tree| Project::<Measured>::load(tree, &self.scope, &asked, self.cache);
+        let (base, head) = (load(base), load(head));
+        let unreadable = base.skipped.iter().filter(|it| matches!(it.reason, Skip::Unreadable(_)));
+        require_readable(&unreadable.cloned().collect::<Vec<_>>())?;
+        Ok(MetricsJudge::new(model.bind()?, [base, head], change))
+    }
+
     /// Scores without history, so that every clone gives one verdict.
     pub(crate) fn assessor<'m>(
         &self,

@@ -7,7 +7,8 @@ use super::range::base_tree;
 use crate::gate::{self, Change, Concern, Judged, Rule};
 use crate::git::Commit;
 use crate::lang;
-use crate::model::ranker::{Assessor, Ranker};
+use crate::model::ranker::Assessor;
+use crate::model::{Kind, Model};
 use crate::output;
 use crate::source::{Skipped, Tree};
 
@@ -27,7 +28,7 @@ impl Reader<'_> {
     /// Each of the last `count` first-parent commits of `tip`, oldest first.
     pub(crate) fn replay(
         &self,
-        (ranker, model_id): (&Ranker, &str),
+        model: &Model,
         rule: &Rule,
         (tip, count): (&str, u32),
         mut each: impl FnMut(Replayed),
@@ -54,7 +55,13 @@ impl Reader<'_> {
         let mut drifted = foldhash::HashSet::default();
         for commit in commits.iter().rev() {
             let head = Tree::of_commit(self.repo, &commit.id)?;
-            let change = self.change(&base, &head);
+            let mut change = self.change(&base, &head);
+            let by_metrics = match &model.kind {
+                Kind::Table(table) if !change.files.is_empty() => {
+                    Some(self.metrics_judge(table, [&base, &head], &mut change)?)
+                }
+                _ => None,
+            };
             let sources = base.entries.iter().filter(|it| lang::language_of(&it.path).is_some());
             let is_recent = drifted.len() * FILES_PER_DRIFT <= sources.count();
             let mut files = match &surveyed {
@@ -63,11 +70,14 @@ impl Reader<'_> {
                 _ => None,
             };
             files = files.filter(|files| drifted.is_empty() || !files.iter().any(is_near));
-            let files = match files {
-                Some(files) => files,
-                None => {
+            let files = match (files, &model.kind) {
+                (Some(files), _) => files,
+                (None, Kind::Ranker(ranker)) => {
                     drifted.clear();
-                    gate::judge(surveyed.insert(self.assessor(ranker, model_id, &base)?), &change)
+                    gate::judge(surveyed.insert(self.assessor(ranker, &model.id, &base)?), &change)
+                }
+                (None, Kind::Table(_)) => {
+                    by_metrics.iter().flat_map(|it| it.judge(&change)).collect()
                 }
             };
             each(Replayed { commit, files: &files, unreadable: &change.unreadable });

@@ -12,8 +12,7 @@ use crate::config::{CONFIG_FILE, Config, Factor, FailOn, Threshold};
 use crate::error::hinted;
 use crate::gate::{self, Rule, Verdict};
 use crate::git::Repo;
-use crate::model::ranker::Ranker;
-use crate::model::{Kind, Model};
+use crate::model::Kind;
 use crate::output;
 use crate::report::check::replay::Replay;
 use crate::report::check::{Format, Report};
@@ -71,16 +70,6 @@ fn format_and_file(text: &str) -> Result<(Format, PathBuf)> {
     ))
 }
 
-fn ranker_of(model: &Model) -> Result<&Ranker> {
-    let Kind::Ranker(ranker) = &model.kind else {
-        return Err(hinted(
-            "a model that was trained on a table cannot judge a change",
-            "name no model to use the bundled one, or train one with `riskrank dataset` and `train`",
-        ));
-    };
-    Ok(ranker)
-}
-
 impl Flags {
     fn rule(&self, config: &Config) -> Rule {
         Rule {
@@ -124,7 +113,6 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let (base, head) = range.trees(repo)?;
     let config = Config::load(global.config.as_deref(), &base)?;
     let model = load_model(flags.model.as_deref(), &config, &base)?;
-    let ranker = ranker_of(&model)?;
     let lists_unchanged = range.pre_commit == Some(Hook::Files);
     let rule = Rule { lists_unchanged, ..flags.rule(&config) };
     let selection = Selection {
@@ -139,13 +127,26 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let cache = global.cache(&repo.root);
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
-    let change = reader.change(&base, &head);
+    let mut change = reader.change(&base, &head);
     change::require_readable(&change.unreadable)?;
-    let needs_scores = change.files.iter().any(|file| file.is_asked);
-    let assessor = needs_scores.then(|| reader.assessor(ranker, &model.id, &base)).transpose()?;
-    let files: Vec<_> = assessor.iter().flat_map(|it| gate::judge(it, &change)).collect();
-    let flagged: Vec<_> =
-        assessor.iter().flat_map(|it| gate::describe(it, &rule, &files)).collect();
+    let files;
+    let flagged = match &model.kind {
+        _ if !change.files.iter().any(|file| file.is_asked) => {
+            files = Vec::new();
+            Vec::new()
+        }
+        Kind::Ranker(ranker) => {
+            let assessor = reader.assessor(ranker, &model.id, &base)?;
+            files = gate::judge(&assessor, &change);
+            gate::describe(&assessor, &rule, &files)
+        }
+        Kind::Table(table) => {
+            let judge = reader.metrics_judge(table, [&base, &head], &mut change)?;
+            change::require_readable(&change.unreadable)?;
+            files = judge.judge(&change);
+            judge.describe(&rule, &files)
+        }
+    };
 
     let config_in =
         |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
@@ -179,14 +180,13 @@ fn replay(
         if repo.is_bare() { Tree::of_commit(repo, &tip)? } else { Tree::of_work_tree(repo, &[])? };
     let config = Config::load(global.config.as_deref(), &today)?;
     let model = load_model(flags.model.as_deref(), &config, &today)?;
-    let ranker = ranker_of(&model)?;
     let (rule, cache) = (flags.rule(&config), global.cache(&repo.root));
     let selection =
         Selection { paths: paths.into(), overrides_roles: true, includes_unchanged: false };
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
     let mut replay = Replay::new(&model.id, rule);
-    reader.replay((ranker, &model.id), &rule, (&tip, count), |change| replay.add(&change))?;
+    reader.replay(&model, &rule, (&tip, count), |change| replay.add(&change))?;
     flags.emit(|format| replay.render(format))?;
     Ok(Outcome::Passed)
 }

@@ -30,7 +30,15 @@ pub(crate) fn describe<'c>(
     rule: &Rule,
     files: &'c [Judged<'c>],
 ) -> Vec<Flagged<'c>> {
-    let flag = |judged| Some(describe_file(assessor, judged, rule.concern(judged)?));
+    flag(rule, files, |judged, concern| describe_file(assessor, judged, concern))
+}
+
+pub(super) fn flag<'c>(
+    rule: &Rule,
+    files: &'c [Judged<'c>],
+    describe: impl Fn(&'c Judged<'c>, Concern) -> Flagged<'c> + Sync,
+) -> Vec<Flagged<'c>> {
+    let flag = |judged| Some(describe(judged, rule.concern(judged)?));
     let mut flagged: Vec<_> = files.par_iter().filter_map(flag).collect();
     flagged.sort_by_key(|flagged| flagged.concern);
     flagged
@@ -46,9 +54,7 @@ fn describe_file<'c>(assessor: &Assessor, judged: &'c Judged, concern: Concern) 
         .collect();
     changed.sort_by(|a, b| b.2.total_cmp(&a.2));
 
-    let written = file.hunks.iter().map(|hunk| &hunk.after).filter(|lines| !lines.is_empty());
-    let changed_lines: Vec<_> =
-        written.map(|lines| Span { start: lines.start, end: lines.end - 1 }).collect();
+    let changed_lines = file.changed_lines();
     let first_changed = |within: Span| {
         let lines = changed_lines.iter().find(|lines| lines.overlaps(within))?;
         Some(lines.start.max(within.start))
@@ -85,7 +91,7 @@ fn describe_file<'c>(assessor: &Assessor, judged: &'c Judged, concern: Concern) 
 }
 
 /// The first few, of which no two differ only in their lines.
-fn distinct(reasons: Vec<Reason>) -> Vec<String> {
+pub(super) fn distinct(reasons: Vec<Reason>) -> Vec<String> {
     let gist = |text: &str| text.split(" (line").next().map(str::to_owned);
     let mut texts: Vec<String> = Vec::new();
     for Reason { text, .. } in reasons {

@@ -1,5 +1,6 @@
 //! The verdict on a change. No I/O.
 
+mod by_metrics;
 mod describe;
 mod origins;
 mod renames;
@@ -9,11 +10,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::FailOn;
-use crate::lang::{FileFacts, Hunk};
+use crate::lang::{FileFacts, Hunk, Span};
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::model::ranker::Assessor;
 use crate::source::{Skip, Skipped};
+pub(crate) use by_metrics::MetricsJudge;
 pub(crate) use describe::{Flagged, describe};
 use origins::Origin;
 pub(crate) use renames::renames;
@@ -43,6 +45,12 @@ impl ChangedFile {
 
     pub(crate) fn previous_path(&self) -> Option<&str> {
         Some(self.scored_path()).filter(|path| *path != self.path)
+    }
+
+    /// The lines that the change wrote.
+    fn changed_lines(&self) -> Vec<Span> {
+        let written = self.hunks.iter().map(|hunk| &hunk.after).filter(|lines| !lines.is_empty());
+        written.map(|lines| Span { start: lines.start, end: lines.end - 1 }).collect()
     }
 
     pub(crate) fn lines_added(&self) -> usize {
@@ -140,8 +148,16 @@ pub(crate) struct Judged<'c> {
 /// The files that were asked for, the riskiest first. `assessor` has surveyed the base.
 pub(crate) fn judge<'c>(assessor: &Assessor, change: &'c Change) -> Vec<Judged<'c>> {
     let score = |risk| assessor.judge_in_use().score(Level::File, risk);
+    judge_with(change, |file, origins| weigh::weigh(assessor, file, origins), score)
+}
+
+fn judge_with<'c>(
+    change: &'c Change,
+    weigh: impl Fn(&ChangedFile, &[Origin]) -> weigh::Risks + Sync,
+    score: impl Fn(f32) -> f64 + Copy + Sync,
+) -> Vec<Judged<'c>> {
     let judge_file = |(file, origins): (&'c ChangedFile, Vec<Origin<'c>>)| {
-        let risks = weigh::weigh(assessor, file, &origins);
+        let risks = weigh(file, &origins);
         let fingerprints = |facts: &'c FileFacts| facts.units.iter().map(|unit| unit.fingerprint);
         let is_same =
             |before: &'c Version| fingerprints(&before.facts).eq(fingerprints(&file.facts));

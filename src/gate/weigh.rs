@@ -19,8 +19,7 @@ pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin])
     let whole = assessor.assess(file.scored_path(), &file.facts);
     let before = file.before.as_ref().map(|before| risk(&before.facts));
     let origins_of_code = || file.facts.ranked_units().map(|(place, _)| origins[place]);
-    let is_old = |origin| matches!(origin, Origin::Kept | Origin::Moved);
-    if origins_of_code().all(is_old) || only_deletes(file) {
+    if adds_no_code(file, origins) {
         return Risks { before, after: whole.risk(), rise: Some(0.0) };
     }
 
@@ -30,6 +29,12 @@ pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin])
     let start = has_past.then(|| risk(&without_edits(&file.facts, origins)));
     let start = start.into_iter().chain(before).reduce(f32::max);
     Risks { before, after, rise: start.map(|start| after - start) }
+}
+
+/// All its code was in the base, or the change only takes some away.
+pub(super) fn adds_no_code(file: &ChangedFile, origins: &[Origin]) -> bool {
+    let is_old = |(place, _): (usize, _)| matches!(origins[place], Origin::Kept | Origin::Moved);
+    file.facts.ranked_units().all(is_old) || only_deletes(file)
 }
 
 /// Lines were taken out and none put in, or no word is used more often than it was.

@@ -19,15 +19,15 @@ pub(crate) struct Part {
     /// Its index in the file's facts; past all of those for what they lack, such as an anonymous class.
     id: usize,
     /// Of a class or a function.
-    pub(crate) name: Option<String>,
+    name: Option<String>,
     pub(crate) span: Span,
-    pub(crate) lines: u32,
+    lines: u32,
     pub(crate) risk: f32,
     values: Vec<f64>,
 }
 
 pub(crate) struct MetricScores<'m> {
-    model: BoundModel<'m>,
+    pub(crate) model: BoundModel<'m>,
     /// For each of the project's files, riskiest first. A file is as risky as its first.
     pub(crate) parts: Vec<Vec<Part>>,
     /// For each file, how many files use it and how many it uses.
@@ -106,6 +106,15 @@ impl<'m> MetricScores<'m> {
         Ok(candidates)
     }
 
+    /// None for a whole file.
+    pub(crate) fn hotspot(&self, part: &Part) -> Option<Hotspot> {
+        Some(Hotspot {
+            name: part.name.clone()?,
+            span: part.span,
+            score: self.model.score(part.risk),
+        })
+    }
+
     /// The metrics that raise a part's risk, weightiest first.
     pub(crate) fn reasons(&self, part: &Part) -> Vec<Reason> {
         self.model.reasons(&part.values)
@@ -119,13 +128,6 @@ impl<'m> MetricScores<'m> {
         in_full: bool,
     ) -> Vec<Ranked<'r>> {
         let (most_reasons, most_hotspots) = super::describe::limits(in_full);
-        let hotspot = |part: &Part| {
-            Some(Hotspot {
-                name: part.name.clone()?,
-                span: part.span,
-                score: self.model.score(part.risk),
-            })
-        };
         let describe = |(place, candidate): (usize, &Candidate)| {
             let (file, parts) = (&files[candidate.file], &self.parts[candidate.file]);
             let part = parts.iter().find(|part| part.id == candidate.part).unwrap_or(&parts[0]);
@@ -144,7 +146,11 @@ impl<'m> MetricScores<'m> {
                 } else {
                     reasons
                 },
-                hotspots: within.iter().filter_map(hotspot).take(most_hotspots).collect(),
+                hotspots: within
+                    .iter()
+                    .filter_map(|part| self.hotspot(part))
+                    .take(most_hotspots)
+                    .collect(),
                 weaknesses: Vec::new(),
             }
         };

@@ -14,7 +14,7 @@ use crate::lang::{Count, Counts, FileFacts, Span, UnitKind};
 use crate::metrics::Level;
 use crate::model::ranker::Assessor;
 use crate::project::File;
-pub(crate) use by_metrics::MetricScores;
+pub(crate) use by_metrics::{MetricScores, Part};
 pub(crate) use describe::{Hotspot, Ranked, describe};
 pub(crate) use scorer::Scorer;
 

@@ -95,3 +95,28 @@ fn asking_for_tests_changes_no_other_score() {
     };
     assert_eq!(score("app test"), (score("app").0, 10));
 }
+
+#[test]
+fn the_gate_judges_a_change_by_its_metrics() {
+    let scratch = project("nosi");
+    scratch.run("train table.csv --learner lr -o m.model").ok();
+    scratch.git(&["init", "-q"]);
+    scratch.commit("Start");
+    let check = |flags: &str| scratch.run(&format!("check --model m.model --threshold 80 {flags}"));
+
+    scratch.write("app/Tangled.java", scratch.read("app/Tangled.java").replace(" x--", "\n x--"));
+    scratch.write("app/script.php", "<?php echo 2;\n");
+    assert!(check("--base HEAD").ok().contains("without a class, which the model needs"));
+    scratch.commit("Change the layout");
+
+    scratch.write("app/Plain.java", class("Plain", 25));
+    let failed = check("--base HEAD");
+    assert_eq!(failed.code, 1, "{}{}", failed.stdout, failed.stderr);
+    assert!(failed.stdout.contains("app/Plain.java") && failed.stdout.contains("wmc is 26"));
+    scratch.commit("Add branches");
+    let replay = check("--replay 2").ok();
+    assert!(replay.contains("app/Plain.java") && !replay.contains("Tangled"), "{replay}");
+
+    scratch.git(&["mv", "app/Plain.java", "app/Plain.txt"]);
+    check("--staged").refused("its metrics cannot be measured");
+}

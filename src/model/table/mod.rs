@@ -6,7 +6,7 @@ mod saved;
 use serde::{Deserialize, Serialize};
 
 use classifier::Classifier;
-pub(crate) use saved::{BoundModel, MetricsModel, metric, path_mark};
+pub(crate) use saved::{BoundModel, HEAVIEST, MetricsModel, metric, path_mark};
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct TableModel {

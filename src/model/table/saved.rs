@@ -15,7 +15,7 @@ const SOMETIMES_UNDEFINED: [&str; 3] = ["tcc", "lcc", "lcom*"];
 /// A metric that raises the odds by under 5% is not worth a reader's attention.
 const LEAST_WEIGHT: f32 = 0.05;
 /// Trees and naive Bayes can be all but certain, which would make a factor of hundreds of digits.
-const HEAVIEST: f32 = 6.9;
+pub(crate) const HEAVIEST: f32 = 6.9;
 
 #[derive(Deserialize, Serialize)]
 pub(crate) struct MetricsModel {
@@ -70,6 +70,7 @@ impl MetricsModel {
 }
 
 /// A model whose columns are all metrics.
+#[derive(Clone)]
 pub(crate) struct BoundModel<'m> {
     model: &'m MetricsModel,
     columns: Vec<&'static Column>,
