@@ -11,6 +11,10 @@ pub(crate) fn date_of(time: i64) -> Date {
     TimeZone::UTC.to_datetime(Timestamp::from_second(time).unwrap_or_default()).date()
 }
 
+pub(crate) fn today() -> Date {
+    date_of(Timestamp::now().as_second())
+}
+
 /// The times at which each January and July of a year begin.
 pub(crate) fn half_years(year: i16) -> impl Iterator<Item = i64> {
     let start = move |month| TimeZone::UTC.to_timestamp(date(year, month, 1).at(0, 0, 0, 0)).ok();

@@ -25,6 +25,8 @@ pub(crate) struct Config {
     /// The score over which `scan` fails.
     pub(crate) fail_above: Option<Threshold>,
     pub(crate) model: Option<ModelPath>,
+    /// The reading speed that turns a budget in hours into lines.
+    pub(crate) lines_per_hour: Option<std::num::NonZeroU32>,
 }
 
 /// A score that a user gave.
@@ -136,6 +138,7 @@ impl Config {
             fail_on: inner.fail_on.or(self.fail_on),
             fail_above: inner.fail_above.or(self.fail_above),
             model: inner.model.or(self.model),
+            lines_per_hour: inner.lines_per_hour.or(self.lines_per_hour),
         }
     }
 }

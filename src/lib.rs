@@ -16,9 +16,11 @@ mod learn;
 mod metrics;
 mod model;
 mod output;
+mod plan;
 mod project;
 mod rank;
 mod report;
+mod review;
 mod source;
 mod wording;
 

@@ -2,16 +2,19 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::escape;
 
 /// Writes a result to a file, or else to stdout. Colour stays only on a terminal that wants it.
 pub(crate) fn emit(file: Option<&Path>, result: &[u8]) -> Result<()> {
+    stop_clock();
     let coloured = memchr::memchr(0x1b, result).is_some();
     if let Some(file) = file {
         return match coloured {
@@ -54,34 +57,64 @@ fn try_replace(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Tells the user something on stderr that is not a result.
 pub(crate) fn notice(message: impl Display) {
-    let _ = writeln!(io::stderr(), "note: {}", escape::terminal(&message.to_string()));
+    let message = escape::terminal(&message.to_string());
+    let _ = BARS.suspend(|| writeln!(io::stderr(), "note: {message}"));
 }
 
-/// A bar on stderr, drawn only on a terminal and cleared when dropped.
-pub(crate) fn progress(task: &'static str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {wide_msg}")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(steps as u64)
-        .with_style(style)
-        .with_prefix(task)
-        .with_finish(ProgressFinish::AndClear)
-}
+/// Every bar. They are hidden until the command has taken long enough to wonder about.
+static BARS: LazyLock<MultiProgress> =
+    LazyLock::new(|| MultiProgress::with_draw_target(ProgressDrawTarget::hidden()));
+/// The line that shows for as long as the command has no result.
+static CLOCK: OnceLock<ProgressBar> = OnceLock::new();
+const PATIENCE: Duration = Duration::from_millis(700);
 
-/// A bar that shows only once the work has taken long enough to wonder about.
-pub(crate) struct LateProgress(ProgressBar);
+/// Clears the command's line when dropped.
+pub(crate) struct Working;
 
-pub(crate) fn progress_if_slow(task: &'static str, steps: usize) -> LateProgress {
-    let bar = progress(task, steps);
-    bar.set_draw_target(ProgressDrawTarget::hidden());
-    LateProgress(bar)
-}
-
-impl LateProgress {
-    pub(crate) fn advance(&self) {
-        self.0.inc(1);
-        let is_due = self.0.position().is_multiple_of(32) && self.0.elapsed().as_millis() > 700;
-        if is_due && self.0.is_hidden() {
-            self.0.set_draw_target(ProgressDrawTarget::stderr());
-        }
+impl Drop for Working {
+    fn drop(&mut self) {
+        stop_clock();
     }
+}
+
+/// Lets bars show on a terminal, if the command turns out to be slow.
+pub(crate) fn show_progress_if_slow() -> Working {
+    if io::stderr().is_terminal() {
+        let clock =
+            CLOCK.get_or_init(|| bar("{spinner} working, {elapsed}", ProgressBar::no_length()));
+        std::thread::spawn(|| {
+            std::thread::sleep(PATIENCE);
+            BARS.set_draw_target(ProgressDrawTarget::stderr());
+            while !clock.is_finished() {
+                clock.tick();
+                std::thread::sleep(PATIENCE / 5);
+            }
+        });
+    }
+    Working
+}
+
+fn stop_clock() {
+    CLOCK.get().into_iter().for_each(ProgressBar::finish_and_clear);
+}
+
+/// A bar for a task of so many steps, cleared when dropped.
+pub(crate) fn progress(task: &'static str, steps: usize) -> ProgressBar {
+    bar("  {prefix} {bar:30} {pos}/{len} {wide_msg}", ProgressBar::new(steps as u64))
+        .with_prefix(task)
+}
+
+/// Names a task of unknown length, until dropped.
+pub(crate) fn busy(task: &'static str) -> ProgressBar {
+    let line = bar("  {prefix}", ProgressBar::no_length()).with_prefix(task);
+    if CLOCK.get().is_some() {
+        line.enable_steady_tick(PATIENCE / 5);
+    }
+    line
+}
+
+fn bar(template: &str, bar: ProgressBar) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    BARS.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
 }

@@ -15,6 +15,11 @@ pub(crate) fn grouped(number: usize) -> String {
     indicatif::HumanCount(number as u64).to_string()
 }
 
+/// "12.5%", from a share between 0 and 1.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
 #[test]
 fn counts_agree_with_their_nouns() {
     assert_eq!(

@@ -2,10 +2,13 @@
 
 mod backtest;
 mod check;
+mod completions;
 mod dataset;
 mod evaluate;
 mod explain;
 mod metrics;
+mod planning;
+mod review;
 mod scan;
 mod scanning;
 mod table_flags;
@@ -17,6 +20,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
+
+use crate::output;
 
 /// Ranks code by security risk, so that a reviewer knows what to read first.
 #[derive(Parser)]
@@ -48,6 +53,8 @@ enum Command {
     Check(Box<check::Flags>),
     /// Show every reason for one file's score, with its source lines
     Explain(explain::Flags),
+    /// Record what was reviewed, and see how much of the risk that covers
+    Review(review::Flags),
     /// Measure each file, class or function: CK's and Walden's metrics, and our own
     Metrics(metrics::Flags),
     /// Build labelled training data from git repositories and their advisories
@@ -58,6 +65,10 @@ enum Command {
     Backtest(Box<backtest::Flags>),
     /// Measure how well learners predict the labels of CSV or ARFF tables
     Evaluate(Box<evaluate::Flags>),
+    /// Print the script that completes riskrank's commands in a shell
+    Completions(completions::Flags),
+    /// Print the man page, or write one for each command
+    Man(completions::ManFlags),
 }
 
 /// How a command that could do its job ended.
@@ -68,15 +79,19 @@ enum Outcome {
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
+    let _working = output::show_progress_if_slow();
     match cli.command {
         Command::Scan(flags) => scan::run(*flags, &cli.global),
         Command::Check(flags) => check::run(*flags, &cli.global),
         Command::Explain(flags) => explain::run(flags, &cli.global),
+        Command::Review(flags) => review::run(flags, &cli.global),
         Command::Metrics(flags) => metrics::run(flags, &cli.global),
         Command::Dataset(flags) => dataset::run(flags),
         Command::Train(flags) => train::run(*flags, &cli.global),
         Command::Backtest(flags) => backtest::run(*flags, &cli.global),
         Command::Evaluate(flags) => evaluate::run(*flags),
+        Command::Completions(flags) => completions::run(flags),
+        Command::Man(flags) => completions::man(flags),
     }
 }
 

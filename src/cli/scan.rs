@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::planning::PlanFlags;
 use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::config::Threshold;
@@ -14,6 +15,7 @@ use crate::metrics::{Level, Metrics};
 use crate::output;
 use crate::rank::Order;
 use crate::report::scan::{ClassMetrics, Format, Report};
+use crate::review::code_of;
 use crate::source::Target;
 use crate::wording::counted;
 
@@ -26,7 +28,7 @@ pub(super) struct Flags {
     level: Level,
     #[arg(long, value_enum, default_value = "risk")]
     order: Order,
-    /// Show only the first N [default: 20 for text and Markdown; the high tier for SARIF and GitLab]
+    /// Show only the first N [default: the plan; 20 for text and Markdown; the high tier for SARIF and GitLab]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     /// Exit with 1 if any score is higher than this
@@ -39,6 +41,8 @@ pub(super) struct Flags {
     output: Option<PathBuf>,
     #[command(flatten)]
     scoring: ScoringFlags,
+    #[command(flatten)]
+    planning: PlanFlags,
 }
 
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
@@ -58,9 +62,11 @@ fn scan<T: Borrow<FileFacts> + Sync>(
     metrics: &ClassMetrics,
 ) -> Result<Outcome> {
     let candidates = scorer.rank(&project.files, flags.level, flags.order)?;
-    let top =
-        flags.top.unwrap_or_else(|| flags.format.default_top(&candidates)).min(candidates.len());
-    let results = scorer.describe(&project.files, &candidates[..top], flags.level, false);
+    let files = code_of(&project.files);
+    let audited = flags.planning.audit(setup, files, &candidates, flags.level, flags.format)?;
+    let listed = flags.format.listed(&candidates, audited.as_ref(), flags.top);
+    let results =
+        scorer.describe(&project.files, &listed, flags.level, flags.format == Format::Html);
 
     let asked = || project.files.iter().filter(|file| file.is_asked);
     let report = Report {
@@ -71,6 +77,7 @@ fn scan<T: Borrow<FileFacts> + Sync>(
         candidates: &candidates,
         results: &results,
         metrics,
+        audited: audited.as_ref(),
         files: asked().count(),
         broken: asked()
             .filter_map(|file| Some((&*file.path, file.facts.borrow().errors?.first_line)))

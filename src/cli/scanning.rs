@@ -23,7 +23,7 @@ use crate::source::{Role, Scope, Skip, Target, Tree};
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct ScoringFlags {
     /// Read this commit from git instead of the files on disk
     #[arg(long)]
@@ -59,6 +59,12 @@ pub(super) struct Scored<'m, T = FileFacts> {
     pub(super) project: Project<T>,
     pub(super) scorer: Scorer<'m>,
     pub(super) used_history: bool,
+}
+
+impl ScoringFlags {
+    pub(super) fn without_history() -> Self {
+        ScoringFlags { no_history: true, ..ScoringFlags::default() }
+    }
 }
 
 impl Global {

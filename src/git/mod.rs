@@ -122,6 +122,10 @@ impl Repo {
         Ok(found.filter(|id| !id.is_empty()))
     }
 
+    pub(crate) fn user_name(&self) -> Result<Option<String>> {
+        Ok(self.ask(&["config", "--get", "user.name"])?.filter(|name| !name.is_empty()))
+    }
+
     pub(crate) fn is_shallow(&self) -> Result<bool> {
         Ok(self.ask(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
     }

@@ -31,9 +31,9 @@ pub(crate) fn load<T: Extract>(
     files: &[(&Entry, &'static Language)],
     cache: &Cache,
 ) -> Vec<Result<T, Skip>> {
-    let progress = output::progress_if_slow("reading", files.len());
+    let progress = output::progress("reading", files.len());
     let load = |&(entry, language): &(&Entry, _)| {
-        progress.advance();
+        progress.inc(1);
         load_one(tree, entry, language, cache)
     };
     // Files differ so much in size that larger batches leave a core idle at the end.

@@ -28,8 +28,8 @@ pub(crate) enum Order {
 }
 
 /// What opening something costs, however short it is, in lines' worth of time.
-const FILE_OVERHEAD: f32 = 20.0;
-const FUNCTION_OVERHEAD: f32 = 3.0;
+pub(crate) const FILE_OVERHEAD: f32 = 20.0;
+pub(crate) const FUNCTION_OVERHEAD: f32 = 3.0;
 /// A piece is not whole: its reader must find out what the code around it has set up.
 const PIECE_OVERHEAD: f32 = 100.0;
 

@@ -7,6 +7,7 @@ pub(crate) mod explanation;
 pub(crate) mod finding;
 pub(crate) mod gitlab;
 pub(crate) mod metrics;
+pub(crate) mod review;
 pub(crate) mod sarif;
 pub(crate) mod scan;
 pub(crate) mod validation;

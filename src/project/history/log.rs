@@ -5,8 +5,8 @@ use foldhash::HashMap;
 
 use super::message::{Classifier, Purpose};
 use crate::git::{Change, Commit, Repo};
-use crate::lang;
 use crate::source::name_of;
+use crate::{lang, output};
 
 pub(super) type PathId = u32;
 
@@ -38,6 +38,7 @@ pub(crate) struct Log {
 
 impl Log {
     pub(crate) fn read(repo: &Repo, tips: &[&str]) -> Result<Log> {
+        let _busy = output::busy("reading git's log");
         let classifier = Classifier::new()?;
         let mut log = Log::default();
         repo.log(tips, |commit| log.add(commit, &classifier))?;

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Report;
+use super::audit::WireAudit;
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::model::ranker::Family;
@@ -19,6 +20,8 @@ struct Document<'r> {
     model: WireModel<'r>,
     level: Level,
     order: Order,
+    #[serde(flatten)]
+    audit: Option<WireAudit>,
     results: Vec<WireResult<'r>>,
     skipped: Vec<WireSkipped<'r>>,
 }
@@ -122,6 +125,7 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         model: WireModel { id: report.model, history: report.used_history },
         level: report.level,
         order: report.order,
+        audit: report.audited.map(|audited| audited.wire()),
         results: report.results.iter().map(measured).collect(),
         skipped: report.skipped.iter().map(WireSkipped::from).collect(),
     })

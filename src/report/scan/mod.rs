@@ -1,8 +1,10 @@
 //! A ranking, in each format.
 
+mod audit;
 mod classes;
 mod csv;
 mod findings;
+mod html;
 pub(super) mod json;
 mod markdown;
 mod tally;
@@ -15,6 +17,7 @@ use crate::model::Tier;
 use crate::model::ranker::Family;
 use crate::rank::{Candidate, Order, Ranked};
 use crate::source::Skipped;
+pub(crate) use audit::{Audited, WireSum};
 pub(crate) use classes::ClassMetrics;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -25,6 +28,7 @@ pub(crate) enum Format {
     Markdown,
     Sarif,
     Gitlab,
+    Html,
 }
 
 pub(crate) struct Report<'r> {
@@ -34,9 +38,10 @@ pub(crate) struct Report<'r> {
     pub(crate) order: Order,
     /// Everything that was ranked, in order.
     pub(crate) candidates: &'r [Candidate],
-    /// The first of those, described.
+    /// Those that are listed, described.
     pub(crate) results: &'r [Ranked<'r>],
     pub(crate) metrics: &'r ClassMetrics<'r>,
+    pub(crate) audited: Option<&'r Audited<'r>>,
     pub(crate) files: usize,
     /// Each file that has a syntax error, with the line of its first.
     pub(crate) broken: Vec<(&'r str, u32)>,
@@ -45,7 +50,7 @@ pub(crate) struct Report<'r> {
 
 impl Format {
     /// How many results it shows when the user does not say.
-    pub(crate) fn default_top(self, candidates: &[Candidate]) -> usize {
+    fn default_top(self, candidates: &[Candidate]) -> usize {
         const SCREENFUL: usize = 20;
         let high = candidates.iter().filter(|candidate| Tier::of(candidate.score) == Tier::High);
         match self {
@@ -53,10 +58,14 @@ impl Format {
             // Each result becomes an alert that somebody must close.
             Format::Sarif | Format::Gitlab => high.count().max(SCREENFUL),
             Format::Json | Format::Csv => candidates.len(),
+            Format::Html => html::MAX_ROWS,
         }
     }
 
     pub(crate) fn render(self, report: &Report) -> Result<Vec<u8>> {
+        if let Some(totals) = audit::render_totals(self, report)? {
+            return Ok(totals);
+        }
         match self {
             Format::Text => Ok(text::render(report)?.into_bytes()),
             Format::Json => json::render(report),
@@ -68,6 +77,7 @@ impl Format {
                 report.skipped,
             ),
             Format::Gitlab => super::gitlab::render(&findings::of(report)),
+            Format::Html => html::render(report),
         }
     }
 }

@@ -12,7 +12,9 @@ const MAX_NAMED: usize = 20;
 
 /// Sentences, not yet escaped.
 pub(super) fn lines(report: &Report) -> Vec<String> {
-    let mut lines = vec![ranked(report), listed(report)];
+    let mut lines = vec![ranked(report)];
+    lines.extend(report.audited.is_none().then(|| listed(report)));
+    lines.extend(super::audit::sentences(report));
     let (mut reasons, mut languages) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
     for skipped in report.skipped {
         match &skipped.reason {

@@ -1,0 +1,126 @@
+//! An audit of a ranking: what has been reviewed, what to read within a budget, and whose it is.
+
+mod budget;
+mod knapsack;
+mod owners;
+mod totals;
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+
+use foldhash::HashMap;
+
+use crate::metrics::Level;
+use crate::rank::{Candidate, FILE_OVERHEAD, FUNCTION_OVERHEAD};
+use crate::review::{Code, Reviews};
+use budget::Limit;
+pub(crate) use budget::{Budget, LINES_PER_HOUR};
+use knapsack::Item;
+pub(crate) use owners::{OWNERS_FILES, Owners};
+pub(crate) use totals::{Grouping, Sum, Total};
+
+/// The HTML report numbers these by their place.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Status {
+    Open,
+    Planned,
+    Reviewed,
+}
+
+pub(crate) struct Audit<'a> {
+    /// In the order of the project's files, which candidates point into.
+    pub(crate) files: Vec<Code<'a>>,
+    pub(crate) candidates: &'a [Candidate],
+    pub(crate) reviews: Reviews,
+    pub(crate) owners: Option<Owners>,
+    pub(crate) budget: Option<Budget>,
+    pub(crate) lines_per_hour: NonZeroU32,
+    /// By a candidate's file and part. Open ones are left out.
+    statuses: HashMap<(usize, usize), Status>,
+    all_risk: f64,
+}
+
+/// How many times likelier a fix is here than in average code, which adds up where its log does not.
+fn risk_of(candidate: &Candidate) -> f64 {
+    libm::exp(candidate.risk.into())
+}
+
+impl<'a> Audit<'a> {
+    pub(crate) fn new(files: Vec<Code<'a>>, candidates: &'a [Candidate], reviews: Reviews) -> Self {
+        let reviewed = candidates.iter().filter(|it| reviews.cover(&files, it.file, it.span));
+        let statuses = reviewed.map(|it| ((it.file, it.part), Status::Reviewed)).collect();
+        Audit {
+            files,
+            candidates,
+            reviews,
+            owners: None,
+            budget: None,
+            lines_per_hour: LINES_PER_HOUR,
+            statuses,
+            all_risk: candidates.iter().map(risk_of).sum(),
+        }
+    }
+
+    pub(crate) fn status(&self, candidate: &Candidate) -> Status {
+        self.statuses.get(&(candidate.file, candidate.part)).copied().unwrap_or(Status::Open)
+    }
+
+    pub(crate) fn hours(&self, lines: usize) -> f64 {
+        lines as f64 / f64::from(self.lines_per_hour.get())
+    }
+
+    fn unreviewed(&self) -> Vec<&'a Candidate> {
+        self.candidates.iter().filter(|it| self.status(it) != Status::Reviewed).collect()
+    }
+
+    /// Plans the unreviewed code that holds the most risk within the budget.
+    pub(crate) fn plan(&mut self, budget: Budget, level: Level) {
+        let open = self.unreviewed();
+        let all_lines = self.candidates.iter().map(|candidate| candidate.lines as usize).sum();
+        let chosen = match budget.limit(all_lines, self.lines_per_hour) {
+            Limit::Lines(lines) => {
+                let overhead =
+                    if level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
+                let chosen = knapsack::choose(&items(&open), lines, overhead.into());
+                chosen.into_iter().map(|place| open[place]).collect()
+            }
+            Limit::Files(files) => in_riskiest_files(&open, files),
+        };
+        self.statuses.extend(chosen.iter().map(|it| ((it.file, it.part), Status::Planned)));
+        self.budget = Some(budget);
+    }
+
+    /// Lines read against the share of risk covered. It starts at what has been reviewed, and takes
+    /// the most risk per line first.
+    pub(crate) fn effort_curve(&self) -> Vec<(usize, f64)> {
+        const LEAST_STEP: f64 = 0.004;
+        let (total, items) = (self.total(), items(&self.unreviewed()));
+        let place = |(lines, risk): (usize, f64)| lines as f64 / total.all.lines as f64 + risk;
+        let mut reached = (total.reviewed.lines, total.reviewed.risk);
+        let mut curve = vec![reached];
+        for item in knapsack::densest_first(&items).into_iter().map(|place| items[place]) {
+            reached = (reached.0 + item.cost, reached.1 + item.risk / self.all_risk);
+            if place(reached) - place(curve[curve.len() - 1]) >= LEAST_STEP {
+                curve.push(reached);
+            }
+        }
+        curve.push(reached);
+        curve
+    }
+}
+
+fn items(candidates: &[&Candidate]) -> Vec<Item> {
+    candidates.iter().map(|it| Item { cost: it.lines as usize, risk: risk_of(it) }).collect()
+}
+
+fn in_riskiest_files<'c>(candidates: &[&'c Candidate], count: usize) -> Vec<&'c Candidate> {
+    let mut files = BTreeMap::<usize, (f64, Vec<_>)>::new();
+    for &candidate in candidates {
+        let (risk, parts) = files.entry(candidate.file).or_default();
+        *risk += risk_of(candidate);
+        parts.push(candidate);
+    }
+    let mut files: Vec<_> = files.into_values().collect();
+    files.sort_by(|a, b| b.0.total_cmp(&a.0));
+    files.into_iter().take(count).flat_map(|(_, parts)| parts).collect()
+}

@@ -1,0 +1,145 @@
+//! How far an audit has come: the share of risk that reviews cover, and those that have lapsed.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::scan::WireSum;
+use super::scan::json::SCHEMA;
+use super::scan::text::{BOLD, FAINT};
+use crate::escape::{markdown, terminal};
+use crate::metrics::Level;
+use crate::plan::Total;
+use crate::review::{Code, Record, Reviews, State};
+use crate::wording::{counted, grouped, percent};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    /// With every record, for an audit's write-up
+    Markdown,
+}
+
+pub(crate) struct Progress<'p> {
+    pub(crate) coverage: Vec<(Level, Total)>,
+    pub(crate) reviews: &'p Reviews,
+    pub(crate) files: &'p [Code<'p>],
+}
+
+#[derive(Serialize)]
+struct Document<'d> {
+    schema: u32,
+    coverage: Vec<WireCoverage>,
+    records: Vec<WireRecord<'d>>,
+}
+
+#[derive(Serialize)]
+struct WireCoverage {
+    level: Level,
+    ranked: WireSum,
+    reviewed: WireSum,
+}
+
+#[derive(Serialize)]
+pub(super) struct WireRecord<'r> {
+    id: &'r str,
+    state: &'static str,
+    lapsed: bool,
+    /// Where the code is now, or else where it was.
+    path: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_from: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<&'r str>,
+    by: &'r str,
+    date: &'r str,
+    note: &'r str,
+}
+
+pub(super) fn wire_records<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec<WireRecord<'r>> {
+    let wire = |(record, state): &'r (Record, State)| {
+        let path = state.place().map_or(record.path.as_str(), |place| files[place.file].0);
+        WireRecord {
+            id: &record.id,
+            state: state.name(),
+            lapsed: state.has_lapsed(),
+            path,
+            moved_from: (path != record.path).then_some(&record.path),
+            function: record.function.as_deref(),
+            by: &record.by,
+            date: &record.date,
+            note: &record.note,
+        }
+    };
+    reviews.records.iter().map(wire).collect()
+}
+
+impl WireRecord<'_> {
+    fn label(&self) -> String {
+        self.function.map_or(self.path.into(), |name| format!("{} {name}", self.path))
+    }
+}
+
+impl Progress<'_> {
+    pub(crate) fn render(&self, format: Format) -> Result<Vec<u8>> {
+        let records = wire_records(self.reviews, self.files);
+        let mut text = String::new();
+        match format {
+            Format::Json => {
+                let wire = |&(level, total): &(Level, Total)| WireCoverage {
+                    level,
+                    ranked: total.all.into(),
+                    reviewed: total.reviewed.into(),
+                };
+                let coverage = self.coverage.iter().map(wire).collect();
+                return super::json(&Document { schema: SCHEMA, coverage, records });
+            }
+            Format::Text => {
+                self.sentences().try_for_each(|line| writeln!(text, "{line}"))?;
+                for it in records.iter().filter(|record| record.lapsed) {
+                    writeln!(text, "\n{:<8} {BOLD}{}{BOLD:#}", it.state, terminal(&it.label()))?;
+                    let signature = terminal(&format!("{}, {}: {}", it.by, it.date, it.note));
+                    writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
+                }
+            }
+            Format::Markdown => {
+                writeln!(text, "## What was reviewed\n")?;
+                self.sentences().try_for_each(|line| writeln!(text, "- {line}"))?;
+                writeln!(text, "\n| Code | State | By | Date | Note |\n|---|---|---|---|---|")?;
+                for it in &records {
+                    let cells = [&it.label(), it.state, it.by, it.date, it.note].map(markdown);
+                    writeln!(text, "| {} |", cells.join(" | "))?;
+                }
+            }
+        }
+        Ok(text.into_bytes())
+    }
+
+    /// They hold none of the user's text.
+    fn sentences(&self) -> impl Iterator<Item = String> {
+        let covered = |&(level, Total { all, reviewed, .. }): &(Level, Total)| {
+            format!(
+                "By {}, reviews cover {} of the estimated risk: {} of {}, {} of {} in the high tier, {} of the lines.",
+                level.noun(),
+                percent(reviewed.risk),
+                grouped(reviewed.count),
+                counted(all.count, level.noun()),
+                grouped(reviewed.high),
+                grouped(all.high),
+                percent(reviewed.lines as f64 / all.lines.max(1) as f64),
+            )
+        };
+        let count =
+            |is: fn(State) -> bool| self.reviews.records.iter().filter(|it| is(it.1)).count();
+        let (holding, lapsed) = (count(|it| it.place().is_some()), count(State::has_lapsed));
+        let mut records =
+            format!("Records: {} in force, {} lapsed", grouped(holding), grouped(lapsed));
+        let unranked = count(|state| state == State::Unranked);
+        if unranked > 0 {
+            records += &format!(", {} for files that are not ranked", grouped(unranked));
+        }
+        self.coverage.iter().map(covered).chain([records + "."])
+    }
+}

@@ -1,0 +1,234 @@
+//! What an audit adds to a ranking: the plan in words, and totals as a table.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::text::FAINT;
+use super::{Format, Report, tally};
+use crate::escape;
+use crate::plan::{Audit, Grouping, Status, Sum, Total};
+use crate::rank::Candidate;
+use crate::source::Tree;
+use crate::wording::{counted, grouped, percent};
+
+/// An audit, and how the user wants it shown.
+pub(crate) struct Audited<'a> {
+    pub(crate) audit: Audit<'a>,
+    pub(crate) by: Option<Grouping>,
+    pub(crate) depth: Option<usize>,
+    /// Whose code alone is listed.
+    pub(crate) owner: Option<&'a str>,
+    pub(crate) project: Cow<'a, str>,
+    /// Where a page's source code comes from, unless it is left out.
+    pub(crate) source: Option<&'a Tree<'a>>,
+}
+
+impl Format {
+    /// The candidates that it lists: the first ones, or the plan. A page has both.
+    pub(crate) fn listed(
+        self,
+        candidates: &[Candidate],
+        audited: Option<&Audited>,
+        top: Option<usize>,
+    ) -> Vec<Candidate> {
+        let first = top.unwrap_or_else(|| self.default_top(candidates));
+        let Some(Audited { audit, owner, .. }) = audited else {
+            return candidates.iter().take(first).cloned().collect();
+        };
+        let is_planned = |candidate| audit.status(candidate) == Status::Planned;
+        let is_theirs = |candidate: &&Candidate| match (owner, &audit.owners) {
+            (Some(owner), Some(owners)) => owners.gives(owner, audit.files[candidate.file].0),
+            _ => true,
+        };
+        let theirs = candidates.iter().filter(is_theirs);
+        if self == Format::Html {
+            let shown = theirs.enumerate().filter(|&(place, it)| place < first || is_planned(it));
+            shown.map(|(_, candidate)| candidate.clone()).collect()
+        } else if audit.budget.is_some() {
+            theirs.filter(|it| is_planned(it)).take(top.unwrap_or(usize::MAX)).cloned().collect()
+        } else {
+            theirs.take(first).cloned().collect()
+        }
+    }
+}
+
+/// Sentences, not yet escaped.
+pub(super) fn sentences(report: &Report) -> Vec<String> {
+    let Some(Audited { audit, owner, .. }) = report.audited else { return Vec::new() };
+    let Total { planned, reviewed, all } = audit.total();
+    let amount = |sum: Sum| {
+        let (what, lines) = (counted(sum.count, report.level.noun()), counted(sum.lines, "line"));
+        format!("{what}, {lines}, {} of the estimated risk", percent(sum.risk))
+    };
+    let mut lines = Vec::new();
+    if reviewed.count > 0 {
+        lines.push(format!("Already reviewed: {}.", amount(reviewed)));
+    }
+    lines.extend(audit.budget.map(|budget| match planned.count {
+        0 if reviewed.count == all.count => "Nothing is left to plan.".into(),
+        0 => format!("Nothing that is left fits in {budget}: raise it, or use --level function."),
+        _ => format!(
+            "The plan for {budget}: {}. That is {:.1} hours at {} an hour.",
+            amount(planned),
+            audit.hours(planned.lines),
+            counted(audit.lines_per_hour.get() as usize, "line"),
+        ),
+    }));
+    lines.extend(owner.map(|owner| {
+        let listed = || report.results.iter().map(|result| &result.candidate);
+        let lines = listed().map(|candidate| candidate.lines as usize).sum();
+        let risk = listed().fold(0.0, |risk, candidate| risk + audit.share(candidate));
+        let theirs = Sum { count: listed().count(), lines, risk, ..Sum::default() };
+        format!("Listed for {owner}: {}.", amount(theirs))
+    }));
+    let lapsed = audit.reviews.records.iter().filter(|(_, state)| state.has_lapsed()).count();
+    if lapsed > 0 {
+        lines.push(format!("Lapsed: {}; see `riskrank review status`.", counted(lapsed, "review")));
+    }
+    lines
+}
+
+#[derive(Serialize)]
+pub(crate) struct WireSum {
+    count: usize,
+    high: usize,
+    lines: usize,
+    risk_share: f64,
+}
+
+impl From<Sum> for WireSum {
+    fn from(Sum { count, high, lines, risk }: Sum) -> Self {
+        WireSum { count, high, lines, risk_share: (risk * 1e6).round() / 1e6 }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct WireTotal {
+    #[serde(skip_serializing_if = "String::is_empty")]
+    name: String,
+    #[serde(flatten)]
+    all: WireSum,
+    planned: WireSum,
+    reviewed: WireSum,
+}
+
+impl From<(String, Total)> for WireTotal {
+    fn from((name, Total { all, planned, reviewed }): (String, Total)) -> Self {
+        WireTotal { name, all: all.into(), planned: planned.into(), reviewed: reviewed.into() }
+    }
+}
+
+#[derive(Serialize)]
+struct WirePlan {
+    budget: String,
+    #[serde(flatten)]
+    planned: WireSum,
+    hours: f64,
+    lines_per_hour: u32,
+}
+
+/// Fields of a ranking's JSON object.
+#[derive(Serialize)]
+pub(super) struct WireAudit {
+    ranked: WireSum,
+    reviewed: WireSum,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<WirePlan>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    totals: Option<Vec<WireTotal>>,
+}
+
+impl Audited<'_> {
+    pub(super) fn wire_totals(&self, grouping: Grouping) -> Vec<WireTotal> {
+        self.audit.totals(grouping, self.depth).into_iter().map(WireTotal::from).collect()
+    }
+
+    pub(super) fn wire(&self) -> WireAudit {
+        let (audit, total) = (&self.audit, self.audit.total());
+        let plan = audit.budget.map(|budget| WirePlan {
+            budget: budget.to_string(),
+            planned: total.planned.into(),
+            hours: (audit.hours(total.planned.lines) * 100.0).round() / 100.0,
+            lines_per_hour: audit.lines_per_hour.get(),
+        });
+        let totals = self.by.map(|grouping| self.wire_totals(grouping));
+        WireAudit { ranked: total.all.into(), reviewed: total.reviewed.into(), plan, totals }
+    }
+}
+
+/// The totals that take the list's place, in the formats where they do.
+pub(super) fn render_totals(format: Format, report: &Report) -> Result<Option<Vec<u8>>> {
+    let Some(Audited { audit, by: Some(grouping), depth, .. }) = report.audited else {
+        return Ok(None);
+    };
+    let is_csv = format == Format::Csv;
+    let whole = |number: usize| if is_csv { number.to_string() } else { grouped(number) };
+    let share = |risk: f64| if is_csv { format!("{risk:.6}") } else { percent(risk) };
+    let cells = |Total { all, planned, reviewed }: Total| {
+        let mut cells = vec![share(all.risk), whole(all.count), whole(all.high), whole(all.lines)];
+        cells.push(share(reviewed.risk));
+        if audit.budget.is_some() {
+            let hours = format!("{:.1}", audit.hours(planned.lines));
+            cells.extend([share(planned.risk), whole(planned.count), hours]);
+        }
+        cells
+    };
+    let group = if *grouping == Grouping::Folder { "folder" } else { "owner" };
+    let columns = [
+        "risk",
+        "count",
+        "high",
+        "lines",
+        "reviewed_risk",
+        "plan_risk",
+        "plan_count",
+        "plan_hours",
+    ];
+    let columns = &columns[..cells(Total::default()).len()];
+    let rows = audit.totals(*grouping, *depth).into_iter().map(|(name, it)| (name, cells(it)));
+    let plural = ["files", "classes", "functions"][report.level as usize];
+    let titles: Vec<_> =
+        columns.iter().map(|it| it.replace("count", plural).replace('_', " ")).collect();
+
+    let mut text = String::new();
+    match format {
+        Format::Csv => {
+            let mut table = csv::Writer::from_writer(Vec::new());
+            table.write_record([group].iter().chain(columns))?;
+            for (name, cells) in rows {
+                table.write_record([escape::csv_cell(&name)].into_iter().chain(cells))?;
+            }
+            return Ok(Some(table.into_inner()?));
+        }
+        Format::Markdown => {
+            writeln!(text, "## Risk by {group}\n\n| {group} | {} |", titles.join(" | "))?;
+            writeln!(text, "|---|{}", "---:|".repeat(titles.len()))?;
+            for (name, cells) in rows {
+                writeln!(text, "| {} | {} |", escape::markdown(&name), cells.join(" | "))?;
+            }
+            writeln!(text)?;
+            tally::lines(report)
+                .iter()
+                .try_for_each(|it| writeln!(text, "- {}", escape::markdown(it)))?;
+        }
+        Format::Text => {
+            let aligned = |cells: &[String]| -> String {
+                let pad = |(cell, title): (_, &String)| format!("{cell:>0$}  ", title.len().max(7));
+                cells.iter().zip(&titles).map(pad).collect()
+            };
+            writeln!(text, "{FAINT}{}{group}{FAINT:#}", aligned(&titles))?;
+            for (name, cells) in rows {
+                writeln!(text, "{}{}", aligned(&cells), escape::terminal(&name))?;
+            }
+            writeln!(text)?;
+            tally::lines(report)
+                .iter()
+                .try_for_each(|it| writeln!(text, "{}", escape::terminal(it)))?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(text.into_bytes()))
+}

@@ -1,0 +1,45 @@
+//! A ranking as one page that makes no request. The page gets data, and its scripts draw it.
+
+mod data;
+mod highlight;
+
+use anyhow::{Context, Result};
+use minijinja::{Environment, context};
+use serde::Serialize;
+
+use super::Report;
+
+/// More rows than these, beside the plan's, would make the page slow to open.
+pub(super) const MAX_ROWS: usize = 60_000;
+
+/// They share one scope, and each uses only those before it.
+const SCRIPTS: [&str; 6] = [
+    include_str!("model.js"),
+    include_str!("detail.js"),
+    include_str!("tables.js"),
+    include_str!("treemap.js"),
+    include_str!("curve.js"),
+    include_str!("page.js"),
+];
+
+pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
+    let audited = report.audited.context("a page needs an audit")?;
+    let overview = embed(&data::Overview::of(report, audited))?;
+    let details = data::details(report, audited, overview.len())?;
+    let values = context! {
+        project => crate::escape::terminal(&audited.project),
+        style => include_str!("page.css"),
+        script => SCRIPTS.concat(),
+        overview,
+        details,
+    };
+    // The name's ending turns escaping on.
+    let page =
+        Environment::new().render_named_str("page.html", include_str!("page.html"), values)?;
+    Ok(page.into_bytes())
+}
+
+/// JSON that can stand in a `<script>`: only a `<` could end the element.
+fn embed(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?.replace('<', "\\u003c"))
+}

@@ -1,0 +1,68 @@
+// The report's data as objects, and what every part of the page uses.
+
+const byId = (id) => document.getElementById(id);
+const report = JSON.parse(byId("overview-data").textContent);
+const { rows: details, sources } = JSON.parse(byId("details-data").textContent);
+
+const TIERS = ["high", "medium", "low"];
+const STATUSES = ["open", "planned", "reviewed"];
+
+const files = report.files.map(([folder, name, language, owner, lines, risk, score]) => ({
+  folder: report.texts[folder],
+  path: report.texts[folder] ? `${report.texts[folder]}/${name}` : name,
+  language: report.texts[language],
+  owner: report.texts[owner],
+  name, lines, risk, score,
+}));
+
+const rows = report.rows.map(([place, name, start, end, lines, score, tier, risk, status, weaknesses], index) => ({
+  rank: index + 1,
+  file: files[place],
+  detail: details[index],
+  tier: TIERS[tier],
+  status: STATUSES[status],
+  weaknesses: weaknesses.map((text) => report.texts[text]),
+  searchText: `${files[place].path} ${name}`.toLowerCase(),
+  name, start, end, lines, score, risk,
+}));
+
+/** Control characters and reordering marks, spelt out so that they hide nothing. */
+const visible = (text) =>
+  String(text).replace(/[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, (it) => `\\u{${it.charCodeAt(0).toString(16)}}`);
+
+/** The scanned project's text reaches the page only through here, and only as text nodes. */
+function fill(parent, ...children) {
+  const nodes = document.createDocumentFragment();
+  for (const child of children.flat(2)) {
+    if (child || child === 0) nodes.append(child instanceof Node ? child : visible(child));
+  }
+  parent.replaceChildren(nodes);
+  return parent;
+}
+
+const make = (tag, properties, ...children) => fill(Object.assign(document.createElement(tag), properties), ...children);
+const link = (text, onclick, className = "") => make("button", { type: "button", className: `link ${className}`, onclick }, text);
+const badge = (kind, text = kind) => make("span", { className: `badge ${kind}` }, text);
+const statusBadge = ({ status }) => status !== "open" && badge(status, status === "planned" ? "in plan" : "✓ reviewed");
+
+const grouped = new Intl.NumberFormat("en").format;
+const plural = (noun) => noun + (noun.endsWith("s") ? "es" : "s");
+const counted = (count, noun) => `${grouped(count)} ${count === 1 ? noun : plural(noun)}`;
+const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`);
+const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+
+function readingTime(lines) {
+  const hours = lines / report.lines_per_hour;
+  return hours < 1 ? `${Math.ceil(hours * 60)} min` : `${grouped(Number(hours.toFixed(hours < 100 ? 1 : 0)))} h`;
+}
+
+/** What the ranking is narrowed to. The map and the tables both set it, and both follow it. */
+const filter = { search: "", status: "", tier: "", language: "", folder: "", weakness: "", owner: "" };
+const filterListeners = [];
+
+function setFilter(change) {
+  Object.assign(filter, change);
+  filterListeners.forEach((listener) => listener(change));
+}
+
+const clearedFilter = () => Object.fromEntries(Object.keys(filter).map((key) => [key, ""]));

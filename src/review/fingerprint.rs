@@ -1,0 +1,92 @@
+//! What ties a record to code: a hash of its tokens, which layout and comments leave unchanged.
+
+use crate::lang::{FileFacts, Unit};
+
+/// Users keep records for good. If a pinned value below changes, so has the scheme: it then needs a
+/// new name, and the old one must still be computed for the records that name it.
+pub(super) const SCHEME: &str = "tokens-1";
+
+pub(super) fn of_unit(unit: &Unit) -> u64 {
+    unit.fingerprint
+}
+
+/// Imports and declarations count too.
+pub(super) fn of_file(facts: &FileFacts) -> u64 {
+    let units: Vec<u8> = facts.units.iter().flat_map(|unit| of_unit(unit).to_le_bytes()).collect();
+    xxhash_rust::xxh3::xxh3_64(&units)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::{UnitKind, language_of};
+    use crate::project::load::parse;
+
+    /// `STEPS` becomes enough statements outside any function to be cut into pieces.
+    const SAMPLES: [(&str, &str, &str); 7] = [
+        (
+            "a.java",
+            "int a = g(1);\n",
+            "package p; import q.R;\n/** Doc. */ @Path(\"/a\") class A<T> extends B { STEPS\n\
+             int f(int[] x) { for (int i : x) { if (i > 0x1F) return 'c'; } try { run(() -> \"a b\"); }\n\
+             catch (E e) { throw e; } return 0; } }",
+        ),
+        (
+            "a.php",
+            "$a = g(1);\n",
+            "<p>a  b</p><?php namespace P; use Q\\R; # note\nSTEPS class A { function f($x) {\n\
+             foreach ($x as $i) { if ($i > 1.5) echo \"a $i b\", 'c'; } return <<<T\n d $x\nT;\n } }",
+        ),
+        (
+            "a.py",
+            "a = g(1)\n",
+            "import q\nSTEPSclass A(B):\n  @route('/a')\n  def f(self, x):\n    '''Doc.'''\n    for i in x:\n\
+             \x20     if i > 1.5:\n        print(f'a {i} b')\n    with x:\n      g()\n    return 0 # note\n",
+        ),
+        (
+            "a.js",
+            "a = g(1);\n",
+            "import q from 'q'; // note\nSTEPS function f(x) { const h = (y) => y + 1;\n\
+             for (const i of x) { if (/a+/.test(i)) return `a ${i} b`; } return <b>c  d</b>; }",
+        ),
+        (
+            "a.ts",
+            "a = g(1);\n",
+            "import q from 'q'; // note\nSTEPS interface I { a: string }\n\
+             class A { @Get('/a') f(x: number[]): I { if (x[0] > 1) { return g(x) as I; } } }",
+        ),
+        ("a.tsx", "a = g(1);\n", "STEPS const F = (x: P) => <b id=\"a\">c  {x.d}</b>;"),
+        (
+            "a.go",
+            "var a = g(1)\n",
+            "package p\nimport \"q\" // note\nSTEPS type A struct { b int }\n\
+             func (a *A) f(x []int) string { for _, i := range x { if i > 1 { return `a b` } }; return \"c\" }\n",
+        ),
+    ];
+
+    /// For each sample: the file, and its first function.
+    const PINNED: [(u64, u64); 7] = [
+        (0x7836d4f2057aa8e1, 0xae26768fc1bde0b1),
+        (0x37958ee5e38d063d, 0x49098e99c3c2abbb),
+        (0x6a7e8bec88138dca, 0xf0d1a317cc19e810),
+        (0xb9a7b726b54a1056, 0xe58d7699cb15e8f4),
+        (0x98f89010f36b106d, 0x9161e18092e31ded),
+        (0xf79bf6783d59d2ab, 0x15cdab61cd307772),
+        (0xc07a08f8b25c3525, 0xd79b468e7d893a73),
+    ];
+
+    #[test]
+    fn the_scheme_gives_the_values_that_stored_records_hold() {
+        let (mut found, mut pinned) = (Vec::new(), Vec::new());
+        for ((path, step, source), values) in SAMPLES.into_iter().zip(PINNED) {
+            let Some(language) = language_of(path) else { continue };
+            let source = source.replace("STEPS", &step.repeat(80));
+            let facts: FileFacts = parse(language, source.as_bytes()).unwrap();
+            assert_eq!(facts.errors, None, "{path}");
+            let function = facts.units.iter().find(|it| it.kind == UnitKind::Function).unwrap();
+            found.push((of_file(&facts), of_unit(function)));
+            pinned.push(values);
+        }
+        assert_eq!(format!("{found:x?}"), format!("{pinned:x?}"));
+    }
+}

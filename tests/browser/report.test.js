@@ -1,0 +1,159 @@
+// The HTML report, used as a reader uses it. Every test also fails on a console message or a request.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { launch, open, shop } from "./support.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+function pageTest(name, makeReport, check, options) {
+  test(name, async () => {
+    const { page, problems } = await open(browser, makeReport(), options);
+    await check(page);
+    assert.deepEqual(problems, []);
+    await page.close();
+  });
+}
+
+const project = shop();
+project.run("review", "add", "web/search.php", "web/lib/Price.php", "--by", "ann", "--note", "read");
+project.write("web/lib/Price.php", "<?php function price() { return 1; }\n");
+const scan = (...args) => JSON.parse(project.run("scan", "--format", "json", ...args));
+const { results } = scan();
+const planned = project.report("--budget", "60");
+
+const nameOf = ({ path }) => path.split("/").at(-1);
+const names = (page) => page.locator("tbody button").allTextContents();
+const expected = (keep) => results.filter(keep).map(nameOf);
+
+pageTest("each filter narrows the table", () => planned, async (page) => {
+  const [{ tier, weaknesses: [{ name, cwe }] }] = results;
+  const plan = scan("--budget", "60").results.map(nameOf);
+  const cases = [
+    ["language", "java", (it) => it.language === "java"],
+    ["tier", tier, (it) => it.tier === tier],
+    ["folder", "web/admin/", (it) => it.path.startsWith("web/admin/")],
+    ["weakness", `${name} (${cwe})`, (it) => it.weaknesses.some((weakness) => weakness.cwe === cwe)],
+    ["owner", "@shop/api", (it) => it.path.startsWith("api/")],
+    ["status", "planned", (it) => plan.includes(nameOf(it))],
+    ["status", "reviewed", (it) => it.path === "web/search.php"],
+  ];
+  for (const [filter, value, keep] of cases) {
+    assert.deepEqual(await names(page), results.map(nameOf));
+    await page.selectOption(`#${filter}`, value);
+    assert.deepEqual(await names(page), expected(keep), filter);
+    await page.click("#clear");
+  }
+  await page.fill("#search", "LOGIN web");
+  assert.deepEqual(await names(page), ["login.php"]);
+  await page.fill("#search", "no such file");
+  assert.match(await page.textContent("#count"), /No file matches/);
+  await page.click("th >> text=Lines");
+});
+
+pageTest("a heading sorts both ways", () => planned, async (page) => {
+  const lines = async () => (await page.locator("tbody td:nth-child(5)").allTextContents()).map(Number);
+  const ascending = results.map((it) => it.lines).sort((a, b) => a - b);
+  await page.click("th >> text=Lines");
+  assert.deepEqual(await lines(), ascending.toReversed());
+  await page.click("th >> text=Lines");
+  assert.deepEqual(await lines(), ascending);
+  assert.equal(await page.textContent("th[aria-sort=ascending]"), "Lines");
+});
+
+pageTest("a file opens with its reasons, functions and source", () => planned, async (page) => {
+  await page.click("tbody >> text=login.php");
+  const about = await page.textContent("#about");
+  results.find((it) => nameOf(it) === "login.php").reasons.forEach((reason) => assert.ok(about.includes(reason), reason));
+  await page.click("#about button >> text=log_in");
+  const first = page.locator("#source .within").first();
+  assert.equal(await first.textContent(), "function log_in(string $username, string $password): bool");
+  assert.equal(await first.locator(".keyword").first().textContent(), "function");
+});
+
+pageTest("the map, the totals and the reviews lead to their code", () => planned, async (page) => {
+  await page.click("#map button[title^='api/']", { position: { x: 9, y: 9 } });
+  assert.deepEqual(await names(page), expected((it) => it.path.startsWith("api/")));
+  await page.click("#map button[title*='Cart.java']");
+  assert.match(await page.textContent("#source"), /class Cart/);
+  await page.click("#close");
+  await page.click("#views >> text=By owner");
+  await page.click("tbody >> text=@shop/back-office");
+  assert.deepEqual(await names(page), ["import.php"]);
+  await page.click("text=1 review lapsed");
+  assert.match(await page.textContent("tbody tr"), /Price\.php.*lapsed: changed/);
+  const { plan, reviewed } = scan("--budget", "60");
+  const covered = (100 * (plan.risk_share + reviewed.risk_share)).toFixed(1);
+  assert.ok((await page.textContent("#curve")).includes(`With the plan: ${covered}%`));
+});
+
+pageTest("the keyboard is enough", () => planned, async (page) => {
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  const focused = () => page.evaluate(() => document.activeElement.title || document.activeElement.textContent);
+  const tabTo = async (selector) => {
+    for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
+      assert.ok(presses < 40, `Tab does not reach ${selector}`);
+      await press("Tab");
+    }
+  };
+  await tabTo("#map button");
+  const tile = await focused();
+  await press("ArrowRight");
+  assert.notEqual(await focused(), tile);
+  await press("/", "p", "h", "p");
+  await tabTo("tbody button");
+  const [first, second] = expected((it) => it.language === "php");
+  await press("Enter", "n");
+  assert.ok((await page.textContent("#detail-title")).startsWith(second));
+  await press("Escape");
+  assert.equal(await focused(), first);
+});
+
+pageTest("it fits a phone, in the dark and in the light", () => planned, async (page) => {
+  const background = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
+  assert.ok((await background()) < 60);
+  await page.click("#theme");
+  assert.ok((await background()) > 200);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+}, { viewport: { width: 375, height: 800 }, colorScheme: "dark" });
+
+pageTest("without source, a function still has its reasons", () => project.report("--no-source", "--level", "function"), async (page) => {
+  await page.click("tbody >> text=log_in");
+  assert.match(await page.textContent("#about"), /Why.*review add web\/account\/login\.php:4-14/s);
+  assert.ok(await page.isHidden("#source"));
+});
+
+const long = `<?php\n${"$a = 1;\n".repeat(9000)}function last() { system($_GET['c']); }\n`;
+pageTest("any line of a long file can be reached", () => shop({ "long.php": long }).report(), async (page) => {
+  await page.click("tbody >> text=long.php");
+  await page.locator("#about button >> text=last").dispatchEvent("click");
+  assert.equal(await page.getAttribute("#source .within", "data-line"), "9002");
+  await page.click("text=Earlier lines");
+  assert.equal(await page.locator("#source [data-line='3002']").count(), 1);
+});
+
+pageTest("a report that lists nothing still draws", () => project.report("--top", "0", "--budget", "1"), async (page) => {
+  assert.match(await page.textContent("#count"), /No file matches/);
+  await page.click("th >> text=Score");
+});
+
+const MARKUP = "<!--<script></script><img src=x onerror=alert(1)>{{ 1 }}\x1b[2J\u202e";
+const SHOWN = "<!--<script></script><img src=x onerror=alert(1)>{{ 1 }}\\u{1b}[2J\\u{202e}";
+pageTest("markup in a path, a name, a comment or a note shows as text", () => {
+  const odd = shop({ [`${MARKUP}.js`]: `class A { '${MARKUP}'(a) { eval(a); } } // ${MARKUP}\n` });
+  odd.run("review", "add", `${MARKUP}.js`, "--by", MARKUP, "--note", MARKUP);
+  return odd.report("--level", "function");
+}, async (page) => {
+  await page.fill("#search", "onerror");
+  await page.click("tbody button");
+  for (const part of ["tbody", "#detail-title", "#about", "#source .comment"]) {
+    assert.ok((await page.textContent(part)).includes(SHOWN), part);
+  }
+  await page.click("#close");
+  for (const view of await page.locator("#views button").all()) await view.click();
+  assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 3]);
+});
