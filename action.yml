@@ -1,0 +1,148 @@
+name: riskrank
+description: Says whether a pull request brings new high-risk code, and what to read first
+branding:
+  icon: shield
+  color: orange
+
+inputs:
+  command:
+    description: "`check`, `scan`, or `auto`: a scan on a schedule or a manual run, else a check"
+    default: auto
+  path:
+    description: The repository, or a folder in it
+    default: .
+  fail-on:
+    description: >-
+      `added`, `touched` or `never`. The default is the base's riskrank.toml, or else `added`, on a
+      pull request, and `never` on a push or in a merge queue
+    default: ""
+  threshold:
+    description: The score from which a file is high-risk. The default is the config's, or else 95
+    default: ""
+  config:
+    description: An organisation's settings. Keep the file where a pull request cannot change it
+    default: ""
+  accept-label:
+    description: The label that accepts a pull request, for the head that it was given on
+    default: security-reviewed
+  upload-sarif:
+    description: Whether to upload the findings to code scanning, where that is available
+    default: "true"
+  category:
+    description: Code scanning's category, to which `/check` or `/scan` is added
+    default: riskrank
+  binary:
+    description: A riskrank program to use, instead of this Action's own release
+    default: ""
+  token:
+    description: Fetches the base commit, and uploads to code scanning
+    default: ${{ github.token }}
+
+outputs:
+  verdict:
+    description: "`passed`, `accepted` or `failed`; `scanned` or `empty` for a scan; else `error`"
+    value: ${{ steps.run.outputs.verdict }}
+  added:
+    description: The number of files with new high-risk code
+    value: ${{ steps.run.outputs.added }}
+  touched:
+    description: The number of other files that are worth a security review
+    value: ${{ steps.run.outputs.touched }}
+  json-file:
+    description: The check's report as JSON
+    value: ${{ steps.run.outputs.json-file }}
+  sarif-file:
+    description: The findings as SARIF
+    value: ${{ steps.run.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Get riskrank
+      id: release
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/action/download.sh"
+
+    - name: Restore an earlier build
+      id: restore
+      if: steps.release.outputs.build-key != ''
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.release.outputs.program }}
+        key: ${{ steps.release.outputs.build-key }}
+
+    - name: Build riskrank
+      id: build
+      if: steps.release.outputs.build-key != '' && steps.restore.outputs.cache-hit != 'true'
+      shell: bash
+      # From the Action's own folder, so that the checkout's Cargo settings play no part.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        cargo install --locked --force --path . --root "$RUNNER_TEMP/riskrank" --target-dir "$RUNNER_TEMP/riskrank-build"
+
+    # Saved now, since a cache's usual step at the end is skipped when the gate fails.
+    - name: Keep the build
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.release.outputs.program }}
+        key: ${{ steps.release.outputs.build-key }}
+
+    # A label outlives a push, so the head that it was given on is kept as a cache key.
+    - name: Look for a label on this head
+      id: label
+      if: inputs.accept-label != '' && contains(github.event.pull_request.labels.*.name, inputs.accept-label)
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ runner.temp }}/riskrank-accepted
+        key: riskrank-accepted-${{ github.event.pull_request.number }}-${{ github.event.pull_request.head.sha }}-${{ inputs.accept-label }}.
+
+    - name: Run riskrank
+      id: run
+      shell: bash
+      env:
+        PROGRAM: ${{ steps.release.outputs.program }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_THRESHOLD: ${{ inputs.threshold }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_LABEL: ${{ inputs.accept-label }}
+        INPUT_UPLOAD: ${{ inputs.upload-sarif }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        HEAD_SHA: ${{ github.event.pull_request.head.sha }}
+        BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        IS_FORCED: ${{ github.event.forced }}
+        IS_PRIVATE: ${{ github.event.repository.private }}
+        WAS_LABELLED: ${{ steps.label.outputs.cache-hit }}
+        IS_LABELLING: ${{ github.event.action == 'labeled' && github.event.label.name == inputs.accept-label }}
+        SENDER: ${{ github.event.sender.login }}
+      run: bash "$GITHUB_ACTION_PATH/action/run.sh"
+
+    - name: Keep the label for this head
+      if: steps.run.outputs.is-labelled == 'true' && steps.label.outputs.cache-hit != 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ runner.temp }}/riskrank-accepted
+        key: ${{ steps.label.outputs.cache-primary-key }}
+
+    - name: Upload to code scanning
+      if: steps.run.outputs.can-upload == 'true'
+      uses: github/codeql-action/upload-sarif@ff2f1c621b7f889edc0d3c761ac2e6a3f8cdb0dd # v4.37.7
+      continue-on-error: true
+      with:
+        sarif_file: ${{ steps.run.outputs.sarif-file }}
+        category: ${{ inputs.category }}/${{ steps.run.outputs.command }}
+        checkout_path: ${{ steps.run.outputs.root }}
+        token: ${{ inputs.token }}
+
+    - name: Give the verdict
+      shell: bash
+      env:
+        STATUS: ${{ steps.run.outputs.status }}
+      run: exit "${STATUS:-2}"

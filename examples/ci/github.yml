@@ -1,0 +1,31 @@
+# Save as .github/workflows/riskrank.yml
+name: riskrank
+
+on:
+  pull_request:
+    # `labeled` lets the label "security-reviewed" accept a pull request.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
+  push:
+    branches: [main]
+  schedule:
+    - cron: "17 4 * * 1"
+
+permissions: {}
+
+jobs:
+  riskrank:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      # Only for code scanning. The verdict, annotations and summary need neither.
+      security-events: write
+      actions: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          # A check needs one commit. The weekly scan ranks better with history.
+          fetch-depth: ${{ github.event_name == 'schedule' && '0' || '1' }}
+      # The commit of a release works too, and cannot be moved.
+      - uses: OWNER/riskrank@v0.1.0 # zizmor: ignore[unpinned-uses]

@@ -1,0 +1,119 @@
+#!/usr/bin/env bash
+# Runs the Action under act, in a network namespace of its own, from depth-1 checkouts.
+#
+#   tests/action.sh target/release/riskrank
+#
+# GitHub's server is a folder with a release in it. Its cache and upload actions are stand-ins.
+set -euo pipefail
+
+project=$(cd "$(dirname "$0")/.." && pwd)
+program=$(realpath "$1")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+export HOME=$scratch/home ACT_DISABLE_VERSION_CHECK=1
+mkdir "$HOME"
+git config --global user.name test
+git config --global user.email test@example.com
+
+tag=v$("$program" --version | cut -d ' ' -f 2)
+server=file://$scratch/server
+release=server/OWNER/riskrank/releases/download/$tag
+archive=riskrank-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz
+mkdir -p "$release" action cache/{restore,save} codeql/upload-sarif kept
+cp -r "$project"/{action.yml,action,Cargo.toml} action
+tar -czf "$release/$archive" -C "$(dirname "$program")" riskrank
+(cd "$release" && sha256sum "$archive" >SHA256SUMS)
+
+stand_in() {
+  cat >"$1/action.yml" <<YAML
+inputs: { path: {}, key: {}, sarif_file: {}, category: {}, checkout_path: {}, token: {} }
+outputs:
+  cache-hit: { value: "\${{ steps.it.outputs.hit }}" }
+  cache-primary-key: { value: "\${{ inputs.key }}" }
+runs:
+  using: composite
+  steps:
+    - id: it
+      shell: bash
+      env: { FILE: "\${{ inputs.path }}", KEPT: "$scratch/kept/\${{ inputs.key }}" }
+      run: $2
+YAML
+}
+# shellcheck disable=SC2016
+{
+  stand_in cache/restore 'if test -f "$KEPT"; then cp "$KEPT" "$FILE"; echo hit=true >>"$GITHUB_OUTPUT"; fi'
+  stand_in cache/save 'cp "$FILE" "$KEPT"'
+  stand_in codeql/upload-sarif 'test -s "${{ inputs.sarif_file }}" && echo "uploaded ${{ inputs.category }}"'
+}
+pinned() { grep -m 1 -oE "$1/[a-z-]+@[0-9a-f]+" action/action.yml | sed 's|/[a-z-]*@|@|'; }
+
+git init -q -b main origin
+git -C origin commit -q --allow-empty -m Start
+git -C origin branch empty
+cp -r "$project/examples/shop/web/lib" origin
+git -C origin add . && git -C origin commit -qm Shop
+base=$(git -C origin rev-parse HEAD)
+pull_request() {
+  git -C origin switch -qc "$1" main
+  cp "$project/examples/shop/web/$2" "origin/$1.php"
+  git -C origin add . && git -C origin commit -qm "$1"
+  git -C origin switch -qc "merge-$1" main
+  git -C origin merge -q --no-ff "$1"
+}
+pull_request plain lib/Price.php
+pull_request risky admin/import.php
+pull_request later admin/import.php
+
+# expect STATUS TEXT EVENT BRANCH FIELDS
+expect() {
+  cat >workflow.yml <<YAML
+on: $3
+jobs:
+  gate:
+    runs-on: ubuntu-latest
+    steps:
+      - run: git clone -q --depth=1 --branch $4 file://$scratch/origin .
+      - id: gate
+        uses: OWNER/riskrank@$tag
+      - if: always()
+        run: echo "verdict=\${{ steps.gate.outputs.verdict }} added=\${{ steps.gate.outputs.added }}"
+YAML
+  echo "{\"repository\": {\"default_branch\": \"main\", \"private\": false}, \"sender\": {\"login\": \"test\"} $5}" >event.json
+  local status=0
+  unshare -n act "$3" -W workflow.yml -e event.json -P ubuntu-latest=-self-hosted --no-cache-server \
+    --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 --container-daemon-socket - \
+    --action-offline-mode -s GITHUB_TOKEN=none \
+    --env "GITHUB_SERVER_URL=$server" --env "GITHUB_API_URL=$server" \
+    --local-repository "$server/OWNER/riskrank@$tag=$scratch/action" \
+    --local-repository "$server/$(pinned actions/cache)=$scratch/cache" \
+    --local-repository "$server/$(pinned github/codeql-action)=$scratch/codeql" >log 2>&1 || status=$?
+  if [[ $status != "$1" ]] || ! grep -Pzq "(?s)$2" log; then
+    cat log
+    echo "FAILED: $3 on $4: expected status $1 and '$2'"
+    exit 1
+  fi
+  echo "ok: $3 on $4: $2"
+}
+pull() {
+  echo ", \"action\": \"$2\", \"label\": {\"name\": \"${4:-}\"}, \"pull_request\": {\"number\": 1, \"labels\": [{\"name\": \"${3:-}\"}],
+    \"base\": {\"sha\": \"$base\"}, \"head\": {\"sha\": \"$(git -C origin rev-parse "$1")\"}}"
+}
+
+label=security-reviewed
+expect 0 'uploaded riskrank/check.*verdict=passed added=0' pull_request merge-plain "$(pull plain opened)"
+expect 1 '::error file=risky.php.*## riskrank.*uploaded.*verdict=failed added=1' pull_request merge-risky "$(pull risky opened)"
+expect 1 'verdict=failed' pull_request risky "$(pull risky opened)"
+expect 0 'verdict=accepted added=1' pull_request merge-risky "$(pull risky labeled $label $label)"
+expect 0 'verdict=accepted' pull_request merge-risky "$(pull risky labeled $label other)"
+expect 1 'verdict=failed' pull_request merge-risky "$(pull risky unlabeled)"
+expect 1 'verdict=failed' pull_request merge-later "$(pull later synchronize $label)"
+expect 1 'verdict=failed' pull_request merge-later "$(pull later labeled $label other)"
+expect 0 'verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"$base\""
+expect 0 'verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"${base//?/0}\""
+expect 0 'verdict=passed added=1' merge_group merge-risky ", \"merge_group\": {\"base_sha\": \"$base\"}"
+expect 1 'git fetch --depth=1 origin 1111.*verdict=error' merge_group risky ", \"merge_group\": {\"base_sha\": \"${base//?/1}\"}"
+expect 0 'uploaded riskrank/scan.*verdict=scanned' schedule risky ""
+expect 0 '::notice.*verdict=empty' schedule empty ""
+echo >>"$release/$archive"
+expect 1 'does not match its checksum' schedule empty ""
