@@ -196,11 +196,20 @@ fn pair_renames<'t>(
         sides.iter().filter_map(|it| Some((&*it.entry.path, it.facts.as_ref().ok()?))).collect()
     }
     // Code that comes from out of scope is new to the gate.
-    gone.retain(Side::is_judged);
+    gone.retain(|old| old.out_of_scope.is_none());
     let mut sources = gate::renames(&parsed(&gone), &parsed(&added)).into_iter();
     let mut gone: Vec<_> = gone.into_iter().map(Some).collect();
     let pair = |new: Side<'t>| {
-        let source = new.facts.is_ok().then(|| sources.next()).flatten().flatten();
+        let is_namesake = |old: &Side| {
+            old.facts == new.facts
+                && (old.entry.blob() == new.entry.blob()
+                    || source::name_of(&old.entry.path) == source::name_of(&new.entry.path))
+        };
+        let source = match new.facts {
+            Ok(_) => sources.next().flatten(),
+            // It has no words to compare.
+            Err(_) => gone.iter().position(|old| old.as_ref().is_some_and(is_namesake)),
+        };
         (source.and_then(|place| gone[place].take()), new)
     };
     let pairs = added.into_iter().map(pair).collect();

@@ -14,6 +14,7 @@ use crate::config::Config;
 use crate::git::Repo;
 use crate::source::{self, Scope};
 pub(crate) use files::require_readable;
+pub(crate) use platform::variable;
 pub(crate) use range::{Head, Hook, Range, Request};
 pub(crate) use replay::Replayed;
 

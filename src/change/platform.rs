@@ -23,7 +23,7 @@ pub(super) enum Event {
 }
 
 /// None if it is unset or empty.
-pub(super) fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

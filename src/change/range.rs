@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::files::is_same;
 use super::platform::{self, Event, variable};
 use crate::error::hinted;
+use crate::gate::Change;
 use crate::git::Repo;
 use crate::source::Tree;
 use crate::{lang, output};
@@ -80,6 +81,23 @@ impl Range {
             },
         };
         Ok(Range { base, head, pre_commit: is_hook.then_some(Hook::Files) })
+    }
+
+    /// While a merge is being committed, what the other branch has is not this change's doing.
+    pub(crate) fn leave_out_merged(
+        &self,
+        repo: &Repo,
+        head: &Tree,
+        change: &mut Change,
+    ) -> Result<()> {
+        let other = if self.head == Head::Index { repo.commit_id("MERGE_HEAD")? } else { None };
+        let Some(other) = other else { return Ok(()) };
+        let other = Tree::of_commit(repo, &other)?;
+        let is_own = |path: &str| other.entry(path) != head.entry(path);
+        change.files.iter_mut().for_each(|file| file.is_asked &= is_own(&file.path));
+        change.skipped.retain(|skipped| is_own(&skipped.path));
+        change.unreadable.retain(|skipped| is_own(&skipped.path));
+        Ok(())
     }
 
     /// The base, then the head.

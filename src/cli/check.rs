@@ -40,8 +40,8 @@ pub(super) struct Flags {
     /// How many times its earlier risk a high-risk file must have to count as added risk
     #[arg(long, value_name = "TIMES")]
     factor: Option<Factor>,
-    /// Pass a change that has been reviewed; its findings stay in the report
-    #[arg(long, value_name = "REASON", env = "RISKRANK_ACCEPT", hide_env_values = true)]
+    /// Pass a change that has been reviewed; its findings stay in the report [env: RISKRANK_ACCEPT]
+    #[arg(long, value_name = "REASON")]
     accept: Option<String>,
     /// Show what the gate would have said on the last N merges and commits of the branch
     #[arg(long, value_name = "N", conflicts_with_all = ["base", "staged"])]
@@ -88,7 +88,9 @@ impl Flags {
     }
 }
 
-pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+pub(super) fn run(mut flags: Flags, global: &Global) -> Result<Outcome> {
+    // Not left to clap: in CI a variable that nobody set is often empty.
+    flags.accept = flags.accept.or_else(|| change::variable("RISKRANK_ACCEPT"));
     let has_reason = flags.accept.as_ref().is_none_or(|reason| !reason.trim().is_empty());
     ensure!(has_reason, "--accept needs a reason, such as who reviewed the change");
     let target = Target::find(&flags.paths, None)?;
@@ -128,6 +130,7 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
     let mut change = reader.change(&base, &head);
+    range.leave_out_merged(repo, &head, &mut change)?;
     change::require_readable(&change.unreadable)?;
     let files;
     let flagged = match &model.kind {

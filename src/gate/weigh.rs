@@ -18,15 +18,13 @@ pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin])
     let risk = |facts: &FileFacts| assessor.assess(file.scored_path(), facts).risk();
     let whole = assessor.assess(file.scored_path(), &file.facts);
     let before = file.before.as_ref().map(|before| risk(&before.facts));
-    let origins_of_code = || file.facts.ranked_units().map(|(place, _)| origins[place]);
     if adds_no_code(file, origins) {
         return Risks { before, after: whole.risk(), rise: Some(0.0) };
     }
 
     let unpadded = without_padding(&file.facts, origins, whole.unit_risks());
     let after = unpadded.map(|facts| risk(&facts)).fold(whole.risk(), f32::max);
-    let has_past = before.is_some() || origins_of_code().any(|it| !matches!(it, Origin::New));
-    let start = has_past.then(|| risk(&without_edits(&file.facts, origins)));
+    let start = has_past(file, origins).then(|| risk(&without_edits(&file.facts, origins)));
     let start = start.into_iter().chain(before).reduce(f32::max);
     Risks { before, after, rise: start.map(|start| after - start) }
 }
@@ -34,7 +32,12 @@ pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin])
 /// All its code was in the base, or the change only takes some away.
 pub(super) fn adds_no_code(file: &ChangedFile, origins: &[Origin]) -> bool {
     let is_old = |(place, _): (usize, _)| matches!(origins[place], Origin::Kept | Origin::Moved);
-    file.facts.ranked_units().all(is_old) || only_deletes(file)
+    has_past(file, origins) && (file.facts.ranked_units().all(is_old) || only_deletes(file))
+}
+
+fn has_past(file: &ChangedFile, origins: &[Origin]) -> bool {
+    let is_old = |(place, _): (usize, _)| !matches!(origins[place], Origin::New);
+    file.before.is_some() || file.facts.ranked_units().any(is_old)
 }
 
 /// Lines were taken out and none put in, or no word is used more often than it was.

@@ -65,6 +65,10 @@ fn a_new_risky_file_fails_until_it_is_accepted() {
     expect(&repo, "--threshold 100", 0, &[]);
     expect(&repo, "admin", 0, &[]);
     Run::of(repo.riskrank("check --accept").arg(" ")).refused("needs a reason");
+    let code = |reason| Run::of(repo.riskrank("check").env("RISKRANK_ACCEPT", reason)).code;
+    assert_eq!(["", "reviewed"].map(code), [1, 0]);
+    repo.write("Shape.java", "interface Shape {}");
+    expect(&repo, "Shape.java --threshold 0", 1, &[("Shape.java", "added")]);
 }
 
 #[test]
@@ -203,6 +207,9 @@ fn what_cannot_be_read_does_not_pass() {
     repo.commit("Grow");
     repo.write("box.php", " ".repeat(6 << 20));
     assert_eq!(column(&expect(&repo, "", 0, &[])["skipped"], "path"), ["box.php"]);
+    repo.git(&["checkout", "box.php"]);
+    repo.git(&["mv", "box.php", "crate.php"]);
+    assert_eq!(column(&expect(&repo, "--staged", 0, &[])["skipped"], "path"), ["crate.php"]);
 }
 
 #[test]

@@ -87,6 +87,17 @@ fn staged_means_the_index_that_git_names() {
 }
 
 #[test]
+fn a_merge_is_not_blamed_for_the_other_branch() {
+    let Branches { repo, .. } = branches();
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-commit", "topic"]);
+    assert_eq!(repo.run("check --staged").code, 0);
+    repo.write("lid.php", RISKY_PHP);
+    repo.git(&["add", "."]);
+    assert_eq!(column(&check(&repo, "--staged").1["results"], "path"), ["lid.php"]);
+}
+
+#[test]
 fn github_events_name_the_base() {
     let Branches { repo, fork, main, topic } = branches();
     let push = |before: &str, branch: &str| {
