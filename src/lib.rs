@@ -22,6 +22,7 @@ mod rank;
 mod report;
 mod review;
 mod source;
+mod starter;
 mod wording;
 
 pub use cli::run;

@@ -6,6 +6,7 @@ mod files;
 mod platform;
 mod range;
 mod replay;
+mod reviews;
 
 use anyhow::Result;
 

@@ -151,6 +151,10 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
         }
     };
 
+    let lapsing = reader.lapsing([&base, &head], &change).unwrap_or_else(|cause| {
+        output::notice(format!("cannot say which reviews lapse: {cause}"));
+        Vec::new()
+    });
     let config_in =
         |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
     let report = Report {
@@ -162,6 +166,7 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
         change: &change,
         files: &files,
         flagged: &flagged,
+        lapsing: &lapsing,
         changes_config: config_in(&base) != config_in(&head),
     };
     flags.emit(|format| format.render(&report))?;

@@ -6,6 +6,7 @@ mod completions;
 mod dataset;
 mod evaluate;
 mod explain;
+mod init;
 mod metrics;
 mod planning;
 mod review;
@@ -65,6 +66,8 @@ enum Command {
     Backtest(Box<backtest::Flags>),
     /// Measure how well learners predict the labels of CSV or ARFF tables
     Evaluate(Box<evaluate::Flags>),
+    /// Write a commented riskrank.toml and, on request, the workflow and the hook
+    Init(init::Flags),
     /// Print the script that completes riskrank's commands in a shell
     Completions(completions::Flags),
     /// Print the man page, or write one for each command
@@ -90,6 +93,7 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Command::Train(flags) => train::run(*flags, &cli.global),
         Command::Backtest(flags) => backtest::run(*flags, &cli.global),
         Command::Evaluate(flags) => evaluate::run(*flags),
+        Command::Init(flags) => init::run(flags),
         Command::Completions(flags) => completions::run(flags),
         Command::Man(flags) => completions::man(flags),
     }

@@ -42,15 +42,11 @@ struct WireCoverage {
     reviewed: WireSum,
 }
 
+/// A record as it was written.
 #[derive(Serialize)]
-pub(super) struct WireRecord<'r> {
+pub(super) struct WireSigned<'r> {
     id: &'r str,
-    state: &'static str,
-    lapsed: bool,
-    /// Where the code is now, or else where it was.
     path: &'r str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    moved_from: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     function: Option<&'r str>,
     by: &'r str,
@@ -58,28 +54,40 @@ pub(super) struct WireRecord<'r> {
     note: &'r str,
 }
 
+impl<'r> From<&'r Record> for WireSigned<'r> {
+    fn from(Record { id, path, function, by, date, note, .. }: &'r Record) -> Self {
+        WireSigned { id, path, function: function.as_deref(), by, date, note }
+    }
+}
+
+impl WireSigned<'_> {
+    fn label(&self) -> String {
+        self.function.map_or(self.path.into(), |name| format!("{} {name}", self.path))
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct WireRecord<'r> {
+    /// With the path at which the code is now.
+    #[serde(flatten)]
+    signed: WireSigned<'r>,
+    state: &'static str,
+    lapsed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_from: Option<&'r str>,
+}
+
 pub(super) fn wire_records<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec<WireRecord<'r>> {
     let wire = |(record, state): &'r (Record, State)| {
         let path = state.place().map_or(record.path.as_str(), |place| files[place.file].0);
         WireRecord {
-            id: &record.id,
+            signed: WireSigned { path, ..record.into() },
             state: state.name(),
             lapsed: state.has_lapsed(),
-            path,
             moved_from: (path != record.path).then_some(&record.path),
-            function: record.function.as_deref(),
-            by: &record.by,
-            date: &record.date,
-            note: &record.note,
         }
     };
     reviews.records.iter().map(wire).collect()
-}
-
-impl WireRecord<'_> {
-    fn label(&self) -> String {
-        self.function.map_or(self.path.into(), |name| format!("{} {name}", self.path))
-    }
 }
 
 impl Progress<'_> {
@@ -98,8 +106,10 @@ impl Progress<'_> {
             }
             Format::Text => {
                 self.sentences().try_for_each(|line| writeln!(text, "{line}"))?;
-                for it in records.iter().filter(|record| record.lapsed) {
-                    writeln!(text, "\n{:<8} {BOLD}{}{BOLD:#}", it.state, terminal(&it.label()))?;
+                for WireRecord { signed: it, state, .. } in
+                    records.iter().filter(|record| record.lapsed)
+                {
+                    writeln!(text, "\n{state:<8} {BOLD}{}{BOLD:#}", terminal(&it.label()))?;
                     let signature = terminal(&format!("{}, {}: {}", it.by, it.date, it.note));
                     writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
                 }
@@ -108,8 +118,8 @@ impl Progress<'_> {
                 writeln!(text, "## What was reviewed\n")?;
                 self.sentences().try_for_each(|line| writeln!(text, "- {line}"))?;
                 writeln!(text, "\n| Code | State | By | Date | Note |\n|---|---|---|---|---|")?;
-                for it in &records {
-                    let cells = [&it.label(), it.state, it.by, it.date, it.note].map(markdown);
+                for WireRecord { signed: it, state, .. } in &records {
+                    let cells = [&it.label(), *state, it.by, it.date, it.note].map(markdown);
                     writeln!(text, "| {} |", cells.join(" | "))?;
                 }
             }

@@ -58,7 +58,7 @@ impl State {
     }
 
     /// Whether it lapsed, renewed since or not.
-    fn is_spent(self) -> bool {
+    pub(crate) fn is_spent(self) -> bool {
         self.has_lapsed() || self == State::Renewed
     }
 
@@ -124,6 +124,13 @@ impl Reviews {
         };
         self.touched.contains(&file) && (holds(None) || by_units())
     }
+}
+
+/// The records whose fingerprints some code in these files has.
+pub(crate) fn matching(mut records: Vec<Record>, files: &[Code]) -> Vec<Record> {
+    let places = Index::of(&records, files).places;
+    records.retain(|record| !places[&record.fingerprint].is_empty());
+    records
 }
 
 fn units_within(facts: &FileFacts, span: Span) -> impl Iterator<Item = usize> {

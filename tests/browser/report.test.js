@@ -136,7 +136,7 @@ pageTest("any line of a long file can be reached", () => shop({ "long.php": long
   assert.equal(await page.locator("#source [data-line='3002']").count(), 1);
 });
 
-pageTest("a report that lists nothing still draws", () => project.report("--top", "0", "--budget", "1"), async (page) => {
+pageTest("a report that lists nothing still draws", () => project.report("--top", "0"), async (page) => {
   assert.match(await page.textContent("#count"), /No file matches/);
   await page.click("th >> text=Score");
 });

@@ -5,6 +5,7 @@ mod check;
 mod check_base;
 mod evaluate;
 mod history;
+mod init;
 mod metrics;
 mod plain_text;
 mod plan;

@@ -16,6 +16,7 @@ fn project() -> (Scratch, String) {
     let scratch = Scratch::repo(&[(&path, &code), ("b.js", &script), ("CODEOWNERS", &owners)]);
     let review = ["review", "add", &path, "--by", MARKUP, "--note", MARKUP];
     assert_is_text("text", &Run::of(scratch.riskrank("").args(review)).ok());
+    scratch.commit("Review");
     scratch.write(&path, format!("{code}g();"));
     (scratch, path)
 }
@@ -56,6 +57,10 @@ fn in_every_format_of_every_command() {
         ("review status", "text json markdown"),
         ("metrics --level function", "csv json"),
         ("explain", "text json"),
+        (
+            "check --base HEAD --fail-on never --threshold 0",
+            "text json markdown sarif gitlab github",
+        ),
     ];
     for (command, formats) in commands {
         for format in formats.split(' ') {

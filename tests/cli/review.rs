@@ -224,3 +224,47 @@ fn records_are_not_written_through_a_symlink() {
     scratch.run("review add box.php --by ann -m read").refused("symlink");
     assert_eq!(fs::read_dir(scratch.outside("elsewhere")).unwrap().count(), 0);
 }
+
+/// The functions whose reviews the work tree's change makes lapse.
+fn lapsing(scratch: &Scratch) -> Vec<String> {
+    column(&scratch.json("check --base HEAD --fail-on never")["lapsed_reviews"], "function")
+}
+
+#[test]
+fn check_mentions_the_reviews_that_a_change_makes_lapse() {
+    let scratch = till();
+    add(&scratch, "till.php:2-7");
+    scratch.commit("Review");
+    scratch.write("till.php", format!("<?php\n{REFUND}"));
+    scratch.write("pay.php", format!("<?php\n{PAY}"));
+    scratch.write("copy.php", format!("<?php\n{REFUND}"));
+    assert!(lapsing(&scratch).is_empty());
+    scratch.commit("Move one function, and copy the other");
+
+    scratch.write("copy.php", "<?php\n");
+    scratch.write("pay.php", scratch.read("pay.php").replace("eur", "usd"));
+    scratch.run("review prune").ok();
+    assert_eq!(lapsing(&scratch), ["pay"]);
+    let text = scratch.run("check --base HEAD").ok();
+    assert!(text.contains("The review by ann") && text.contains("lapses: till.php pay"), "{text}");
+    scratch.commit("Edit");
+    fs::remove_file(scratch.root().join("till.php")).unwrap();
+    assert_eq!(lapsing(&scratch), ["refund"]);
+}
+
+#[test]
+fn no_record_alters_the_verdict_of_check() {
+    let scratch = till();
+    add(&scratch, "import.php");
+    scratch.commit("Review");
+    scratch.write("import.php", format!("{RISKY_PHP}<?php more();"));
+    add(&scratch, "import.php");
+    let check = || scratch.run("check --base HEAD --fail-on touched --threshold 1");
+    assert_eq!(check().code, 1);
+
+    scratch.write(".riskrank/reviews/torn.toml", "format =");
+    scratch.commit("Damage");
+    scratch.write("box.php", format!("{PLAIN_PHP}// Note."));
+    let run = check();
+    assert!(run.code == 0 && run.stderr.contains("torn.toml is damaged"), "{}", run.stderr);
+}

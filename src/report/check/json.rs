@@ -9,6 +9,7 @@ use crate::config::FailOn;
 use crate::gate::{Concern, Flagged, Judged, Rule, Verdict};
 use crate::lang::{self, Count};
 use crate::model::Tier;
+use crate::report::review::WireSigned;
 use crate::report::scan::json::{SCHEMA, WireHotspot, WireModel, WireSkipped, WireWeakness};
 
 #[derive(Serialize)]
@@ -26,6 +27,7 @@ struct Document<'r> {
     results: Vec<WireResult<'r>>,
     files: Vec<WireFile>,
     skipped: Vec<WireSkipped<'r>>,
+    lapsed_reviews: Vec<WireSigned<'r>>,
 }
 
 #[derive(Serialize)]
@@ -137,5 +139,6 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         results: (1..).zip(report.flagged).map(|(rank, it)| result(report, rank, it)).collect(),
         files: report.files.iter().map(|judged| WireFile::new(judged, &report.rule)).collect(),
         skipped: report.change.skipped.iter().map(WireSkipped::from).collect(),
+        lapsed_reviews: report.lapsing.iter().map(WireSigned::from).collect(),
     })
 }

@@ -12,6 +12,7 @@ use anyhow::Result;
 
 use crate::change::Range;
 use crate::gate::{Change, Concern, Flagged, Judged, Rule, Verdict};
+use crate::review::Record;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -34,6 +35,8 @@ pub(crate) struct Report<'r> {
     pub(crate) change: &'r Change,
     pub(crate) files: &'r [Judged<'r>],
     pub(crate) flagged: &'r [Flagged<'r>],
+    /// The base's review records that hold before the change and not after it.
+    pub(crate) lapsing: &'r [Record],
     pub(crate) changes_config: bool,
 }
 

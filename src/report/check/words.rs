@@ -120,7 +120,10 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
     let mut skipped: Vec<_> = report.change.skipped.iter().collect();
     skipped.sort_by_key(|skipped| std::cmp::Reverse(&skipped.reason));
     let skipped = skipped.iter().map(|it| format!("Not judged ({}): {}", it.reason, it.path));
-    let mut others = leaving.chain(broken).chain(skipped);
+    let lapsing = report.lapsing.iter();
+    let lapsing =
+        lapsing.map(|it| format!("The review by {} of {} lapses: {}", it.by, it.date, it.label()));
+    let mut others = leaving.chain(broken).chain(skipped).chain(lapsing);
     notes.extend(others.by_ref().take(NOTED));
     let more = others.count();
     notes.extend((more > 0).then(|| format!("And {more} more, which --format json lists.")));

@@ -42,6 +42,8 @@ function fill(parent, ...children) {
 
 const make = (tag, properties, ...children) => fill(Object.assign(document.createElement(tag), properties), ...children);
 const link = (text, onclick, className = "") => make("button", { type: "button", className: `link ${className}`, onclick }, text);
+/** A path that wraps after its slashes. */
+const wrapping = (path) => path.split(/(?<=\/)/).flatMap((part) => [part, make("wbr")]);
 const badge = (kind, text = kind) => make("span", { className: `badge ${kind}` }, text);
 const statusBadge = ({ status }) => status !== "open" && badge(status, status === "planned" ? "in plan" : "✓ reviewed");
 
@@ -53,7 +55,7 @@ const sum = (items, value) => items.reduce((total, item) => total + value(item),
 
 function readingTime(lines) {
   const hours = lines / report.lines_per_hour;
-  return hours < 1 ? `${Math.ceil(hours * 60)} min` : `${grouped(Number(hours.toFixed(hours < 100 ? 1 : 0)))} h`;
+  return hours < 1 ? `${Math.ceil(hours * 60)}\xa0min` : `${grouped(Number(hours.toFixed(hours < 100 ? 1 : 0)))}\xa0h`;
 }
 
 /** What the ranking is narrowed to. The map and the tables both set it, and both follow it. */

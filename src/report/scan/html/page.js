@@ -17,7 +17,7 @@ function setUpFigures() {
     plan
       ? figure(`Plan for ${plan.budget}`, `${percent(plan.risk_share)} of the risk`,
         plan.count ? list(counted(plan.count, noun), { status: "planned" }) : counted(0, noun), `, ${counted(plan.lines, "line")}, ${readingTime(plan.lines)}`)
-      : figure("Plan", "No budget", "Make one with --budget 16h"),
+      : figure("Plan", "No budget", "Make one with scan --budget"),
     figure("Reviewed", `${percent(reviewed.risk_share)} of the risk`, counted(reviewed.count, noun),
       lapsed > 0 && [", ", toTable(`${counted(lapsed, "review")} lapsed`, () => showView(reviewsView))]));
 }

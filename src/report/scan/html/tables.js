@@ -41,7 +41,7 @@ const ranking = {
       make("small", {}, row.name ? `${row.file.path}:${row.start}` : row.file.folder),
     ]),
     column("Score", "number", (row) => row.score, (row) => row.score.toFixed(1)),
-    column("Tier", "short", (row) => -TIERS.indexOf(row.tier), (row) => badge(row.tier)),
+    column("Tier", "short wide", (row) => -TIERS.indexOf(row.tier), (row) => badge(row.tier)),
     column("Lines", "number", (row) => row.lines, (row) => grouped(row.lines)),
     column("Risk", "number wide", (row) => row.risk, (row) => percent(row.risk)),
     column("Why, and what to look for", "prose wide", (row) => row.weaknesses[0] ?? "", (row) => [
@@ -59,7 +59,7 @@ function totalsView(key, totals) {
   const meter = (share) => {
     const bar = make("span", { className: "meter wide" });
     bar.style.width = `${(120 * share) / totals[0].risk_share}px`;
-    return [bar, percent(share)];
+    return [bar, make("span", { className: "share" }, percent(share))];
   };
   const number = (title, className, value, show = grouped) => column(title, `number ${className}`, value, (total) => show(value(total)));
   return {
@@ -67,7 +67,7 @@ function totalsView(key, totals) {
     items: () => totals,
     summary: () => `Each file counts once. Risk is a share of the whole report's. Choose ${key === "owner" ? "an" : "a"} ${key} to list its ${plural(report.noun)}.`,
     columns: [
-      column(titled(key), "", (total) => total.name, (total) => link(total.name, () => list(total))),
+      column(titled(key), "", (total) => total.name, (total) => link(wrapping(total.name), () => list(total))),
       number("Risk", "", (total) => total.risk_share, meter),
       number(titled(plural(report.noun)), "wide", (total) => total.count),
       number("High", "", (total) => total.high),

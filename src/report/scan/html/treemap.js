@@ -62,7 +62,7 @@ function tilesOf(folder, box) {
     const isFrame = node.children && !node.isRest && width >= FRAME.leastWidth && height >= FRAME.leastHeight;
     const name = node.isRest ? `${grouped(node.count)} more` : node.path.slice(folder.path ? folder.path.length + 1 : 0) + (node.children ? "/" : "");
     const tile = tileFor(node, width > 40 && height > 15 && name, isFrame);
-    tile.classList.toggle("tall", !isFrame && height > 14 * Math.ceil((7 * name.length) / (width - 8)));
+    tile.classList.toggle("tall", !isFrame && width > 62 && height > 14 * Math.ceil((7 * name.length) / (width - 8)));
     Object.assign(tile.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });
     const inside = [x + FRAME.edge, y + FRAME.title, width - 2 * FRAME.edge, height - FRAME.title - FRAME.edge];
     return isFrame ? [tile, ...tilesOf(node, inside)] : [tile];
