@@ -8,9 +8,11 @@ use clap::Args;
 use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::error::hinted;
-use crate::lang::{Count, FileFacts};
+use crate::lang::Count;
 use crate::metrics::Level;
 use crate::output;
+use crate::project::File;
+use crate::project::graph::Graph;
 use crate::rank::Order;
 use crate::report::explanation::{Explanation, Format};
 use crate::source::{Target, decode};
@@ -61,15 +63,15 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         file: &file,
         among: all.len(),
         functions: &scorer.describe(&project.files, &functions, Level::Function, true),
-        metrics: metrics(&project.files[place].facts, scorer.references(&project.files, place)),
+        metrics: metrics(&project.files, place),
         source: source.lines().collect(),
     };
     output::emit(flags.output.as_deref(), &explanation.render(flags.format)?)?;
     Ok(Outcome::Passed)
 }
 
-fn metrics(facts: &FileFacts, (fan_in, fan_out): (u32, u32)) -> Vec<(&'static str, u32)> {
-    let counts = &facts.counts;
+fn metrics(files: &[File], place: usize) -> Vec<(&'static str, u32)> {
+    let (counts, graph) = (&files[place].facts.counts, Graph::of(files));
     vec![
         ("code_lines", counts[Count::CodeLines]),
         ("statements", counts[Count::Statements]),
@@ -77,8 +79,8 @@ fn metrics(facts: &FileFacts, (fan_in, fan_out): (u32, u32)) -> Vec<(&'static st
         ("deepest_nesting", counts[Count::Nesting]),
         ("calls", counts[Count::Calls]),
         ("halstead_volume", counts.halstead_volume().round() as u32),
-        ("fan_in", fan_in),
-        ("fan_out", fan_out),
+        ("fan_in", graph.used_by[place].len() as u32),
+        ("fan_out", graph.uses[place].len() as u32),
         ("input_flows", counts[Count::InputFlows]),
     ]
 }

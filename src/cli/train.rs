@@ -37,7 +37,7 @@ pub(super) struct Flags {
     /// Also measure out of fold, beside sorting by size, and print the tables
     #[arg(long)]
     validate: bool,
-    /// Also measure what each group of features is worth; this trains ten times more
+    /// Also measure what each group of features is worth; this trains seven times more
     #[arg(long, requires = "validate")]
     ablate: bool,
     /// Also write, to this folder, the model that left out each fold, and folds.csv

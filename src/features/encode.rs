@@ -5,7 +5,6 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::code::{CODE_SIGNALS, Code};
-use super::statistics::Frequencies;
 use crate::lang::{self, FileFacts, Topic, UnitKind, Word, WordKind};
 use crate::source::{folder_of, name_of};
 
@@ -23,12 +22,8 @@ impl Vocabulary {
         Vocabulary(words.iter().copied().zip(0..).collect())
     }
 
-    pub(crate) fn id(&self, word: Word) -> Option<u32> {
+    fn id(&self, word: Word) -> Option<u32> {
         self.0.get(&word).copied()
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
     }
 }
 
@@ -83,29 +78,20 @@ impl Encoded {
     }
 }
 
-pub(crate) struct Encoder<'e> {
-    pub(crate) vocabulary: &'e Vocabulary,
-    pub(crate) frequencies: &'e Frequencies,
-}
-
 /// What is known of one of a file's distinct words.
 struct Known {
     id: Option<u32>,
-    rarity: f32,
     topic: Option<Topic>,
 }
 
-impl Encoder<'_> {
+impl Vocabulary {
     pub(crate) fn encode(&self, path: &str, facts: &FileFacts) -> Encoded {
-        let rarity = self.frequencies.rarity(path);
-        let know = |word| {
-            let id = self.vocabulary.id(word);
-            Known { id, rarity: id.map_or(0.0, |id| rarity[id as usize]), topic: Topic::of(word) }
-        };
-        let known: Vec<_> = facts.words.iter().map(|&(word, _)| know(word)).collect();
-        let path_words = path_words(path).into_iter().map(know);
-        let path =
-            path_words.filter_map(|word| Some((word.id?, word.rarity * PATH_VALUE))).collect();
+        let know = |&(word, _): &(Word, u32)| Known { id: self.id(word), topic: Topic::of(word) };
+        let known: Vec<_> = facts.words.iter().map(know).collect();
+        let path = path_words(path)
+            .into_iter()
+            .filter_map(|word| Some((self.id(word)?, PATH_VALUE)))
+            .collect();
         let mut encoded = Encoded { parts: Vec::new(), words: Vec::new(), path };
 
         let functions =
@@ -139,7 +125,7 @@ impl Encoded {
             }
             let emphasis =
                 if count <= 1 { 1.0 } else { (1.0 + libm::logf(count as f32)).min(MAX_EMPHASIS) };
-            self.words.extend(word.id.map(|id| (id, emphasis * word.rarity * share)));
+            self.words.extend(word.id.map(|id| (id, emphasis * share)));
         }
         self.parts.push(Part { code: code.signals(), words: start..self.words.len() as u32 });
     }

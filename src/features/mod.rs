@@ -2,21 +2,19 @@
 //!
 //! A model works in two steps. Its readers weigh the words and counts of a file and of each unit
 //! ([`Encoded`], giving a [`Reading`]). Its judge then weighs those readings with the file's
-//! surroundings and history ([`Signals`]), each taken relative to the project's average.
+//! history ([`Signals`]), each taken relative to the project's average.
 //! Nothing here depends on a file's layout or comments.
 
+mod averages;
 mod code;
 mod encode;
 mod history;
 mod signals;
-mod statistics;
-mod surroundings;
 
+pub(crate) use averages::Averages;
 pub(crate) use code::CODE_SIGNALS;
-pub(crate) use encode::{Encoded, Encoder, Row, Vocabulary, path_words};
+pub(crate) use encode::{Encoded, Row, Vocabulary, path_words};
 pub(crate) use signals::{Group, Reading, Signals, UnitReading, catalogue};
-pub(crate) use statistics::{Averages, Frequencies};
-pub(crate) use surroundings::{Neighbourhood, Surroundings};
 
 /// Counts matter by their order of magnitude. `libm` gives the same digits on every machine.
 fn magnitude(count: impl Into<f64>) -> f32 {

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use super::code::{self, CODE_SIGNALS};
 use super::history;
-use super::surroundings::{self, Surroundings};
 use crate::lang::Topic;
 use crate::project::history::FileHistory;
 
@@ -23,15 +22,10 @@ pub(crate) enum Group {
     /// The unit reader's result for the unit that is judged.
     UnitReading,
     Unit,
-    References,
-    Entry,
-    Folder,
-    Holder,
     Language,
     Churn,
     Hardening,
     SecurityFixes,
-    NearbyHistory,
 }
 
 impl Group {
@@ -101,8 +95,11 @@ const UNIT: Table<UnitReading> = &[
     ("unit_is_function", Group::Unit, |it| it.is_function),
 ];
 
-const FILE_SIGNALS: usize =
-    CODE_SIGNALS + READING.len() + surroundings::SIGNALS.len() + history::SIGNALS.len();
+/// These are set when a file is compared with its project.
+const LANGUAGE: Table<()> =
+    &[("side_language", Group::Language, |()| 0.0), ("side_script", Group::Language, |()| 0.0)];
+
+const FILE_SIGNALS: usize = CODE_SIGNALS + READING.len() + history::SIGNALS.len() + LANGUAGE.len();
 const SIGNALS: usize = FILE_SIGNALS + UNIT.len();
 
 /// Each signal's name and group. The code signals come first, and a unit's own come last.
@@ -111,8 +108,7 @@ pub(crate) fn catalogue() -> &'static [(String, Group)] {
         table.iter().map(|&(name, group, _)| (name.to_owned(), group))
     }
     static CATALOGUE: LazyLock<Vec<(String, Group)>> = LazyLock::new(|| {
-        let others =
-            names(READING).chain(names(surroundings::SIGNALS)).chain(names(history::SIGNALS));
+        let others = names(READING).chain(names(history::SIGNALS)).chain(names(LANGUAGE));
         code::names().chain(others).chain(names(UNIT)).collect()
     });
     &CATALOGUE
@@ -156,13 +152,8 @@ fn values<'t, T>(table: Table<T>, input: &'t T) -> impl Iterator<Item = f32> + '
 }
 
 impl Signals {
-    pub(crate) fn of_file(
-        reading: &Reading,
-        around: &Surroundings,
-        history: Option<&FileHistory>,
-    ) -> Signals {
+    pub(crate) fn of_file(reading: &Reading, history: Option<&FileHistory>) -> Signals {
         let all = (reading.code.into_iter().chain(values(READING, reading)))
-            .chain(values(surroundings::SIGNALS, around))
             .chain(history.into_iter().flat_map(|history| values(history::SIGNALS, history)));
         let mut signals = Signals::default();
         signals.0.iter_mut().zip(all).for_each(|(signal, value)| *signal = value);
@@ -199,25 +190,12 @@ impl Signals {
             .sum()
     }
 
-    /// Makes centred surroundings and history ordinary.
-    pub(crate) fn forget_surroundings(&mut self) {
-        self.0[CODE_SIGNALS + READING.len()..FILE_SIGNALS].fill(0.0);
+    pub(super) fn set_group(&mut self, wanted: Group, values: impl IntoIterator<Item = f32>) {
+        let own = self.0.iter_mut().zip(catalogue()).filter(|(_, (_, group))| *group == wanted);
+        own.zip(values).for_each(|((signal, _), value)| *signal = value);
     }
 
     pub(crate) fn dot(&self, other: &Signals) -> f32 {
         self.0.iter().zip(&other.0).map(|(a, b)| a * b).sum()
-    }
-
-    pub(super) fn add_scaled(&mut self, other: &Signals, times: f32) {
-        self.0.iter_mut().zip(&other.0).for_each(|(sum, value)| *sum += value * times);
-    }
-
-    /// A language's standing is the same for all its files, and must not be averaged away.
-    pub(super) fn subtract_average(&mut self, average: &Signals) {
-        for ((value, mean), (_, group)) in self.0.iter_mut().zip(&average.0).zip(catalogue()) {
-            if *group != Group::Language {
-                *value -= mean;
-            }
-        }
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
 use crate::lang::{self, FileFacts, Language};
-use crate::source::{self, Entry, Scope, Skip, Skipped, Tree};
+use crate::source::{self, Entry, Role, Scope, Skip, Skipped, Tree};
 use load::Extract;
 
 #[derive(Deserialize, Serialize)]
@@ -97,8 +97,36 @@ impl<T: Extract + Borrow<FileFacts>> Project<T> {
                 _ => {}
             }
         }
+        project.set_aside_libraries(tree, scope, asked);
         project.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         project
+    }
+
+    /// Libraries that only their licences give away. One that was pointed into is still ranked.
+    fn set_aside_libraries(&mut self, tree: &Tree, scope: &Scope, asked: &[String]) {
+        let product = self.files.iter().filter(|file| file.is_product);
+        let libraries = source::bundled_folders(
+            tree,
+            product.map(|file| (&*file.path, &*file.facts.borrow().header)),
+        );
+        self.files.retain_mut(|file| {
+            let library =
+                libraries.iter().find(|library| source::below(library, &file.path).is_some());
+            let Some((library, reason)) =
+                library.zip(scope.skip_for(&file.path, Some(Role::Vendored)))
+            else {
+                return true;
+            };
+            file.is_product = false;
+            let is_pointed_at = |asked: &String| {
+                source::below(library, asked).and(source::below(asked, &file.path)).is_some()
+            };
+            let stays = asked.iter().any(is_pointed_at);
+            self.skipped.extend(
+                (file.is_asked && !stays).then(|| Skipped { path: file.path.clone(), reason }),
+            );
+            stays
+        });
     }
 
     /// Names what may hold code that is not ranked. Other files are not worth a mention.

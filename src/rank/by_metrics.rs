@@ -30,8 +30,6 @@ pub(crate) struct MetricScores<'m> {
     pub(crate) model: BoundModel<'m>,
     /// For each of the project's files, riskiest first. A file is as risky as its first.
     pub(crate) parts: Vec<Vec<Part>>,
-    /// For each file, how many files use it and how many it uses.
-    pub(super) references: Vec<(u32, u32)>,
 }
 
 impl<'m> MetricScores<'m> {
@@ -49,20 +47,15 @@ impl<'m> MetricScores<'m> {
                 results.iter_mut().zip(&project.files).filter(|(_, file)| file.is_product);
             product.zip(among_product).for_each(|((result, _), own)| *result = own);
         }
-        let (scored, references): (Vec<_>, _) = results.into_iter().unzip();
 
-        for (file, scored) in project.files.iter_mut().zip(&scored) {
+        for (file, scored) in project.files.iter_mut().zip(&results) {
             if let (Err(reason), true) = (scored, file.is_asked) {
                 project.skipped.push(Skipped { path: file.path.clone(), reason: reason.clone() });
                 file.is_asked = false;
             }
         }
         project.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-        Self {
-            model,
-            parts: scored.into_iter().map(Result::unwrap_or_default).collect(),
-            references,
-        }
+        Self { model, parts: results.into_iter().map(Result::unwrap_or_default).collect() }
     }
 
     pub(super) fn ranks(&self, level: Level) -> bool {
@@ -158,16 +151,13 @@ impl<'m> MetricScores<'m> {
     }
 }
 
-/// A file's parts or why it has none, with its fan-in and fan-out.
-type FileResult = (Result<Vec<Part>, Skip>, (u32, u32));
-
-fn score_files(model: &BoundModel, files: &[File<Measured>]) -> Vec<FileResult> {
+fn score_files(model: &BoundModel, files: &[File<Measured>]) -> Vec<Result<Vec<Part>, Skip>> {
     let metrics = Metrics::of(files);
     let rows = metrics.rows(model.level());
     let score_file = |file: &Row| {
         let start = rows.partition_point(|row| row.path < file.path);
         let own = rows[start..].iter().take_while(|row| row.path == file.path);
-        (score(model, own), (count(file, "fileFanIn"), count(file, "fileFanOut")))
+        score(model, own)
     };
     metrics.rows(Level::File).par_iter().map(score_file).collect()
 }
@@ -201,8 +191,4 @@ fn score<'r>(
     }
     parts.sort_by(|a, b| b.risk.total_cmp(&a.risk));
     if parts.is_empty() { Err(Skip::Unscored(problem)) } else { Ok(parts) }
-}
-
-fn count(file: &Row, column: &str) -> u32 {
-    Column::named(Level::File, column).and_then(|column| column.number(file)).unwrap_or(0.0) as u32
 }

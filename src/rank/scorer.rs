@@ -55,12 +55,4 @@ impl Scorer<'_> {
             Scorer::Metrics(scores) => scores.describe(files, candidates, level, in_full),
         }
     }
-
-    /// How many files use one of the files, and how many it uses.
-    pub(crate) fn references(&self, files: &[File], place: usize) -> (u32, u32) {
-        match self {
-            Scorer::Ranker(assessor, _) => assessor.references(&files[place].path),
-            Scorer::Metrics(scores) => scores.references[place],
-        }
-    }
 }

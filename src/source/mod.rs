@@ -1,11 +1,13 @@
 //! Which files there are, their role and their text: from a work tree, a folder or a revision.
 
+mod bundled;
 mod role;
 mod scope;
 mod skip;
 mod target;
 mod tree;
 
+pub(crate) use bundled::bundled_folders;
 pub(crate) use role::Role;
 pub(crate) use scope::Scope;
 pub(crate) use skip::{MAX_FILE_BYTES, Skip, Skipped, unread_language};

@@ -38,7 +38,7 @@ impl Scope {
         self.skip_for(path, role::of_content(path, facts))
     }
 
-    fn skip_for(&self, path: &str, role: Option<Role>) -> Option<Skip> {
+    pub(crate) fn skip_for(&self, path: &str, role: Option<Role>) -> Option<Skip> {
         let left_out =
             |role: &Role| !self.include_roles.contains(role) && !self.include.is_match(path);
         role.filter(left_out).map(Skip::Role)

@@ -108,3 +108,20 @@ fn a_failed_run_leaves_the_output_file_alone() {
     assert_eq!(scratch.run("scan --format json --output out.json").ok(), "");
     assert_eq!(scratch.read("out.json"), scratch.run("scan --format json").ok());
 }
+
+#[test]
+fn a_folder_with_its_own_licence_and_holder_is_a_library() {
+    let by = |holder: &str| format!("<?php /* Copyright (c) 2020 {holder} */ f();");
+    let scratch = Scratch::with(&[
+        ("LICENSE", "Copyright 2020 The Shop"),
+        ("index.php", PLAIN_PHP),
+        ("lib/mail/LICENSE.txt", ""),
+        ("lib/mail/src/send.php", &by("Postal Ltd")),
+        ("lib/cart/LICENSE.txt", ""),
+        ("lib/cart/cart.php", &by("Shop")),
+        ("lib/tax/tax.php", &by("Postal Ltd")),
+    ]);
+    check(&scratch, "", &["index.php", "lib/cart/cart.php", "lib/tax/tax.php"]);
+    check(&scratch, "lib/mail/src/send.php", &["lib/mail/src/send.php"]);
+    assert_eq!(column(&scratch.json("scan")["skipped"], "reason"), ["vendored"]);
+}

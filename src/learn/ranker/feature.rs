@@ -10,25 +10,19 @@ pub(super) enum Feature {
     Counts,
     Flows,
     Functions,
-    References,
-    Folders,
     Churn,
     SecurityHistory,
-    NearbyHistory,
 }
 
 impl Feature {
-    pub(super) const ALL: [(Feature, &str); 10] = [
+    pub(super) const ALL: [(Feature, &str); 7] = [
         (Feature::Words, "words and topics"),
         (Feature::Paths, "words of the path"),
         (Feature::Counts, "size and complexity"),
         (Feature::Flows, "input reaching a call"),
         (Feature::Functions, "functions pooled into the file"),
-        (Feature::References, "references and entry points"),
-        (Feature::Folders, "folder and copyright holder"),
         (Feature::Churn, "churn, authors and age"),
         (Feature::SecurityHistory, "earlier security fixes"),
-        (Feature::NearbyHistory, "history of nearby files"),
     ];
 
     pub(super) fn has_words(self, kind: WordKind) -> bool {
@@ -50,11 +44,8 @@ impl Feature {
             Group::Size => Some(Feature::Counts),
             Group::Flows => Some(Feature::Flows),
             Group::Functions => Some(Feature::Functions),
-            Group::References | Group::Entry => Some(Feature::References),
-            Group::Folder | Group::Holder => Some(Feature::Folders),
             Group::Churn => Some(Feature::Churn),
             Group::Hardening | Group::SecurityFixes => Some(Feature::SecurityHistory),
-            Group::NearbyHistory => Some(Feature::NearbyHistory),
             Group::FileReading | Group::UnitReading | Group::Unit | Group::Language => None,
         }
     }

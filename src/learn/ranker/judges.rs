@@ -9,15 +9,13 @@ use super::feature::Feature;
 use super::fit::{self, List};
 use super::folds::Folds;
 use super::sample::{Evidence, Pick, Sample, thin};
-use crate::features::{Averages, CODE_SIGNALS, Reading, Signals, Surroundings, catalogue};
+use crate::features::{Averages, CODE_SIGNALS, Group, Reading, Signals, catalogue};
 use crate::model::Scale;
 use crate::model::ranker::{Judge, Readers};
 
 /// Judges see history, so only later fixes may teach them.
 const EVIDENCE: Evidence = Evidence { advisory: [0.0, 1.0, 0.5], message: [0.0, 0.3, 0.15] };
 const PENALTY: f32 = 10.0;
-/// The readers have weighed the code signals already.
-const CODE_PENALTY: f32 = 300.0;
 const RIVALS: f32 = 200.0;
 
 /// A sample as some readers see it.
@@ -25,7 +23,6 @@ pub(super) struct Viewed<'c> {
     pub(super) sample: &'c Sample,
     readers: &'c Readers,
     pub(super) readings: Vec<Reading>,
-    surroundings: Vec<Surroundings>,
     averages: Averages,
 }
 
@@ -33,9 +30,7 @@ impl<'c> Viewed<'c> {
     pub(super) fn new(sample: &'c Sample, readers: &'c Readers, usual: &Averages) -> Self {
         let readings: Vec<_> =
             sample.files.iter().map(|file| readers.read(&file.encoded)).collect();
-        let surroundings = sample.neighbourhood.surroundings(&readings, &sample.histories);
-        let mut viewed =
-            Viewed { sample, readers, readings, surroundings, averages: Averages::default() };
+        let mut viewed = Viewed { sample, readers, readings, averages: Averages::default() };
         viewed.lean_on(usual);
         viewed
     }
@@ -49,7 +44,7 @@ impl<'c> Viewed<'c> {
     }
 
     fn raw(&self, place: usize, reading: &Reading) -> Signals {
-        Signals::of_file(reading, &self.surroundings[place], Some(&self.sample.histories[place]))
+        Signals::of_file(reading, Some(&self.sample.histories[place]))
     }
 
     fn centred(&self, place: usize, reading: &Reading) -> Signals {
@@ -80,7 +75,7 @@ impl<'c> Viewed<'c> {
                 let signals = self.signals(file);
                 let signals =
                     unit.map(|unit| signals.of_unit(&self.readings[file], unit)).unwrap_or(signals);
-                list.push((0..).zip(signals.0), label, stands_for);
+                list.push((0..).zip(signals.0).skip(CODE_SIGNALS), label, stands_for);
             }
             Some(list)
         };
@@ -131,15 +126,10 @@ pub(super) fn fit<'c>(
     let has_given = viewed.iter().any(|viewed| viewed.sample.is_given);
     viewed.retain(|viewed| viewed.sample.is_given || !has_given);
     let judge = |has_history: bool| -> Result<Judge> {
-        let penalty = |(place, &(_, group)): (usize, &(_, crate::features::Group))| match group
-            .needs_history()
-        {
-            true if !has_history => f32::INFINITY,
-            _ => Feature::penalty(
-                without,
-                group,
-                if place < CODE_SIGNALS { CODE_PENALTY } else { PENALTY },
-            ),
+        let penalty = |(place, &(_, group)): (usize, &(_, Group))| {
+            // The readers have weighed the code signals already.
+            let is_off = place < CODE_SIGNALS || group.needs_history() && !has_history;
+            Feature::penalty(without, group, if is_off { f32::INFINITY } else { PENALTY })
         };
         let penalties: Vec<_> = catalogue().iter().enumerate().map(penalty).collect();
         let mut judge = Judge::default();

@@ -107,7 +107,6 @@ impl<'t> Trainer<'t> {
             .for_each(|id| *id = known_ids.partition_point(|&known| known < *id as usize) as u32);
         let ranker = Ranker {
             words: known_ids.iter().map(|&id| corpus.words[id]).collect(),
-            commonness: keep(&corpus.commonness(unseen)),
             readers: Readers {
                 file: narrow(&shelf[&unseen].file),
                 unit: narrow(&shelf[&unseen].unit),

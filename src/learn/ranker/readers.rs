@@ -16,9 +16,9 @@ use crate::model::ranker::{Reader, Readers};
 
 /// Readers know no history, so a fix from before the snapshot teaches them too.
 const EVIDENCE: Evidence = Evidence { advisory: [0.5, 1.0, 0.7], message: [0.2, 0.3, 0.2] };
-const WORD_PENALTY: f32 = 1.2;
+const WORD_PENALTY: f32 = 1.0;
 /// Parts of identifiers are the most numerous words, and the least telling.
-const NAME_PENALTY: f32 = 3.0;
+const NAME_PENALTY: f32 = 2.5;
 const CODE_PENALTY: f32 = 50.0;
 
 /// The lists that readers learn from. They are the same for every choice of folds.

@@ -1,7 +1,7 @@
 //! One snapshot, encoded, and how surely each of its files and units counts as fixed.
 
 use super::corpus::Member;
-use crate::features::{Encoded, Encoder, Frequencies, Neighbourhood, Vocabulary};
+use crate::features::{Encoded, Vocabulary};
 use crate::lang::{self, Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
@@ -18,7 +18,6 @@ pub(super) struct Sample {
     time: i64,
     pub(super) files: Vec<SampleFile>,
     pub(super) histories: Vec<FileHistory>,
-    pub(super) neighbourhood: Neighbourhood,
     /// Their units are places among a file's ranked ones.
     pub(super) fixes: Vec<Fix>,
     pub(super) truth: Truth,
@@ -55,28 +54,23 @@ impl Sample {
         project: usize,
         member: &Member,
         vocabulary: &Vocabulary,
-        prior: &[f32],
     ) -> Sample {
         let (is_given, truth) = (snapshot.given.is_some(), snapshot.truth(&member.advisories));
         let Snapshot { commit, time, files, histories, mut fixes, .. } = snapshot;
-        let frequencies =
-            Frequencies::of(files.iter().map(|file| (&*file.path, &file.facts)), vocabulary, prior);
-        let encoder = Encoder { vocabulary, frequencies: &frequencies };
         for fixed in fixes.iter_mut().flat_map(|fix| &mut fix.files) {
             let ranked = (0..).zip(files[fixed.file as usize].facts.ranked_units());
             let changed = ranked.filter(|(_, (unit, _))| fixed.units.contains(&(*unit as u32)));
             fixed.units = changed.map(|(place, _)| place).collect();
         }
-        let neighbourhood = Neighbourhood::of(&files);
         let files = files.into_iter().enumerate().map(|(place, file)| {
             let classes =
                 if place % CLASS_SAMPLING == 0 { file.facts.of_classes() } else { Vec::new() };
             SampleFile {
                 language: lang::language_of(&file.path).map_or("", |language| language.family),
                 lines: file.facts.counts[Count::CodeLines],
-                encoded: encoder.encode(&file.path, &file.facts),
+                encoded: vocabulary.encode(&file.path, &file.facts),
                 spans: file.facts.ranked_units().map(|(_, unit)| unit.span).collect(),
-                classes: classes.iter().map(|class| encoder.encode(&file.path, class)).collect(),
+                classes: classes.iter().map(|class| vocabulary.encode(&file.path, class)).collect(),
                 path: file.path,
             }
         });
@@ -87,7 +81,6 @@ impl Sample {
             time,
             files: files.collect(),
             histories,
-            neighbourhood,
             fixes,
             truth,
             is_given,

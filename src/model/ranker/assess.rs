@@ -7,9 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Judge, Ranker};
-use crate::features::{
-    Averages, Encoded, Encoder, Frequencies, Neighbourhood, Reading, Signals, Surroundings,
-};
+use crate::features::{Averages, Encoded, Reading, Signals};
 use crate::lang::{Count, FileFacts};
 use crate::model::Scale;
 use crate::project::File;
@@ -19,20 +17,13 @@ use crate::project::history::{FileHistory, History};
 /// without reading the others.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Baseline {
-    frequencies: Frequencies,
     averages: Averages,
-    places: HashMap<String, Place>,
-    has_history: bool,
+    /// None without history.
+    histories: Option<HashMap<String, FileHistory>>,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
     pub(super) tokens: Scale,
     pub(super) files: u32,
-}
-
-#[derive(Deserialize, Serialize)]
-pub(super) struct Place {
-    pub(super) surroundings: Surroundings,
-    pub(super) history: Option<FileHistory>,
 }
 
 pub(crate) struct Assessor<'m> {
@@ -55,94 +46,57 @@ impl<'m> Assessor<'m> {
         files: &[File<T>],
         history: Option<&History>,
     ) -> (Self, Vec<Reading>) {
-        let product = || {
-            files
-                .iter()
-                .filter(|file| file.is_product)
-                .map(|file| (&*file.path, file.facts.borrow()))
+        let read = |file: &File<T>| {
+            ranker.readers.read(&ranker.vocabulary().encode(&file.path, file.facts.borrow()))
         };
-        let read = || {
-            let frequencies = Frequencies::of(product(), ranker.vocabulary(), &ranker.commonness);
-            let encoder = Encoder { vocabulary: ranker.vocabulary(), frequencies: &frequencies };
-            let read = |file: &File<T>| {
-                ranker.readers.read(&encoder.encode(&file.path, file.facts.borrow()))
-            };
-            let readings: Vec<_> = files.par_iter().map(read).collect();
-            (frequencies, readings)
+        let readings: Vec<_> = files.par_iter().map(read).collect();
+        let of_files = |history: &History| {
+            files.iter().map(|file| (file.path.clone(), history.of(&file.path))).collect()
         };
-        let ((frequencies, readings), neighbourhood): ((_, Vec<_>), _) =
-            rayon::join(read, || Neighbourhood::of(files));
-        let histories: Vec<_> = history
-            .iter()
-            .flat_map(|history| files.iter().map(|file| history.of(&file.path)))
-            .collect();
-        let surroundings = neighbourhood.surroundings(&readings, &histories);
-        let places = (0..files.len()).filter(|&place| files[place].is_product);
-        let signals = |place: usize| {
-            Signals::of_file(&readings[place], &surroundings[place], histories.get(place))
+        let product = || files.iter().zip(&readings).filter(|(file, _)| file.is_product);
+        let scale = |count| {
+            Scale::of(product().map(|(file, _)| file.facts.borrow().counts[count] as f32).collect())
         };
-        let averages = Averages::of(
-            places.map(|place| (&*files[place].path, signals(place))),
-            &ranker.averages,
-        );
-
-        let mut histories = histories.into_iter();
-        let place = |(file, surroundings): (&File<T>, _)| {
-            (file.path.clone(), Place { surroundings, history: histories.next() })
-        };
-        let scale = |count: Count| {
-            Scale::of(product().map(|(_, facts)| facts.counts[count] as f32).collect())
-        };
-        let baseline = Baseline {
-            frequencies,
-            averages,
-            places: files.iter().zip(surroundings).map(place).collect(),
-            has_history: history.is_some(),
+        let mut baseline = Baseline {
+            averages: Averages::default(),
+            histories: history.map(of_files),
             decisions: scale(Count::Decisions),
             tokens: scale(Count::Tokens),
             files: product().count() as u32,
         };
+        let signals = product().map(|(file, reading)| {
+            (&*file.path, Signals::of_file(reading, baseline.history(&file.path)))
+        });
+        baseline.averages = Averages::of(signals, &ranker.averages);
         (Assessor { ranker, baseline }, readings)
     }
 
     pub(crate) fn judge_in_use(&self) -> &'m Judge {
-        if self.baseline.has_history { &self.ranker.with_history } else { &self.ranker.code_only }
+        match self.baseline.histories {
+            Some(_) => &self.ranker.with_history,
+            None => &self.ranker.code_only,
+        }
     }
 
     pub(super) fn encode(&self, path: &str, facts: &FileFacts) -> Encoded {
-        Encoder { vocabulary: self.ranker.vocabulary(), frequencies: &self.baseline.frequencies }
-            .encode(path, facts)
+        self.ranker.vocabulary().encode(path, facts)
     }
 
-    pub(super) fn place(&self, path: &str) -> Option<&Place> {
-        self.baseline.places.get(path)
-    }
-
-    /// A file's fan-in and fan-out.
-    pub(crate) fn references(&self, path: &str) -> (u32, u32) {
-        self.place(path)
-            .map_or((0, 0), |place| (place.surroundings.fan_in, place.surroundings.fan_out))
-    }
-
-    /// Scores these facts as if they stood at `path`. A path that the project does not have is
-    /// taken to have ordinary surroundings.
+    /// Scores these facts as if they stood at `path`.
     pub(crate) fn assess(&self, path: &str, facts: &FileFacts) -> Assessment<'m> {
         self.judge(path, self.ranker.readers.read(&self.encode(path, facts)))
     }
 
     pub(crate) fn judge(&self, path: &str, reading: Reading) -> Assessment<'m> {
-        let (place, nowhere) = (self.place(path), Surroundings::default());
-        let surroundings = place.map_or(&nowhere, |place| &place.surroundings);
-        let mut signals = Signals::of_file(
-            &reading,
-            surroundings,
-            place.and_then(|place| place.history.as_ref()),
-        );
+        let mut signals = Signals::of_file(&reading, self.baseline.history(path));
         self.baseline.averages.centre(path, &mut signals);
-        if place.is_none() {
-            signals.forget_surroundings();
-        }
         Assessment { judge: self.judge_in_use(), reading, signals }
+    }
+}
+
+impl Baseline {
+    pub(super) fn history(&self, path: &str) -> Option<&FileHistory> {
+        self.histories.as_ref()?.get(path)
     }
 }
 

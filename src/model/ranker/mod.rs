@@ -22,8 +22,6 @@ pub(crate) use weakness::{Family, Guesser};
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Ranker {
     pub(crate) words: Vec<Word>,
-    /// For each word, the share of a project's files that usually has it.
-    pub(crate) commonness: Vec<f32>,
     pub(crate) readers: Readers,
     /// What a project's averages usually are.
     pub(crate) averages: Averages,
@@ -57,9 +55,7 @@ impl Ranker {
 
     /// Whether scoring can index it without going out of bounds.
     pub(super) fn is_consistent(&self) -> bool {
-        let lists = [&self.commonness, &self.readers.file.words, &self.readers.unit.words];
-        lists.iter().all(|list| list.len() == self.words.len())
-            && self.commonness.iter().all(|share| (0.0..=1.0).contains(share))
-            && self.guesser.is_consistent()
+        let lists = [&self.readers.file.words, &self.readers.unit.words];
+        lists.iter().all(|list| list.len() == self.words.len()) && self.guesser.is_consistent()
     }
 }

@@ -9,8 +9,6 @@ use crate::features::{Encoded, Group, Row, Signals, catalogue};
 use crate::lang::{self, Count, Counts, FileFacts, Span, Topic, Unit, Word, WordKind};
 use crate::project::history::FileHistory;
 
-/// A smaller part of a risk raises the odds by under 5%, and is not worth a reader's attention.
-const LEAST_WEIGHT: f32 = 0.05;
 const MAX_WORDS_SHOWN: usize = 4;
 /// With fewer files, "more than 90% of this project" says nothing.
 const MIN_FILES_TO_COMPARE: u32 = 20;
@@ -32,6 +30,17 @@ enum Cause {
     Path,
     /// For a unit: all that the rest of its file says.
     File,
+}
+
+impl Cause {
+    /// Under this, it is not worth a reader's attention. Any code has some words of some weight.
+    fn least_weight(self) -> f32 {
+        match self {
+            Cause::Signals(Group::Topic(_) | Group::Flows) => 0.03,
+            Cause::Words | Cause::Path | Cause::File | Cause::Signals(Group::Functions) => 0.25,
+            Cause::Signals(_) => 0.1,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -136,13 +145,17 @@ impl<'e> Explainer<'e> {
         units: &[&Unit],
         limit: usize,
     ) -> Vec<Reason> {
-        let mut shares: Vec<_> =
-            shares.into_iter().filter(|(_, share)| share.weight >= LEAST_WEIGHT).collect();
+        let mut shares: Vec<_> = shares
+            .into_iter()
+            .filter(|(cause, share)| share.weight >= cause.least_weight())
+            .collect();
         // What a reviewer can act on comes before what only describes, unless that is far weightier.
         let urgency = |(cause, share): &(Cause, Share)| match cause {
             Cause::Signals(Group::Topic(_) | Group::Flows | Group::SecurityFixes) => {
                 share.weight * 4.0
             }
+            // Results name their riskiest functions anyway.
+            Cause::Signals(Group::Functions) | Cause::Words => share.weight / 4.0,
             _ => share.weight,
         };
         shares.sort_by(|a, b| urgency(b).total_cmp(&urgency(a)));
@@ -172,8 +185,6 @@ impl<'e> Explainer<'e> {
         counts: &Counts,
         units: &[&Unit],
     ) -> Option<(String, Vec<u32>)> {
-        let place = self.assessor.place(self.path);
-        let history = place.and_then(|place| place.history.as_ref());
         let text = match cause {
             Cause::Signals(Group::Topic(topic)) => return self.describe_topic(topic, units),
             Cause::Signals(Group::Flows) => {
@@ -194,15 +205,10 @@ impl<'e> Explainer<'e> {
                 let unit = units.first()?;
                 format!("holds risky code: {} ({})", self.facts.unit_name(unit), unit.span)
             }
-            Cause::Signals(Group::References) => {
-                let around = &place?.surroundings;
-                let (users, used) = (plural(around.fan_in, "file"), around.fan_out);
-                (around.fan_in + used > 0)
-                    .then(|| format!("is linked with risky code: used by {users}, uses {used}"))?
+            Cause::Signals(group) => {
+                let text = describe_history(group, self.assessor.baseline.history(self.path)?)?;
+                if *counts == self.facts.counts { text } else { format!("its file had {text}") }
             }
-            Cause::Signals(Group::Entry) => place?.surroundings.describe_entry()?.into(),
-            Cause::Signals(Group::NearbyHistory) => "code near it changes or is fixed often".into(),
-            Cause::Signals(group) => describe_history(group, history?)?,
         };
         Some((text, Vec::new()))
     }

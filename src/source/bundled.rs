@@ -1,0 +1,100 @@
+//! Finds libraries that were copied into a project, whatever their folder is called.
+//!
+//! Leaving out product code costs more than ranking a library, so a folder must show two signs:
+//! a licence file of its own, and a copyright holder who is not the project's.
+
+use foldhash::HashMap;
+
+use super::{Tree, decode, folder_of, name_of};
+
+/// The folders of bundled libraries. `headers` has the path and opening comments of each file.
+pub(crate) fn bundled_folders<'f>(
+    tree: &Tree,
+    headers: impl Iterator<Item = (&'f str, &'f str)>,
+) -> Vec<String> {
+    let licences = || tree.entries.iter().filter(|entry| is_licence(name_of(&entry.path)));
+    let mut folders: HashMap<&str, Holders> =
+        licences().map(|entry| (folder_of(&entry.path), Holders::default())).collect();
+    if folders.keys().all(|folder| folder.is_empty()) {
+        return Vec::new();
+    }
+    let mut outside = Holders::default();
+    for (path, header) in headers {
+        let above = std::iter::successors(Some(folder_of(path)), |folder| Some(folder_of(folder)));
+        let outermost = above
+            .take_while(|folder| !folder.is_empty())
+            .filter(|it| folders.contains_key(it))
+            .last();
+        outermost.and_then(|folder| folders.get_mut(folder)).unwrap_or(&mut outside).add(header);
+    }
+    let at_root = licences().filter(|entry| folder_of(&entry.path).is_empty());
+    let notices: Vec<_> = at_root
+        .filter_map(|entry| tree.read(entry).ok())
+        .map(|it| decode(&it).to_lowercase())
+        .collect();
+    let all_files = outside.files + folders.values().map(|holders| holders.files).sum::<usize>();
+    let is_own = |holder: &str| {
+        let is_named = |line: &str| holder_in(line).is_some_and(|named| named == holder);
+        notices.iter().flat_map(|notice| notice.lines()).any(is_named)
+            || outside.named(holder) * 10 > outside.files
+    };
+    // Where the parts have licences and the whole has next to no code, the parts are the product.
+    let has_own_code = outside.files * 10 >= all_files;
+    let is_foreign =
+        |holders: &Holders| has_own_code && holders.main().is_some_and(|holder| !is_own(holder));
+    let mut foreign: Vec<_> = folders
+        .iter()
+        .filter(|(_, it)| is_foreign(it))
+        .map(|(&folder, _)| folder.to_owned())
+        .collect();
+    foreign.sort();
+    foreign
+}
+
+fn is_licence(name: &str) -> bool {
+    let (stem, extension) = name.split_once('.').unwrap_or((name, "txt"));
+    let is_one_of =
+        |word: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(word));
+    is_one_of(stem, &["license", "licence", "copying", "mit-license", "license-mit"])
+        && is_one_of(extension, &["txt", "md", "rst", "lib", "lesser", "mit"])
+}
+
+#[derive(Default)]
+struct Holders {
+    files: usize,
+    by_name: HashMap<String, usize>,
+}
+
+impl Holders {
+    fn add(&mut self, header: &str) {
+        self.files += 1;
+        if let Some(holder) = header.to_lowercase().lines().find_map(holder_in) {
+            *self.by_name.entry(holder.to_owned()).or_default() += 1;
+        }
+    }
+
+    fn named(&self, holder: &str) -> usize {
+        self.by_name.get(holder).copied().unwrap_or(0)
+    }
+
+    /// The one whom most files name.
+    fn main(&self) -> Option<&str> {
+        self.by_name.keys().map(String::as_str).find(|holder| self.named(holder) * 2 > self.files)
+    }
+}
+
+/// The first word of the name after "copyright", in a line of lower case.
+fn holder_in(line: &str) -> Option<&str> {
+    let (_, rest) = ["copyright", "(c) ", "©"].iter().find_map(|mark| line.split_once(mark))?;
+    let mut words =
+        rest.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 2);
+    let holder = words.find(|word| {
+        !matches!(*word, "the" | "copyright" | "present" | "since" | "http" | "https" | "www")
+    })?;
+    // Licences speak of "copyright notices" and "copyright holders" too.
+    (!matches!(
+        holder,
+        "and" | "notice" | "holder" | "holders" | "owner" | "ownership" | "law" | "information"
+    ))
+    .then_some(holder)
+}
