@@ -44,6 +44,10 @@ pub(super) fn names() -> impl Iterator<Item = (String, Group)> {
     counts.chain(topics).chain(rest.map(|(name, group)| (name.to_owned(), group)))
 }
 
+pub(super) fn topic_signals(code: &[f32; CODE_SIGNALS]) -> &[f32] {
+    &code[COUNTS.len()..][..Topic::COUNT]
+}
+
 impl Code<'_> {
     pub(super) fn signals(&self) -> [f32; CODE_SIGNALS] {
         let counts = COUNTS.iter().map(|&(_, _, count)| self.counts[count]);

@@ -6,12 +6,14 @@
 //! Nothing here depends on a file's layout or comments.
 
 mod averages;
+mod clues;
 mod code;
 mod encode;
 mod history;
 mod signals;
 
 pub(crate) use averages::Averages;
+pub(crate) use clues::{Past, clues, project_subjects};
 pub(crate) use code::CODE_SIGNALS;
 pub(crate) use encode::{Encoded, Row, Vocabulary, path_words};
 pub(crate) use signals::{Group, Reading, Signals, UnitReading, catalogue};

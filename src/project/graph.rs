@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::File;
-use crate::lang::{self, FileFacts, Language, NameScope, Word, WordKind};
+use crate::lang::{self, FileFacts, Language, NameScope};
 use crate::source::{folder_of, name_of};
 
 /// A name that more files define than this says too little about which one is meant.
@@ -39,29 +39,6 @@ impl Graph {
             used.iter().for_each(|&used| used_by[used as usize].push(user as u32));
         }
         Graph { uses, used_by }
-    }
-}
-
-/// For each called name, the number of product functions and pieces that call it. Receivers'
-/// types are not known, so functions of one name share their fan-in.
-pub(crate) struct Callers(HashMap<Word, u32>);
-
-impl Callers {
-    pub(crate) fn of<T: Borrow<FileFacts>>(files: &[File<T>]) -> Callers {
-        let mut callers = HashMap::default();
-        for facts in files.iter().filter(|file| file.is_product).map(|file| file.facts.borrow()) {
-            let used = facts.units.iter().flat_map(|unit| &unit.words);
-            let words = used.map(|used| facts.words[used.word as usize].0);
-            for call in words.filter(|word| word.kind() == WordKind::Call) {
-                *callers.entry(call).or_default() += 1;
-            }
-        }
-        Callers(callers)
-    }
-
-    pub(crate) fn fan_in(&self, function: &str) -> u32 {
-        let name = function.rsplit('.').next().unwrap_or(function);
-        self.0.get(&Word::new(WordKind::Call, name.as_bytes())).copied().unwrap_or(0)
     }
 }
 

@@ -73,16 +73,21 @@ pub(crate) fn guesses(
     for (what, guesses) in
         [("family of weakness, in three guesses", weakness), ("severity, in one guess", severity)]
     {
-        let Some(Guesses { advisories, model, language }) = guesses else { continue };
+        let Some(Guesses { advisories, right: [language, code, history] }) = guesses else {
+            continue;
+        };
         if text.is_empty() {
             header(
                 &mut text,
                 "Guesses that were right",
                 &["Guess"],
-                &["advisories", "from the words", "from the language alone"],
+                &["advisories", "by the language alone", "code only", "with history"],
             )?;
         }
-        writeln!(text, "| {what} | {advisories:.0} | {model:.1}% | {language:.1}% |")?;
+        writeln!(
+            text,
+            "| {what} | {advisories:.0} | {language:.1}% | {code:.1}% | {history:.1}% |"
+        )?;
     }
     Ok(text + "\n")
 }

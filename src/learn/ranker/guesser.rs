@@ -8,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use super::corpus::Corpus;
 use super::fit;
 use super::folds::Folds;
-use super::sample::{Sample, SampleFile};
+use super::sample::Sample;
+use crate::features::{self, Past, Row};
 use crate::learn::advisories::{Advisory, cwe_number};
 use crate::learn::csv_file::CsvFile;
 use crate::model::ranker::{Family, Guesser};
 
-const PENALTY: f32 = 0.5;
+const PENALTY: f32 = 1.0;
 /// A word has weights only if the fixed files of this many projects have it.
 const MIN_PROJECTS: usize = 8;
 
@@ -39,10 +40,37 @@ pub(super) fn family_of(families: &[Family], advisory: &Advisory) -> Option<usiz
 
 /// A fixed file. The cases of one advisory weigh 1 in all.
 pub(super) struct Case<'c> {
-    pub(super) file: &'c SampleFile,
-    pub(super) sample: &'c Sample,
+    file: usize,
+    sample: &'c Sample,
     pub(super) class: usize,
     pub(super) weight: f32,
+}
+
+/// What a guess may go by.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Basis {
+    /// The guess to beat.
+    Language,
+    Code,
+    History,
+}
+
+impl Case<'_> {
+    pub(super) fn row(&self) -> Row<'_> {
+        self.sample.files[self.file].encoded.file()
+    }
+
+    pub(super) fn clues(&self, basis: Basis) -> Vec<(String, f32)> {
+        let past = Past {
+            file: &self.sample.histories[self.file].subjects,
+            project: &self.sample.subjects,
+        };
+        let language = self.sample.files[self.file].language;
+        let mut clues =
+            features::clues(language, self.row(), (basis == Basis::History).then_some(past));
+        clues.retain(|(name, _)| basis != Basis::Language || name.starts_with("language"));
+        clues
+    }
 }
 
 /// With `by_truth`, only the fixes that a snapshot is measured on; else all that are near it.
@@ -52,7 +80,7 @@ pub(super) fn cases<'c>(
     class_of: &impl Fn(&Advisory) -> Option<usize>,
     by_truth: bool,
 ) -> Vec<Case<'c>> {
-    let mut by_advisory: BTreeMap<(usize, usize), Vec<(&Sample, &SampleFile)>> = BTreeMap::new();
+    let mut by_advisory: BTreeMap<(usize, usize), Vec<(&Sample, usize)>> = BTreeMap::new();
     for sample in samples {
         let advisories = &corpus.projects[sample.project].advisories;
         let mut fixed = BTreeSet::new();
@@ -71,10 +99,7 @@ pub(super) fn cases<'c>(
             );
         }
         for (advisory, place) in fixed {
-            by_advisory
-                .entry((sample.project, advisory))
-                .or_default()
-                .push((sample, &sample.files[place]));
+            by_advisory.entry((sample.project, advisory)).or_default().push((sample, place));
         }
     }
     let mut cases = Vec::new();
@@ -88,18 +113,18 @@ pub(super) fn cases<'c>(
     cases
 }
 
-/// Without `reads_words` it goes by the language alone, which is the guess to beat.
+/// Each case is learnt once on each basis, so that one guesser serves them all.
 pub(super) fn fit(
     corpus: &Corpus,
     unseen: Folds,
     families: &[Family],
     cases: &[Case],
-    reads_words: bool,
+    bases: &[Basis],
 ) -> Result<Guesser> {
     let mut users = vec![BTreeSet::new(); corpus.words.len()];
     let mut totals = vec![0.0_f32; corpus.projects.len()];
     for case in cases {
-        let row = case.file.encoded.file();
+        let row = case.row();
         row.words
             .iter()
             .chain(row.path)
@@ -107,12 +132,15 @@ pub(super) fn fit(
         totals[case.sample.project] += case.weight;
     }
     let is_used = |(id, is_known): &(u32, bool)| {
-        reads_words && *is_known && users[*id as usize].len() >= MIN_PROJECTS
+        bases != [Basis::Language] && *is_known && users[*id as usize].len() >= MIN_PROJECTS
     };
-    let languages: BTreeSet<_> = cases.iter().map(|case| case.file.language.to_owned()).collect();
+    let versions =
+        || cases.iter().flat_map(|case| bases.iter().map(move |&basis| (case, case.clues(basis))));
+    let clues: BTreeSet<_> =
+        versions().flat_map(|(_, clues)| clues).map(|(name, _)| name).collect();
     let guesser = Guesser {
         families: families.to_vec(),
-        languages: languages.into_iter().collect(),
+        clues: clues.into_iter().collect(),
         words: (0..).zip(corpus.known_words(unseen)).filter(is_used).map(|(id, _)| id).collect(),
         weights: Vec::new(),
     };
@@ -123,10 +151,10 @@ pub(super) fn fit(
     let classes = families.len();
     // A project with hundreds of advisories of one kind must not drown the others.
     let weight = |case: &Case| case.weight * (10.0 / totals[case.sample.project]).sqrt().min(1.0);
-    let example = |case: &Case| {
-        (guesser.inputs(case.file.language, case.file.encoded.file()), case.class, weight(case))
+    let example = |(case, clues): (&Case, Vec<_>)| {
+        (guesser.inputs(case.row(), &clues), case.class, weight(case) / bases.len() as f32)
     };
-    let examples: Vec<_> = cases.iter().map(example).collect();
+    let examples: Vec<_> = versions().map(example).collect();
     let mut curvatures = vec![0.0; guesser.input_count() * classes];
     for (inputs, _, weight) in &examples {
         for &(place, value) in inputs {

@@ -23,6 +23,7 @@ use crate::output;
 use corpus::Corpus;
 use feature::Feature;
 use folds::{FOLDS, Folds};
+use guesser::Basis;
 pub(crate) use guesser::read_families;
 use judges::Judges;
 use readers::Lessons;
@@ -94,7 +95,8 @@ impl<'t> Trainer<'t> {
         let Judges { usual, code_only, with_history } = self.judges(unseen, shelf, &[])?;
         let family_of = |advisory: &_| guesser::family_of(&self.families, advisory);
         let cases = guesser::cases(corpus, corpus.samples_without(unseen), &family_of, false);
-        let mut guesser = guesser::fit(corpus, unseen, &self.families, &cases, true)?;
+        let mut guesser =
+            guesser::fit(corpus, unseen, &self.families, &cases, &[Basis::Code, Basis::History])?;
 
         // The model keeps only the words that its own folds gave it.
         let is_known = corpus.known_words(unseen);

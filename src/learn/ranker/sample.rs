@@ -1,12 +1,12 @@
 //! One snapshot, encoded, and how surely each of its files and units counts as fixed.
 
 use super::corpus::Member;
-use crate::features::{Encoded, Vocabulary};
+use crate::features::{Encoded, Vocabulary, project_subjects};
 use crate::lang::{self, Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
 use crate::learn::truth::Truth;
-use crate::project::history::FileHistory;
+use crate::project::history::{FileHistory, Subjects};
 
 /// Classes serve only to set their scale, which those of one file in this many do as well as all.
 const CLASS_SAMPLING: usize = 8;
@@ -18,6 +18,7 @@ pub(super) struct Sample {
     time: i64,
     pub(super) files: Vec<SampleFile>,
     pub(super) histories: Vec<FileHistory>,
+    pub(super) subjects: Subjects,
     /// Their units are places among a file's ranked ones.
     pub(super) fixes: Vec<Fix>,
     pub(super) truth: Truth,
@@ -80,6 +81,7 @@ impl Sample {
             fold: member.fold,
             time,
             files: files.collect(),
+            subjects: project_subjects(histories.iter()),
             histories,
             fixes,
             truth,

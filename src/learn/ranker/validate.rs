@@ -7,13 +7,14 @@ use rayon::prelude::*;
 
 use super::feature::Feature;
 use super::folds::{FOLDS, Folds};
+use super::guesser::Basis;
 use super::judges::Viewed;
 use super::sample::Sample;
 use super::{Trainer, each_fold, guesser};
 use crate::learn::advisories::Advisory;
 use crate::metrics::Level;
 use crate::model::Tier;
-use crate::model::ranker::{Family, Judge};
+use crate::model::ranker::{Family, Guesser, Judge};
 use crate::rank::Order;
 
 pub(crate) const MEASURES: [&str; 4] = ["files@10", "inspect@80", "lines@20", "reach@10"];
@@ -52,11 +53,11 @@ pub(crate) struct TierShare {
     pub(crate) fixed: u64,
 }
 
-/// The share of advisories that were guessed right, by a model and by the language alone.
+/// How many advisories were guessed right.
 pub(crate) struct Guesses {
     pub(crate) advisories: f64,
-    pub(crate) model: f64,
-    pub(crate) language: f64,
+    /// Percentages: by the language alone, by the code, and with history too.
+    pub(crate) right: [f64; 3],
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -292,27 +293,29 @@ impl Trainer<'_> {
             let unseen = Folds::default().and(fold);
             let seen = guesser::cases(corpus, corpus.samples_without(unseen), class_of, false);
             let tests = guesser::cases(corpus, self.held_out(fold), class_of, true);
-            let right = |reads_words| {
-                let guesser = guesser::fit(corpus, unseen, classes, &seen, reads_words)?;
+            let by_language = guesser::fit(corpus, unseen, classes, &seen, &[Basis::Language])?;
+            let trained =
+                guesser::fit(corpus, unseen, classes, &seen, &[Basis::Code, Basis::History])?;
+            let weight = |case: &guesser::Case| f64::from(case.weight);
+            let right = |guesser: &Guesser, basis| {
                 let is_right = |case: &&guesser::Case| {
-                    let guessed = guesser.guess(case.file.language, case.file.encoded.file());
+                    let guessed = guesser.guess(case.row(), &case.clues(basis));
                     guessed.iter().take(guesses).any(|&guess| *guess == classes[case.class])
                 };
-                anyhow::Ok(
-                    tests.iter().filter(is_right).map(|case| f64::from(case.weight)).sum::<f64>(),
-                )
+                tests.iter().filter(is_right).map(weight).sum()
             };
-            Ok([tests.iter().map(|case| f64::from(case.weight)).sum(), right(true)?, right(false)?])
+            let all = tests.iter().map(weight).sum();
+            Ok([
+                all,
+                right(&by_language, Basis::Language),
+                right(&trained, Basis::Code),
+                right(&trained, Basis::History),
+            ])
         };
-        let folds: Vec<[f64; 3]> =
+        let folds: Vec<[f64; 4]> =
             (0..FOLDS).into_par_iter().map(of_fold).collect::<Result<_>>()?;
-        let [advisories, model, language] =
-            [0, 1, 2].map(|column| folds.iter().map(|fold| fold[column]).sum::<f64>());
-        let percent = |right: f64| 100.0 * right / advisories;
-        Ok((advisories > 0.0).then(|| Guesses {
-            advisories,
-            model: percent(model),
-            language: percent(language),
-        }))
+        let total = |column: usize| folds.iter().map(|fold| fold[column]).sum::<f64>();
+        let right = [1, 2, 3].map(|column| 100.0 * total(column) / total(0));
+        Ok((total(0) > 0.0).then(|| Guesses { advisories: total(0), right }))
     }
 }

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Judge, Ranker};
-use crate::features::{Averages, Encoded, Reading, Signals};
+use crate::features::{Averages, Encoded, Reading, Signals, project_subjects};
 use crate::lang::{Count, FileFacts};
 use crate::model::Scale;
 use crate::project::File;
-use crate::project::history::{FileHistory, History};
+use crate::project::history::{FileHistory, History, Subjects};
 
 /// All that scoring needs to know of a project. With it, any version of any file can be scored
 /// without reading the others.
@@ -20,6 +20,7 @@ pub(crate) struct Baseline {
     averages: Averages,
     /// None without history.
     histories: Option<HashMap<String, FileHistory>>,
+    pub(super) subjects: Subjects,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
     pub(super) tokens: Scale,
@@ -60,6 +61,7 @@ impl<'m> Assessor<'m> {
         let mut baseline = Baseline {
             averages: Averages::default(),
             histories: history.map(of_files),
+            subjects: Subjects::default(),
             decisions: scale(Count::Decisions),
             tokens: scale(Count::Tokens),
             files: product().count() as u32,
@@ -68,6 +70,8 @@ impl<'m> Assessor<'m> {
             (&*file.path, Signals::of_file(reading, baseline.history(&file.path)))
         });
         baseline.averages = Averages::of(signals, &ranker.averages);
+        baseline.subjects =
+            project_subjects(product().filter_map(|(file, _)| baseline.history(&file.path)));
         (Assessor { ranker, baseline }, readings)
     }
 

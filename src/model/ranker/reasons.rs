@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::assess::{Assessment, Assessor};
 use super::{Family, Reader};
 use crate::calendar;
-use crate::features::{Encoded, Group, Row, Signals, catalogue};
+use crate::features::{Encoded, Group, Past, Row, Signals, catalogue, clues};
 use crate::lang::{self, Count, Counts, FileFacts, Span, Topic, Unit, Word, WordKind};
 use crate::project::history::FileHistory;
 
@@ -72,7 +72,11 @@ impl<'e> Explainer<'e> {
     /// What to look for in the file.
     pub(crate) fn weaknesses(&self) -> Vec<&'e Family> {
         let language = lang::language_of(self.path).map_or("", |language| language.family);
-        self.assessor.ranker.guesser.guess(language, self.encoded.file())
+        let (row, baseline) = (self.encoded.file(), &self.assessor.baseline);
+        let past = baseline
+            .history(self.path)
+            .map(|own| Past { file: &own.subjects, project: &baseline.subjects });
+        self.assessor.ranker.guesser.guess(row, &clues(language, row, past))
     }
 
     /// What raises the file's risk, the weightiest first, at most `limit`.

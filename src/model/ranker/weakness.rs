@@ -16,29 +16,28 @@ pub(crate) struct Family {
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct Guesser {
     pub(crate) families: Vec<Family>,
-    pub(crate) languages: Vec<String>,
+    /// The names of the clues that have weights, in order.
+    pub(crate) clues: Vec<String>,
     /// The vocabulary ids that have weights, in order.
     pub(crate) words: Vec<u32>,
-    /// A run with one weight for each family: for each word, then each language, then the bias.
+    /// A run with one weight for each family: for each word, then each clue.
     pub(crate) weights: Vec<f32>,
 }
 
 impl Guesser {
     pub(crate) fn input_count(&self) -> usize {
-        self.words.len() + self.languages.len() + 1
+        self.words.len() + self.clues.len()
     }
 
     /// The inputs that are not zero, by the place of their run of weights.
-    pub(crate) fn inputs(&self, language: &str, row: Row) -> Vec<(u32, f32)> {
+    pub(crate) fn inputs(&self, row: Row, clues: &[(String, f32)]) -> Vec<(u32, f32)> {
         let word = |&(id, value): &(u32, f32)| Some((self.words.binary_search(&id).ok()?, value));
-        let language = self.languages.iter().position(|known| known == language);
-        let others = language
-            .map(|place| self.words.len() + place)
-            .into_iter()
-            .chain([self.input_count() - 1]);
+        let clue = |(name, value): &(String, f32)| {
+            Some((self.words.len() + self.clues.binary_search(name).ok()?, *value))
+        };
         let words = row.words.iter().chain(row.path).filter_map(word);
         words
-            .chain(others.map(|place| (place, 1.0)))
+            .chain(clues.iter().filter_map(clue))
             .map(|(place, value)| (place as u32, value))
             .collect()
     }
@@ -53,9 +52,9 @@ impl Guesser {
     }
 
     /// The three likeliest, the likeliest first.
-    pub(crate) fn guess(&self, language: &str, row: Row) -> Vec<&Family> {
+    pub(crate) fn guess(&self, row: Row, clues: &[(String, f32)]) -> Vec<&Family> {
         let chances =
-            Guesser::chances(&self.weights, self.families.len(), &self.inputs(language, row));
+            Guesser::chances(&self.weights, self.families.len(), &self.inputs(row, clues));
         let mut families: Vec<_> = self.families.iter().zip(chances).collect();
         families.sort_by(|a, b| b.1.total_cmp(&a.1));
         families.into_iter().take(3).map(|(family, _)| family).collect()

@@ -24,6 +24,7 @@ pub(crate) struct LogEntry {
     pub(crate) purpose: Purpose,
     /// Files of any kind that it changed.
     pub(crate) size: u32,
+    pub(super) subjects: u16,
     pub(super) author: u32,
     /// Only source files.
     pub(super) touches: Vec<Touch>,
@@ -60,11 +61,14 @@ impl Log {
                 }
             })
             .collect();
-        let purpose =
-            if touches.is_empty() { Purpose::Other } else { classifier.purpose(&commit.message) };
+        let (purpose, subjects) = if touches.is_empty() {
+            (Purpose::Other, 0)
+        } else {
+            classifier.classify(&commit.message)
+        };
         let author = lang::name_hash(&commit.author.to_lowercase());
         let Commit { id, parents, time, .. } = commit;
-        self.entries.push(LogEntry { id, parents, time, purpose, size, author, touches });
+        self.entries.push(LogEntry { id, parents, time, purpose, size, subjects, author, touches });
     }
 
     fn path_id(&mut self, path: &str) -> PathId {

@@ -24,6 +24,23 @@ const HARDENING: &str = r"\b(?:escap|saniti[sz]|harden|insecure|unsafe|secur|byp
 const BUG_FIX: &str =
     r"\b(?:fix|bug|crash|regression|hotfix|npe|broken|incorrect|wrong|prevent|avoid)";
 
+/// What a commit about security may be about, with the parts of words that say so.
+pub(crate) const SUBJECTS: [(&str, &str); 13] = [
+    ("scripting", "xss script escap html"),
+    ("sql", "sql"),
+    ("execution", "command shell execut eval sandbox expression"),
+    ("deserialisation", "serializ serialis pollution gadget"),
+    ("xml", "xxe xml"),
+    ("paths", "traversal upload zip symlink director filename"),
+    ("forgery", "csrf xsrf forgery"),
+    ("redirects", "ssrf redirect"),
+    ("access", "permission authoriz authoris privilege access idor"),
+    ("sessions", "authentic session password login cookie"),
+    ("cryptography", "crypt tls ssl certificate timing random signature"),
+    ("leaks", "leak disclos sensitive expos"),
+    ("exhaustion", "dos denial overflow infinite memory smuggl"),
+];
+
 pub(super) struct Classifier(Vec<(Purpose, Regex)>);
 
 impl Classifier {
@@ -37,11 +54,18 @@ impl Classifier {
         patterns.into_iter().map(compile).collect::<Result<_, _>>().map(Classifier)
     }
 
-    pub(super) fn purpose(&self, message: &str) -> Purpose {
+    /// The purpose and, if that is about security, a bit for each of the [`SUBJECTS`] named.
+    pub(super) fn classify(&self, message: &str) -> (Purpose, u16) {
         // Past this lie squashed logs and release notes, which speak of other changes.
         let start = message.as_bytes()[..message.len().min(600)].to_ascii_lowercase();
         let found = self.0.iter().find(|(_, pattern)| pattern.is_match(&start));
-        found.map_or(Purpose::Other, |&(purpose, _)| purpose)
+        let purpose = found.map_or(Purpose::Other, |&(purpose, _)| purpose);
+        let is_named = |part: &str| memchr::memmem::find(&start, part.as_bytes()).is_some();
+        let subjects = SUBJECTS.iter().enumerate().filter(|(_, (_, parts))| {
+            matches!(purpose, Purpose::Security | Purpose::Hardening)
+                && parts.split(' ').any(is_named)
+        });
+        (purpose, subjects.map(|(place, _)| 1 << place).sum())
     }
 }
 
@@ -57,6 +81,8 @@ fn purposes() {
         ("Fixed a crash", Purpose::BugFix),
         ("Add a prefix", Purpose::Other),
     ] {
-        assert_eq!(classifier.purpose(message), purpose, "{message}");
+        assert_eq!(classifier.classify(message).0, purpose, "{message}");
     }
+    assert_eq!(classifier.classify("Fix SQL injection and XSS").1, 0b11);
+    assert_eq!(classifier.classify("Tidy the SQL").1, 0);
 }

@@ -12,10 +12,12 @@ use crate::cache::Cache;
 use crate::calendar::DAY;
 use crate::source::Target;
 pub(crate) use log::{Log, LogEntry};
-pub(crate) use message::Purpose;
+pub(crate) use message::{Purpose, SUBJECTS};
 
 /// A commit of more files is a sweep, such as a licence update, and says little about each.
 const MAX_FOCUSED_FILES: u32 = 30;
+
+pub(crate) type Subjects = [f32; SUBJECTS.len()];
 
 /// Commits of one kind, counted plainly and with older ones fading.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -48,6 +50,8 @@ pub(crate) struct FileHistory {
     pub(crate) hardening: Activity,
     pub(crate) security_fixes: Activity,
     pub(crate) sweeps: Activity,
+    /// For each of the [`SUBJECTS`], the commits about security that named it, older ones fading.
+    pub(crate) subjects: Subjects,
     pub(crate) authors: u32,
     pub(crate) age_days: u32,
     /// Days since the last focused commit, or the age if there was none.
@@ -132,6 +136,15 @@ impl Tally {
             Purpose::Hardening => history.hardening.add(entry.time, days, share.sqrt()),
             Purpose::BugFix => history.bug_fixes.add(entry.time, days, share.sqrt()),
             Purpose::Other => {}
+        }
+        let sureness = if entry.purpose == Purpose::Security { 1.0 } else { 0.1 };
+        for (_, subject) in history
+            .subjects
+            .iter_mut()
+            .enumerate()
+            .filter(|(bit, _)| entry.subjects >> bit & 1 == 1)
+        {
+            *subject += sureness * share * libm::exp2f(-days / 1460.0);
         }
         self.authors.push(entry.author);
         self.idle_days = Some(self.idle_days.unwrap_or(u32::MAX).min(days as u32));
