@@ -30,9 +30,7 @@ NOT_EXACT = ("uniqueWordsQty", "maxNestedBlocksQty")
 
 def measure(program: str, folder: Path, level: str) -> list[Row]:
     command = [program, "metrics", str(folder), "--level", level, "--no-cache"]
-    output = subprocess.run(
-        command, check=True, stdout=subprocess.PIPE, encoding="utf-8"
-    ).stdout
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
     return list(csv.DictReader(io.StringIO(output)))
 
 
@@ -73,9 +71,7 @@ def ranks(values: list[float]) -> list[float]:
 def spearman(pairs: list[Pair], column: str) -> float:
     """Over the rows where both have a number. NaN if either side is constant."""
     cells = [(value(theirs[column]), value(ours[column])) for theirs, ours in pairs]
-    numbers = [
-        (a, b) for a, b in cells if isinstance(a, float) and isinstance(b, float)
-    ]
+    numbers = [(a, b) for a, b in cells if isinstance(a, float) and isinstance(b, float)]
     try:
         return statistics.correlation(
             ranks([a for a, _ in numbers]), ranks([b for _, b in numbers])
@@ -91,9 +87,7 @@ def name(row: Row) -> str:
 def compare(theirs: list[Row], ours: list[Row], examples: int) -> bool:
     pairs, missing = match(theirs, ours)
     passed = len(pairs) >= MIN_MATCHED * len(theirs)
-    print(
-        f"{len(pairs)} of CK's {len(theirs)} rows matched by name; riskrank has {len(ours)}"
-    )
+    print(f"{len(pairs)} of CK's {len(theirs)} rows matched by name; riskrank has {len(ours)}")
     for row in missing[:examples]:
         print(f"    missing: {name(row)}")
     top_level = [pair for pair in pairs if "$" not in pair[0]["class"]]
@@ -104,14 +98,10 @@ def compare(theirs: list[Row], ours: list[Row], examples: int) -> bool:
             1 - len(differing) / len(pairs),
             spearman(top_level, column),
         )
-        is_exact = column in EXACT or (
-            column.endswith("Qty") and column not in NOT_EXACT
-        )
+        is_exact = column in EXACT or (column.endswith("Qty") and column not in NOT_EXACT)
         met = equal >= MIN_EQUAL or (not is_exact and correlation >= MIN_CORRELATION)
         passed &= met
-        print(
-            f"{column:32}{equal:8.2%}{correlation:10.3f}{'' if met else '  below target'}"
-        )
+        print(f"{column:32}{equal:8.2%}{correlation:10.3f}{'' if met else '  below target'}")
         for a, b in differing[:: max(1, len(differing) // max(1, examples))][:examples]:
             print(f"    {name(a)}: CK {a[column]}, riskrank {b[column]}")
     return passed
@@ -120,13 +110,9 @@ def compare(theirs: list[Row], ours: list[Row], examples: int) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the folder that CK read")
-    parser.add_argument(
-        "tables", type=Path, nargs="+", help="CK's class.csv or method.csv"
-    )
+    parser.add_argument("tables", type=Path, nargs="+", help="CK's class.csv or method.csv")
     parser.add_argument("--program", default="target/release/riskrank")
-    parser.add_argument(
-        "--examples", type=int, default=0, help="differing rows to show"
-    )
+    parser.add_argument("--examples", type=int, default=0, help="differing rows to show")
     arguments = parser.parse_args()
     passed = True
     for table in arguments.tables:

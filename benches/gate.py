@@ -74,9 +74,7 @@ class Project:
 
     def git(self, *args: str, given: str = "") -> str:
         command = ["git", "-C", str(self.clone), *args]
-        done = subprocess.run(
-            command, input=given.encode(), capture_output=True, check=True
-        )
+        done = subprocess.run(command, input=given.encode(), capture_output=True, check=True)
         return done.stdout.decode(errors="replace")
 
     def run_check(self, *args: str) -> list[Change]:
@@ -98,11 +96,7 @@ class Project:
     def with_parents(self, commits: list[str]) -> list[str]:
         """Those that the clone has, newest first, without first commits."""
         found = self.git("cat-file", "--batch-check", given="\n".join(commits) + "\n")
-        ids = [
-            line.split()[0]
-            for line in found.splitlines()
-            if line.split()[1:2] == ["commit"]
-        ]
+        ids = [line.split()[0] for line in found.splitlines() if line.split()[1:2] == ["commit"]]
         listing = ("rev-list", "--no-walk", "--min-parents=1", "--stdin")
         return self.git(*listing, given="\n".join(ids) + "\n").split() if ids else []
 
@@ -111,18 +105,12 @@ class Project:
         commits: set[str] = set()
         for file in (file for file in fix.files if file["score_before"] is not None):
             path, parent = file.get("previous_path") or file["path"], f"{fix.commit}^"
-            diff = self.git(
-                "diff", "-U0", "-w", f"{parent}:{path}", f"{fix.commit}:{file['path']}"
-            )
+            diff = self.git("diff", "-U0", "-w", f"{parent}:{path}", f"{fix.commit}:{file['path']}")
             hunks = re.findall(r"^@@ -(\d+)(?:,(\d+))? ", diff, re.MULTILINE)
-            spans = [
-                f"-L{start},+{count or 1}" for start, count in hunks if count != "0"
-            ]
+            spans = [f"-L{start},+{count or 1}" for start, count in hunks if count != "0"]
             if not spans:
                 continue
-            blame = self.git(
-                "blame", "-w", "--first-parent", "-p", *spans, parent, "--", path
-            )
+            blame = self.git("blame", "-w", "--first-parent", "-p", *spans, parent, "--", path)
             commit = ""
             for line in blame.split("\n"):
                 if re.match(r"[0-9a-f]{40,64} \d", line):
@@ -135,20 +123,11 @@ class Project:
         known = self.with_parents(cited)
         line = self.git("rev-list", "--first-parent", "HEAD").split()
         tips = [line[len(line) * window // WINDOWS] for window in range(WINDOWS)]
-        replays = (
-            self.run_check("--replay", str(WINDOW_LENGTH), "--head", tip)
-            for tip in tips
-        )
+        replays = (self.run_check("--replay", str(WINDOW_LENGTH), "--head", tip) for tip in tips)
         replayed = {change.commit: change for replay in replays for change in replay}
-        ordinary = [
-            change for change in replayed.values() if change.commit not in known
-        ]
+        ordinary = [change for change in replayed.values() if change.commit not in known]
 
-        spread = (
-            sorted({len(known) * n // MAX_FIXES for n in range(MAX_FIXES)})
-            if known
-            else []
-        )
+        spread = sorted({len(known) * n // MAX_FIXES for n in range(MAX_FIXES)}) if known else []
         checked = (self.check(known[place]) for place in spread)
         fixes = [fix for fix in checked if fix.stops() or fix.files]
         fixes = [fix for fix in fixes if len(fix.files) <= MAX_FIX_FILES]
@@ -162,9 +141,7 @@ class Project:
             blamed.update(commits)
             if kept:
                 kept.write_text("\n".join(commits))
-        introducers = [
-            self.check(commit) for commit in self.with_parents(sorted(blamed))
-        ]
+        introducers = [self.check(commit) for commit in self.with_parents(sorted(blamed))]
         print(f"{self.name}: done", file=sys.stderr)
         return Sample(self.name, ordinary, fixes, introducers)
 
@@ -229,18 +206,11 @@ def report(samples: list[Sample], sweep: bool) -> None:
     ]
     print_table(header, rows)
     groups = ((it.name, (it.ordinary, it.fixes, it.introducers)) for it in samples)
-    rows = [
-        [name, *(counted(group, Change.stops) for group in three)]
-        for name, three in groups
-    ]
+    rows = [[name, *(counted(group, Change.stops) for group in three)] for name, three in groups]
     print_table(["Fails in", "Ordinary changes", "Security fixes", "Introducers"], rows)
     with_code = [change for change in pool.ordinary if change.files or change.stops()]
-    print(
-        f"Of the ordinary changes to source files, {counted(with_code, Change.stops)} fail."
-    )
-    print(
-        f"Not judged: {counted(pool.ordinary, lambda change: change.verdict == 'error')}."
-    )
+    print(f"Of the ordinary changes to source files, {counted(with_code, Change.stops)} fail.")
+    print(f"Not judged: {counted(pool.ordinary, lambda change: change.verdict == 'error')}.")
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
@@ -255,17 +225,11 @@ def main() -> None:
     parser.add_argument("--advisories", type=Path, required=True)
     parser.add_argument("--folds", type=Path, required=True)
     parser.add_argument("--program", default="target/release/riskrank")
-    parser.add_argument(
-        "--blames", type=Path, help="a folder that keeps blame's answers"
-    )
+    parser.add_argument("--blames", type=Path, help="a folder that keeps blame's answers")
     parser.add_argument("--sweep", action="store_true", help="also show other factors")
-    parser.add_argument(
-        "--save", type=Path, help="write every verdict to this JSON file"
-    )
+    parser.add_argument("--save", type=Path, help="write every verdict to this JSON file")
     args = parser.parse_args()
-    folds = {
-        row["repo"].lower(): row["fold"] for row in read_table(args.folds / "folds.csv")
-    }
+    folds = {row["repo"].lower(): row["fold"] for row in read_table(args.folds / "folds.csv")}
     advisories = read_table(args.advisories)
     if args.blames:
         args.blames.mkdir(parents=True, exist_ok=True)
@@ -274,12 +238,8 @@ def main() -> None:
         clone = args.clones / name.replace("/", "+")
         model = args.folds / f"without-fold-{folds[name.lower()]}.model"
         command = [args.program, "check", "--model", str(model)]
-        project = Project(
-            name, clone / "repo" if (clone / "repo").is_dir() else clone, command
-        )
-        cited = {
-            row["commit"] for row in advisories if row["repo"].lower() == name.lower()
-        }
+        project = Project(name, clone / "repo" if (clone / "repo").is_dir() else clone, command)
+        cited = {row["commit"] for row in advisories if row["repo"].lower() == name.lower()}
         return project.sample(sorted(cited), args.blames)
 
     with ThreadPoolExecutor(2) as threads:

@@ -36,18 +36,12 @@ def peer(learner: str) -> Any:
     """The same learner with the same settings as riskrank's defaults."""
     makers: dict[str, Callable[[], Any]] = {
         "naive-bayes": sklearn.naive_bayes.GaussianNB,
-        "logistic": partial(
-            sklearn.linear_model.LogisticRegression, solver="liblinear"
-        ),
+        "logistic": partial(sklearn.linear_model.LogisticRegression, solver="liblinear"),
         "tree": partial(sklearn.tree.DecisionTreeClassifier, ccp_alpha=0.036),
-        "boosted": partial(
-            xgboost.XGBClassifier, n_estimators=500, max_depth=3, learning_rate=0.1
-        ),
+        "boosted": partial(xgboost.XGBClassifier, n_estimators=500, max_depth=3, learning_rate=0.1),
         "forest": sklearn.ensemble.RandomForestClassifier,
         "svm": sklearn.svm.SVC,
-        "mlp": partial(
-            sklearn.neural_network.MLPClassifier, (32, 32), learning_rate_init=0.005
-        ),
+        "mlp": partial(sklearn.neural_network.MLPClassifier, (32, 32), learning_rate_init=0.005),
         "stack": lambda: sklearn.ensemble.StackingClassifier(
             [(name, peer(name)) for name in ("forest", "svm", "boosted")], cv=3
         ),
@@ -68,9 +62,7 @@ def peer_fold(learners: list[str], x: Any, y: Any, fold: tuple[Any, Any]) -> Any
         model = peer(learner).fit(seen, y[train])
         is_svm = learner == "svm"
         scores.append(
-            model.decision_function(unseen)
-            if is_svm
-            else model.predict_proba(unseen)[:, 1]
+            model.decision_function(unseen) if is_svm else model.predict_proba(unseen)[:, 1]
         )
     return scores[0]
 
@@ -83,9 +75,7 @@ def run_peers(table: Path, learners: list[str]) -> float:
     splitter = sklearn.model_selection.StratifiedKFold(10, shuffle=True, random_state=0)
     folds = list(splitter.split(x, y))
     with ProcessPoolExecutor(len(os.sched_getaffinity(0)), get_context("fork")) as pool:
-        scores = np.concatenate(
-            list(pool.map(partial(peer_fold, learners, x, y), folds))
-        )
+        scores = np.concatenate(list(pool.map(partial(peer_fold, learners, x, y), folds)))
     tested = np.concatenate([test for _, test in folds])
     return float(sklearn.metrics.roc_auc_score(y[tested], scores))
 
@@ -100,9 +90,7 @@ def run_riskrank(program: str, table: Path, learners: list[str]) -> float:
         "--format",
         "json",
     ]
-    report = json.loads(
-        subprocess.check_output([*command, "--learner", ",".join(learners)])
-    )
+    report = json.loads(subprocess.check_output([*command, "--learner", ",".join(learners)]))
     return float(report["summary"][0]["measures"]["auc"])
 
 
@@ -125,28 +113,21 @@ def main() -> None:
     parser.add_argument(
         "--only", nargs="+", choices=["four", *LEARNERS], default=["four", *LEARNERS]
     )
-    parser.add_argument(
-        "--runs", type=int, default=1, help="report the fastest of this many"
-    )
+    parser.add_argument("--runs", type=int, default=1, help="report the fastest of this many")
     args = parser.parse_args()
     warnings.simplefilter("ignore", sklearn.exceptions.ConvergenceWarning)
     for learner in LEARNERS:
         peer(learner)  # Imports happen before any clock starts.
 
-    print(
-        "| Learner | riskrank s | Peer s | Wall ratio | CPU ratio | AUC | Peer's AUC |"
-    )
+    print("| Learner | riskrank s | Peer s | Wall ratio | CPU ratio | AUC | Peer's AUC |")
     print("|---" * 7 + "|")
     for name in args.only:
         learners = FOUR if name == "four" else [name]
         sides = partial(run_riskrank, args.riskrank), run_peers
         runs = [
-            [timed(partial(side, args.table, learners)) for side in sides]
-            for _ in range(args.runs)
+            [timed(partial(side, args.table, learners)) for side in sides] for _ in range(args.runs)
         ]
-        (wall, cpu, auc), (peer_wall, peer_cpu, peer_auc) = map(
-            min, zip(*runs, strict=True)
-        )
+        (wall, cpu, auc), (peer_wall, peer_cpu, peer_auc) = map(min, zip(*runs, strict=True))
         aucs = " | " if name == "four" else f"{auc:.3f} | {peer_auc:.3f}"
         print(
             f"| {name} | {wall:.2f} | {peer_wall:.2f} | {wall / peer_wall:.2f} "

@@ -45,24 +45,18 @@ def from_riskrank(program: str, folder: Path) -> tuple[Functions, int]:
         if row["loc"] == "1":
             bodiless += 1
             continue
-        function = Function(
-            int(row["startLine"]), int(row["endLine"]), int(row["complexity"])
-        )
+        function = Function(int(row["startLine"]), int(row["endLine"]), int(row["complexity"]))
         functions[row["file"], row["method"].partition("/")[0]].append(function)
     return functions, bodiless
 
 
 def from_lizard(folder: Path) -> Functions:
     command = ["lizard", "--languages", "php", "--csv", "."]
-    output = subprocess.run(
-        command, cwd=folder, stdout=subprocess.PIPE, check=False
-    ).stdout
+    output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False).stdout
     functions: Functions = defaultdict(list)
     for row in csv.reader(io.StringIO(output.decode(errors="replace"))):
         function = Function(int(row[9]), int(row[10]), int(row[1]))
-        functions[row[6].removeprefix("./"), row[7].rpartition("::")[2]].append(
-            function
-        )
+        functions[row[6].removeprefix("./"), row[7].rpartition("::")[2]].append(function)
     return functions
 
 
@@ -71,9 +65,7 @@ def cause(path: Path, ours: Function, theirs: Function) -> str:
         return "lizard ends it on another line"
     lines = path.read_text(errors="replace").split("\n")
     text = "\n".join(lines[ours.start - 1 : ours.end])
-    return next(
-        (name for name, shape in CONSTRUCTS.items() if re.search(shape, text)), "other"
-    )
+    return next((name for name, shape in CONSTRUCTS.items() if re.search(shape, text)), "other")
 
 
 def main() -> None:
@@ -98,13 +90,9 @@ def main() -> None:
             outcomes[outcome] += 1
             if arguments.verbose:
                 print(f"{outcome}\t{path}:{function.start}\t{name}\t{here}\t{there}")
-    print(
-        f"riskrank: {sum(map(len, ours.values()))} functions, and {bodiless} without a body"
-    )
+    print(f"riskrank: {sum(map(len, ours.values()))} functions, and {bodiless} without a body")
     print(f"lizard: {sum(map(len, theirs.values()))}; paired: {len(pairs)}")
-    correlation = statistics.correlation(
-        *(ranks(list(side)) for side in zip(*pairs, strict=True))
-    )
+    correlation = statistics.correlation(*(ranks(list(side)) for side in zip(*pairs, strict=True)))
     equal = sum(a == b for a, b in pairs) / len(pairs)
     print(f"equal complexity: {equal:.1%}; Spearman: {correlation:.3f}")
     for outcome, count in outcomes.most_common():
