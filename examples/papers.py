@@ -42,9 +42,7 @@ TABLE_2 = (
 )
 JAVA_HOLD_OUT = "--protocol hold-out --split random-rows"
 LEAK_FREE = "--rows per-file --split by-file"
-PHP_RECIPE = (
-    "--rows distinct --resample under --set boosted.trees=100 --folds 3 --repeats 10"
-)
+PHP_RECIPE = "--rows distinct --resample under --set boosted.trees=100 --folds 3 --repeats 10"
 PHP_THREE = "--learner forest,svm,boosted,mlp,stack --features hvol,nOutgoingExternCallsUniq,ccom"
 # ccomdeep equals ccom in every row.
 PHP_TWELVE = "--learner forest --ignore ccomdeep"
@@ -74,9 +72,7 @@ def evaluate(lab: Lab, projects: str, flags: str) -> Report:
 
 def percentages(card: Report, names: Iterable[str]) -> str:
     measures = card["measures"]
-    return " / ".join(
-        f"{measures[name] * 100:.1f}" if name in measures else "-" for name in names
-    )
+    return " / ".join(f"{measures[name] * 100:.1f}" if name in measures else "-" for name in names)
 
 
 def auc(card: Report) -> str:
@@ -108,9 +104,7 @@ def measures_of(target: str) -> tuple[str, ...]:
 
 def as_published(lab: Lab, project: str, flags: str, target: str) -> Report:
     repeats = 5 if target == "vulnerable" else 1
-    return evaluate(
-        lab, project, f"{flags} --target {target} {JAVA_HOLD_OUT} --repeats {repeats}"
-    )
+    return evaluate(lab, project, f"{flags} --target {target} {JAVA_HOLD_OUT} --repeats {repeats}")
 
 
 def leak_free(lab: Lab, project: str, flags: str, target: str) -> Report:
@@ -125,46 +119,27 @@ def learners(number: int, target: str, lab: Lab) -> None:
         forward = f"{JAVA_LEARNERS} --select forward --target {target} {JAVA_HOLD_OUT}"
         selected = evaluate(lab, project, forward)["tests"][0]["learners"]
         flags = f"{JAVA_LEARNERS} --select eliminate"
-        tests = [
-            run(lab, project, flags, target)["tests"][0]
-            for run in (as_published, leak_free)
-        ]
+        tests = [run(lab, project, flags, target)["tests"][0] for run in (as_published, leak_free)]
         for at, card in enumerate(selected):
-            cells = [
-                cell
-                for test in tests
-                for cell in figures(test, at, measures_of(target))
-            ]
+            cells = [cell for test in tests for cell in figures(test, at, measures_of(target))]
             row(project, card["name"], percentages(card, measures_of(target)), *cells)
 
 
 def stacking(number: int, project: str, lab: Lab) -> None:
-    title = (
-        f"Table {number}: stacking on {project} (accuracy, which is the micro average)"
-    )
+    title = f"Table {number}: stacking on {project} (accuracy, which is the micro average)"
     heading(title, "Target", *columns("Random rows", "Leak-free"))
     for target in TARGETS:
-        reports = [
-            run(lab, project, JAVA_STACK, target) for run in (as_published, leak_free)
-        ]
+        reports = [run(lab, project, JAVA_STACK, target) for run in (as_published, leak_free)]
         row(
             target,
-            *(
-                cell
-                for r in reports
-                for cell in figures(r["tests"][0], 0, ["accuracy"])
-            ),
+            *(cell for r in reports for cell in figures(r["tests"][0], 0, ["accuracy"])),
         )
 
 
 def across_versions(number: int, project: str, lab: Lab) -> None:
-    title = (
-        f"Table {number}: across versions of {project} (accuracy / precision / recall)"
-    )
+    title = f"Table {number}: across versions of {project} (accuracy / precision / recall)"
     heading(title, "Target", "Order", "Tested on", *columns("Boosted"))
-    published = [
-        (target, "as in the file", "--version-order table") for target in TARGETS
-    ]
+    published = [(target, "as in the file", "--version-order table") for target in TARGETS]
     for target, order, flags in [
         *published,
         ("vulnerable", "forward, per file", LEAK_FREE),
@@ -178,13 +153,9 @@ def across_java_projects(lab: Lab) -> None:
     title = "Table 10: across projects (accuracy / precision / recall)"
     heading(title, "Target", "Tested on", *columns("All rows", "Per file"))
     for target in TARGETS:
-        flags = (
-            f"{JAVA_BEST} --protocol cross-project --resample under --target {target}"
-        )
+        flags = f"{JAVA_BEST} --protocol cross-project --resample under --target {target}"
         flags += " --repeats 5" if target == "vulnerable" else ""
-        reports = [
-            evaluate(lab, " ".join(JAVA), f"{flags} {rows}") for rows in ("", LEAK_FREE)
-        ]
+        reports = [evaluate(lab, " ".join(JAVA), f"{flags} {rows}") for rows in ("", LEAK_FREE)]
         for at, project in enumerate(JAVA):
             tests = [report["tests"][at] for report in reports]
             row(
@@ -223,19 +194,14 @@ def php_across(lab: Lab) -> None:
     heading(title, "Tested on", "Learner", "Metrics", *columns("Other project"))
 
     def tests(at: int, features: str) -> list[Report]:
-        return [
-            php(lab, " ".join(PHP), features, "--protocol cross-project")["tests"][at]
-        ]
+        return [php(lab, " ".join(PHP), features, "--protocol cross-project")["tests"][at]]
 
     for at, project in enumerate(PHP):
         php_rows(project, partial(tests, at))
     heading("PHP, feature importance", "Project", "First five", "Rank correlation")
     for at, project in enumerate(PHP):
         importance = tests(at, PHP_TWELVE)[0]["importance"]
-        first = [
-            f"{each['feature']} {each['share']:.3f}"
-            for each in importance["ranking"][:5]
-        ]
+        first = [f"{each['feature']} {each['share']:.3f}" for each in importance["ranking"][:5]]
         row(project, ", ".join(first), f"{importance['agreement']:.2f}")
 
 
