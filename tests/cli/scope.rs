@@ -119,7 +119,7 @@ fn a_folder_with_its_own_licence_and_holder_is_a_library() {
         ("lib/mail/src/send.php", &by("Postal Ltd")),
         ("lib/cart/LICENSE.txt", ""),
         ("lib/cart/cart.php", &by("Shop")),
-        ("lib/tax/tax.php", &by("Postal Ltd")),
+        ("lib/tax/tax.php", &by("Revenue Ltd")),
     ]);
     check(&scratch, "", &["index.php", "lib/cart/cart.php", "lib/tax/tax.php"]);
     check(&scratch, "lib/mail/src/send.php", &["lib/mail/src/send.php"]);
