@@ -136,8 +136,8 @@ pageTest("any line of a long file can be reached", () => shop({ "long.php": long
   assert.equal(await page.locator("#source [data-line='3002']").count(), 1);
 });
 
-pageTest("a report that lists nothing still draws", () => project.report("--top", "0"), async (page) => {
-  assert.match(await page.textContent("#count"), /No file matches/);
+pageTest("a ranking of nothing still draws", () => project.report("web/search.php", "--level", "class"), async (page) => {
+  assert.match(await page.textContent("#count"), /No class matches/);
   await page.click("th >> text=Score");
 });
 

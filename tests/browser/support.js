@@ -48,6 +48,6 @@ export async function open(browser, file, options = {}) {
   page.on("dialog", (dialog) => problems.push(dialog.message()) && dialog.dismiss());
   page.on("request", (request) => request.url() === address || problems.push(request.url()));
   await page.goto(address);
-  await page.waitForSelector("#map button");
+  await page.waitForSelector("#map-note:not(:empty)");
   return { page, problems };
 }

@@ -13,7 +13,7 @@ function shape(tag, attributes, text) {
 function setUpCurve() {
   const { ranked, reviewed, plan } = report;
   const ofLines = (lines) => lines / (ranked.lines || 1);
-  const points = [[0, 0], ...report.curve.map(([lines, risk]) => [ofLines(lines), risk])];
+  const points = [[0, 0], ...report.curve.map(([lines, risk]) => [ofLines(lines), risk]), [1, 1]];
   const path = points.map(([x, y]) => `${plotX(x)},${plotY(y)}`).join(" ");
   const line = (style, x1, y1, x2, y2) => shape("line", { class: style, x1: plotX(x1), y1: plotY(y1), x2: plotX(x2), y2: plotY(y2) });
   const label = (x, y, anchor, text, style = "") => shape("text", { x, y, "text-anchor": anchor, class: style }, text);
@@ -38,8 +38,9 @@ function setUpCurve() {
     label(plotX(0.62), plotY(0.55), "start", "in any order"),
     shape("polyline", { class: "gain", points: path }),
     probe,
-    reviewed.count > 0 && mark("Reviewed", ofLines(reviewed.lines), reviewed.risk_share, 18),
-    plan && mark(reviewed.count ? "With the plan" : "The plan", reach, reviewed.risk_share + plan.risk_share, 3));
+    plan && mark(reviewed.count ? "With the plan" : "The plan", reach, reviewed.risk_share + plan.risk_share, 3),
+    reviewed.count > 0 && mark("Reviewed", ofLines(reviewed.lines), reviewed.risk_share, 18));
+  byId("curve").parentNode.hidden = !ranked.lines;
   byId("curve").ariaLabel = "Estimated risk covered against lines read. The slider below reads out any point.";
 
   const slider = byId("reach");

@@ -115,7 +115,7 @@ function showView(view) {
 }
 
 function sortBy(sort) {
-  const startsHigh = sort.title !== "#" && typeof sort.value(table.items[0] ?? rows[0]) === "number";
+  const startsHigh = sort.title !== "#" && table.items.some((item) => typeof sort.value(item) === "number");
   Object.assign(table, { sort, descending: sort === table.sort ? !table.descending : startsHigh });
   drawTable();
 }
