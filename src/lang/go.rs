@@ -42,6 +42,8 @@ pub(super) static GO: Language = Language {
     imports,
     has_docstrings: false,
     receiver,
+    mends: &[],
+    wider_dialect: None,
     loaded: OnceLock::new(),
 };
 

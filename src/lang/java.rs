@@ -57,6 +57,8 @@ pub(super) static JAVA: Language = Language {
     imports,
     has_docstrings: false,
     receiver: |_| None,
+    mends: &[],
+    wider_dialect: None,
     loaded: OnceLock::new(),
 };
 

@@ -3,17 +3,23 @@
 use std::sync::OnceLock;
 
 use super::language::{Language, NameScope, Role};
+use super::mend::Mend;
 use super::naming;
 use super::syntax::Node;
 
-pub(super) static JAVASCRIPT: Language =
-    dialect("javascript", &["js", "jsx", "mjs", "cjs"], || tree_sitter_javascript::LANGUAGE.into());
+pub(super) static JAVASCRIPT: Language = dialect(
+    "javascript",
+    &["js", "jsx", "mjs", "cjs"],
+    || tree_sitter_javascript::LANGUAGE.into(),
+    TYPED,
+);
 
 /// What JavaScript and TypeScript share. Kinds that only one grammar has do no harm in the other.
 pub(super) const fn dialect(
     name: &'static str,
     extensions: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
+    wider_dialect: Option<&'static Language>,
 ) -> Language {
     Language {
         name,
@@ -34,9 +40,30 @@ pub(super) const fn dialect(
         imports,
         has_docstrings: false,
         receiver: |_| None,
+        mends: MENDS,
+        wider_dialect,
         loaded: OnceLock::new(),
     }
 }
+
+/// TSX's grammar reads most of Flow's type annotations.
+#[cfg(feature = "typescript")]
+const TYPED: Option<&Language> = Some(&super::typescript::TSX);
+#[cfg(not(feature = "typescript"))]
+const TYPED: Option<&Language> = None;
+
+const MENDS: &[Mend] = &[
+    // JSX: a bare `&` in text, and a keyword in a tag's name.
+    (r"\w (&) \w", &["|"]),
+    (r"</?\w+\.(d)efault\b", &["_"]),
+    // Flow: exact objects, read-only fields, unnamed keys and parameters, `?() => T`, `typeof`.
+    (r"\{(\|)|(\|)\}", &["", ""]),
+    (r"(?m)(?:^|[{,;]) *(\+)\w+\??:", &[""]),
+    (r"[{,;]\s*(\[\w+\]):", &["_"]),
+    (r": *(\w+ *=>) *(?:void|any|boolean|string|number)\b", &["()=>"]),
+    (r": *(\?)\(", &[""]),
+    (r"\bimport +(typeof)\b", &["type"]),
+];
 
 const ROLES: &[(Role, &str)] = &[
     (Role::Comment, "comment html_comment hash_bang_line"),

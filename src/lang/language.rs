@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::mend::{Mend, Mender};
 use super::syntax::Node;
 
 /// What a kind of node means to the walker.
@@ -90,6 +91,10 @@ pub(crate) struct Language {
     pub(super) has_docstrings: bool,
     /// The type of a method that is declared outside that type.
     pub(super) receiver: for<'s> fn(Node<'s>) -> Option<Node<'s>>,
+    /// For a second parse of a file with syntax errors.
+    pub(super) mends: &'static [Mend],
+    /// A dialect with the same table, whose grammar that second parse uses.
+    pub(super) wider_dialect: Option<&'static Language>,
     pub(super) loaded: OnceLock<Grammar>,
 }
 
@@ -113,6 +118,7 @@ pub(crate) struct Grammar {
     /// The last entry stands for syntax errors.
     pub(super) kinds: Vec<Kind>,
     pub(super) fields: Vec<String>,
+    pub(super) mender: OnceLock<Mender>,
 }
 
 impl Grammar {
@@ -135,7 +141,7 @@ impl Grammar {
         let fields = (0..=parser_language.field_count() as u16)
             .map(|id| parser_language.field_name_for_id(id).unwrap_or("").to_owned())
             .collect();
-        Grammar { parser_language, kinds, fields }
+        Grammar { parser_language, kinds, fields, mender: OnceLock::new() }
     }
 
     pub(super) fn error_kind(&self) -> u16 {

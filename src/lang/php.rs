@@ -66,6 +66,16 @@ pub(super) static PHP: Language = Language {
     imports,
     has_docstrings: false,
     receiver: |_| None,
+    mends: &[
+        // `$text{0}`, which PHP 8 dropped.
+        (r"(?:\$\w+|\]|->\w+)(\{)[\w$+\-* ()]+(\})", &["[", "]"]),
+        // Names of classes that PHP 7 reserved.
+        (
+            r"\b(?:class|extends|new|instanceof) +(?i:(o)bject|(s)tring|(n)ull|(f)loat|(i)nt)\b",
+            &["_"; 5],
+        ),
+    ],
+    wider_dialect: None,
     loaded: OnceLock::new(),
 };
 

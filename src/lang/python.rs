@@ -43,6 +43,8 @@ pub(super) static PYTHON: Language = Language {
     imports,
     has_docstrings: true,
     receiver: |_| None,
+    mends: &[],
+    wider_dialect: None,
     loaded: OnceLock::new(),
 };
 

@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::language::{Grammar, Language, Role};
+use super::mend::Mender;
 
 /// The parser reports once per hundred operations. Limits count these reports, not time, so that
 /// a slow machine gives the same result.
@@ -42,8 +43,29 @@ pub(crate) struct Syntax<'t> {
 
 impl<'t> Syntax<'t> {
     pub(crate) fn parse(language: &'static Language, text: &'t str) -> Result<Self, TooCostly> {
+        let first = Syntax::parse_as(language, text, text.as_bytes())?;
+        if first.first_error.is_none() || language.mends.is_empty() {
+            return Ok(first);
+        }
+        let mended = first.grammar.mender.get_or_init(|| Mender::new(language.mends)).mend(text);
+        if language.wider_dialect.is_none() && mended == text.as_bytes() {
+            return Ok(first);
+        }
+        let second = Syntax::parse_as(language.wider_dialect.unwrap_or(language), text, &mended);
+        let is_better = |second: &Syntax| {
+            second.first_error.is_none() || second.first_error > first.first_error
+        };
+        Ok(second.ok().filter(is_better).unwrap_or(first))
+    }
+
+    /// `parsed` is the text, or a mended copy of it.
+    fn parse_as(
+        language: &'static Language,
+        text: &'t str,
+        parsed: &[u8],
+    ) -> Result<Self, TooCostly> {
         let grammar = language.grammar();
-        let tree = parse_within_limit(grammar, text).ok_or(TooCostly)?;
+        let tree = parse_within_limit(grammar, parsed).ok_or(TooCostly)?;
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         let mut syntax =
@@ -105,7 +127,7 @@ fn is_fault(node: tree_sitter::Node) -> bool {
     node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
 }
 
-fn parse_within_limit(grammar: &Grammar, text: &str) -> Option<Tree> {
+fn parse_within_limit(grammar: &Grammar, text: &[u8]) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     let mut steps = 0;
     let mut count_step = |state: &ParseState| {
@@ -116,7 +138,7 @@ fn parse_within_limit(grammar: &Grammar, text: &str) -> Option<Tree> {
         // This also resets the parser, which would otherwise resume a cancelled parse.
         parser.set_language(&grammar.parser_language).ok()?;
         let options = ParseOptions::new().progress_callback(&mut count_step);
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
         parser.parse_with_options(&mut read, None, Some(options))
     })
 }

@@ -132,6 +132,19 @@ fn broken_source_keeps_what_parsed() {
 }
 
 #[test]
+fn old_and_extended_syntax_is_mended() {
+    check(
+        "a.php",
+        "<?php class A extends Object { function f($s) { return $s{0} . $s{$i - 1}; } }",
+        &[(Indexes, 2)],
+    );
+    check("a.jsx", "const a = <B.default>cats & dogs</B.default>;", &[(Markup, 1)]);
+    let flow =
+        "type A = {| +b: ?string, c: { [string]: D => void } |};\nfunction f(a: A): void { g(); }";
+    check("a.js", flow, &[(Calls, 1)]);
+}
+
+#[test]
 fn a_cancelled_parse_does_not_spoil_the_next() {
     let java = language_of("A.java").unwrap();
     assert!(Syntax::parse(java, &") ] } class ( [ ".repeat(100_000)).is_err());

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::cache::Cache;
 use crate::lang::{self, FileFacts, Language, Syntax, TooCostly};
-use crate::source::{Entry, Skip, Tree, decode};
+use crate::source::{Entry, Role, Skip, Tree, decode};
 use crate::{git, output};
 
 /// Something that is worked out from one file's syntax, and can be cached by its content.
@@ -67,6 +67,12 @@ pub(crate) fn parse<T: Extract>(language: &'static Language, content: &[u8]) -> 
     let text = decode(content);
     if memchr::memchr_iter(0, text.as_bytes()).count() * 16 > text.len() {
         return Err(Skip::Binary);
+    }
+    // Qt keeps its translations in XML files that end in `.ts`.
+    if language.name == "typescript"
+        && ["<?xml", "<!DOCTYPE TS"].iter().any(|start| text.starts_with(start))
+    {
+        return Err(Skip::Role(Role::Translation));
     }
     let extract = || Syntax::parse(language, &text).map(|syntax| T::extract(&syntax));
     match catch_unwind(AssertUnwindSafe(extract)) {

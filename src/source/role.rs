@@ -114,18 +114,7 @@ pub(super) fn of_content(path: &str, facts: &FileFacts) -> Option<Role> {
 
 /// A browser library's banner, among a site's assets. A library's own sources lie elsewhere.
 fn is_copied_script(path: &str, header: &str) -> bool {
-    let places = [
-        "js",
-        "javascript",
-        "javascripts",
-        "jscripts",
-        "scripts",
-        "static",
-        "assets",
-        "public",
-        "plugins",
-        "libs",
-    ];
+    let places = "js javascript javascripts jscripts scripts static assets public plugins libs res resources webapp";
     let is_release = |word: &str| {
         let mut parts = word.trim_start_matches('v').split('.');
         parts
@@ -138,7 +127,7 @@ fn is_copied_script(path: &str, header: &str) -> bool {
     path.ends_with(".js")
         && folder_of(path)
             .split('/')
-            .any(|folder| places.iter().any(|it| it.eq_ignore_ascii_case(folder)))
+            .any(|folder| places.split(' ').any(|it| it.eq_ignore_ascii_case(folder)))
         && (header.starts_with("/*!") || header.to_lowercase().contains("licen"))
         && header
             .lines()

@@ -19,11 +19,15 @@ fn check(scratch: &Scratch, args: &str, expected: &[&str]) {
 fn roles_are_skipped_listed_and_can_be_brought_back() {
     let scratch = project();
     scratch.write("tool.rb", "");
+    scratch.write("vi.ts", "<?xml version='1.0'?><TS></TS>");
     let reasons = column(&scratch.json("scan")["skipped"], "reason");
-    assert_eq!(reasons, ["example", "test", "unsupported language: Ruby", "vendored"]);
+    assert_eq!(
+        reasons,
+        ["example", "test", "unsupported language: Ruby", "vendored", "translation"]
+    );
     let text = scratch.run("scan").ok();
     assert!(text.contains(
-        "Skipped: 1 example, 1 test, 1 vendored.\nIn languages that riskrank does not read: 1 Ruby."
+        "Skipped: 1 example, 1 test, 1 translation, 1 vendored.\nIn languages that riskrank does not read: 1 Ruby."
     ));
     check(&scratch, "--include-roles test", &["app.php", "legacy/old.php", "tests/app.php"]);
     check(&scratch, "--include vendor/x --exclude legacy", &["app.php", "vendor/x/x.php"]);

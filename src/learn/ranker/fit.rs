@@ -11,7 +11,7 @@ use argmin::solver::quasinewton::LBFGS;
 use super::folds::Folds;
 
 /// More change no measure.
-const MAX_STEPS: u64 = 30;
+const MAX_STEPS: u64 = 60;
 
 /// The rows of one snapshot that compete with each other.
 pub(super) struct List {

@@ -14,7 +14,7 @@ use crate::learn::advisories::{Advisory, cwe_number};
 use crate::learn::csv_file::CsvFile;
 use crate::model::ranker::{Family, Guesser};
 
-const PENALTY: f32 = 1.0;
+const PENALTY: f32 = 0.5;
 /// A word has weights only if the fixed files of this many projects have it.
 const MIN_PROJECTS: usize = 8;
 

@@ -14,7 +14,7 @@ use super::Scale;
 use crate::features::{Averages, Signals, Vocabulary};
 use crate::lang::Word;
 use crate::metrics::Level;
-pub(crate) use assess::{Assessment, Assessor, Baseline};
+pub(crate) use assess::Assessor;
 pub(crate) use reader::{Reader, Readers};
 pub(crate) use reasons::{Explainer, Reason};
 pub(crate) use weakness::{Family, Guesser};
