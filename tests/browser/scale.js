@@ -30,10 +30,23 @@ const actions = {
   close: () => page.click("#close"),
   zoom: () => page.click("#map button", { position: { x: 9, y: 9 } }),
 };
+
+/** Unlike the time that passes, this says little about what else the machine is doing. */
+async function pageProcessorTime() {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable");
+  const { metrics } = await session.send("Performance.getMetrics");
+  return 1000 * metrics.find(({ name }) => name === "ProcessTime").value;
+}
+
+let processorTime = 0;
 for (const [name, act] of Object.entries(actions)) {
   const start = performance.now();
   await act();
   await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
-  console.log(`${name}: ${Math.round(performance.now() - start)} ms`);
+  const elapsed = performance.now() - start;
+  const before = processorTime;
+  processorTime = await pageProcessorTime();
+  console.log(`${name}: ${Math.round(elapsed)} ms, with ${Math.round(processorTime - before)} ms of the page's processor time`);
 }
 await browser.close();
