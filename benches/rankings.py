@@ -13,6 +13,8 @@ import csv
 import json
 import subprocess
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 VIEWS = {
@@ -24,6 +26,26 @@ MODES = {"history": [], "code-only": ["--no-history"]}
 KEPT_FIELDS = ["path", "start_line", "end_line"]
 
 
+def write_rankings(args: argparse.Namespace, snapshot: dict[str, str]) -> list[tuple[str, bool]]:
+    """Returns each ranked file's language, and whether it parsed without an error."""
+    clone = args.clones / snapshot["repo"].replace("/", "+")
+    clone = clone / "repo" if (clone / "repo").is_dir() else clone
+    model = args.fold_models / f"without-fold-{snapshot['fold']}.model"
+    scan = [args.riskrank, "scan", clone, "--rev", snapshot["commit"], "--model", model]
+    files = []
+    for mode, mode_flags in MODES.items():
+        (args.out / mode).mkdir(parents=True, exist_ok=True)
+        for view, flags in VIEWS.items():
+            ranking = subprocess.check_output([*scan, *mode_flags, *flags, "--format=json"])
+            results = json.loads(ranking)["results"]
+            kept = [{key: result[key] for key in KEPT_FIELDS} for result in results]
+            saved = args.out / mode / f"{snapshot['snapshot']}.{view}.json"
+            saved.write_text(json.dumps({"results": kept}))
+            if view == "risk":
+                files = [(result["language"], "syntax_error" not in result) for result in results]
+    return files
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -33,28 +55,12 @@ def main() -> None:
     parser.add_argument("--riskrank", default="riskrank")
     args = parser.parse_args()
 
-    files: Counter[str] = Counter()
-    clean: Counter[str] = Counter()
-    with open(args.snapshots, encoding="utf-8") as table:
-        snapshots = list(csv.DictReader(table))
-    for snapshot in snapshots:
-        clone = args.clones / snapshot["repo"].replace("/", "+")
-        clone = clone / "repo" if (clone / "repo").is_dir() else clone
-        model = args.fold_models / f"without-fold-{snapshot['fold']}.model"
-        scan = [args.riskrank, "scan", clone, "--rev", snapshot["commit"], "--model", model]
-        for mode, mode_flags in MODES.items():
-            (args.out / mode).mkdir(parents=True, exist_ok=True)
-            for view, flags in VIEWS.items():
-                ranking = subprocess.check_output([*scan, *mode_flags, *flags, "--format=json"])
-                results = json.loads(ranking)["results"]
-                kept = [{key: result[key] for key in KEPT_FIELDS} for result in results]
-                saved = args.out / mode / f"{snapshot['snapshot']}.{view}.json"
-                saved.write_text(json.dumps({"results": kept}))
-                if (mode, view) == ("history", "risk"):
-                    files.update(result["language"] for result in results)
-                    clean.update(it["language"] for it in results if "syntax_error" not in it)
-    for language, count in sorted(files.items()):
-        print(f"{language}: {clean[language] / count:.2%} of {count:,} files parsed cleanly")
+    with open(args.snapshots, encoding="utf-8") as table, ProcessPoolExecutor() as pool:
+        snapshots = pool.map(partial(write_rankings, args), csv.DictReader(table))
+        files = Counter(file for snapshot in snapshots for file in snapshot)
+    for language in sorted({language for language, _ in files}):
+        clean, count = files[language, True], files[language, True] + files[language, False]
+        print(f"{language}: {clean / count:.2%} of {count:,} files parsed cleanly")
 
 
 if __name__ == "__main__":

@@ -63,6 +63,13 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         file: &file,
         among: all.len(),
         functions: &scorer.describe(&project.files, &functions, Level::Function, true),
+        flows: project.files[place]
+            .facts
+            .units
+            .iter()
+            .flat_map(|unit| &unit.flows)
+            .copied()
+            .collect(),
         metrics: metrics(&project.files, place),
         source: source.lines().collect(),
     };

@@ -104,7 +104,7 @@ pub(crate) enum UnitKind {
     Function,
     /// A readable run of code outside any function.
     Piece,
-    /// Code outside any function that does nothing: imports, class headers, closing braces.
+    /// Code outside any function that does nothing: imports, types, class headers, closing braces.
     Frame,
 }
 
@@ -124,6 +124,17 @@ pub(crate) struct Flow {
     pub(crate) sink: Topic,
     /// From where the value is read to the call.
     pub(crate) span: Span,
+}
+
+impl std::fmt::Display for Flow {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "request input reaches {} ({})",
+            self.sink.sink().unwrap_or("a call"),
+            self.span
+        )
+    }
 }
 
 /// A function, or a run of code outside functions. Each token belongs to exactly one unit, so a

@@ -56,9 +56,13 @@ const MENDS: &[Mend] = &[
     // JSX: a bare `&` in text, and a keyword in a tag's name.
     (r"\w (&) \w", &["|"]),
     (r"</?\w+\.(d)efault\b", &["_"]),
+    // TypeScript: `export type *`, and names that are or start like keywords.
+    (r"\bexport +(type) +\*", &[""]),
+    (r"\b(?:let|const|var) +(a)s\b", &["_"]),
+    (r"(?m)^\s*(i)n[_\d]", &["_"]),
     // Flow: exact objects, read-only fields, unnamed keys and parameters, `?() => T`, `typeof`.
     (r"\{(\|)|(\|)\}", &["", ""]),
-    (r"(?m)(?:^|[{,;]) *(\+)\w+\??:", &[""]),
+    (r"(?m)(?:^|[{,;|]) *(\+)\w+\??:", &[""]),
     (r"[{,;]\s*(\[\w+\]):", &["_"]),
     (r": *(\w+ *=>) *(?:void|any|boolean|string|number)\b", &["()=>"]),
     (r": *(\?)\(", &[""]),

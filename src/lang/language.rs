@@ -21,6 +21,8 @@ pub(crate) enum Role {
     Closure,
     Parameters,
     Block,
+    /// A block that only its indentation marks.
+    Indented,
     If,
     Loop,
     Switch,

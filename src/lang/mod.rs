@@ -28,7 +28,7 @@ mod walk;
 mod word;
 
 pub(crate) use diff::{Hunk, hunks};
-pub(crate) use facts::{Count, Counts, FileFacts, Span, Unit, UnitKind, name_hash};
+pub(crate) use facts::{Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, name_hash};
 pub(crate) use language::{Language, NameScope};
 pub(crate) use syntax::{Syntax, TooCostly};
 pub(crate) use topic::Topic;

@@ -21,6 +21,7 @@ pub(super) static PYTHON: Language = Language {
         (Role::Class, "class_definition"),
         (Role::Function, "function_definition"),
         (Role::Parameters, "parameters"),
+        (Role::Indented, "block"),
         (Role::If, "if_statement elif_clause"),
         (Role::Loop, "for_statement while_statement for_in_clause"),
         (Role::Switch, "match_statement"),

@@ -92,6 +92,20 @@ fn functions_are_named_in_every_language() {
 }
 
 #[test]
+fn imports_and_types_are_not_ranked() {
+    check_units("a.py", "import a\nif b:\n from c import d\ne = f()\n", &["(top level) 4-4"]);
+    check_units("a.ts", "import a from 'a';\ninterface B { c: 'd' | 'e' }\n", &[]);
+}
+
+#[test]
+fn indentation_is_part_of_a_fingerprint_where_it_is_syntax() {
+    let print = |text: &str| read("a.py", text).units[0].fingerprint;
+    let inside = print("def f():\n with a:\n  b()\n  c()\n");
+    assert_ne!(inside, print("def f():\n with a:\n  b()\n c()\n"));
+    assert_eq!(inside, print("def f():\n    'Why.'\n    with a:\n        b()\n\n        c()\n"));
+}
+
+#[test]
 fn long_scripts_are_cut_into_readable_pieces() {
     let facts = read("a.php", &format!("<?php if ($a) {{\n{}}}", "echo f($a, 1);\n".repeat(200)));
     assert!(facts.units.iter().all(|unit| unit.span.lines() <= 30));
@@ -109,6 +123,10 @@ fn input_is_followed_to_dangerous_calls() {
     check_flows("a.php", "<?php echo my_escape($_GET['a']);", &[]);
     let java = "class A { void f(R r) {\nString a = r.getParameter(\"a\");\ns.executeQuery(\"x\" + a); }\nvoid g() { s.executeQuery(a); } }";
     check_flows("A.java", java, &[(Topic::Sql, 2, 3)]);
+    let go = "package a\nfunc f() {\nc := r.FormValue(\"c\")\nexec.Command(c)\nmenu.Open(c)\n}\n";
+    check_flows("a.go", go, &[(Topic::Commands, 3, 4)]);
+    let python = "c = request.args['c']\ncursor.execute('a' + c)\nopen(c)\npool.execute(c)\n";
+    check_flows("a.py", python, &[(Topic::Sql, 1, 2), (Topic::Files, 1, 3)]);
     check("a.py", "def f(self, a):\n os.system(a)\n os.system(self.b)\n", &[(ParameterFlows, 1)]);
 }
 
@@ -139,6 +157,11 @@ fn old_and_extended_syntax_is_mended() {
         &[(Indexes, 2)],
     );
     check("a.jsx", "const a = <B.default>cats & dogs</B.default>;", &[(Markup, 1)]);
+    check(
+        "a.ts",
+        "export type * from 'b'\nlet as: A\ninterface A {\n b: C\n in_use: C\n}",
+        &[(Calls, 0)],
+    );
     let flow =
         "type A = {| +b: ?string, c: { [string]: D => void } |};\nfunction f(a: A): void { g(); }";
     check("a.js", flow, &[(Calls, 1)]);

@@ -59,6 +59,30 @@ pub(super) const INPUT_NAMES: &[&str] = &[
     "req",
 ];
 
+/// Calls whose name alone is too common to be dangerous, by how their receiver and name end.
+const QUALIFIED_SINKS: [(Topic, &str); 5] = [
+    (
+        Topic::Sql,
+        "cursor.execute cursor().execute cur.execute conn.execute connection.execute db.execute
+        session.execute stmt.execute statement.execute db.Exec tx.Exec db.Prepare db.Raw ->prepare",
+    ),
+    (Topic::Commands, "exec.Command subprocess.run subprocess.call"),
+    (Topic::Files, "os.Open os.Create os.Remove os.remove io.open Paths.get Path.of"),
+    (Topic::Deserialisation, "pickle.loads pickle.load yaml.load"),
+    (Topic::Outbound, "http.Get http.Post requests.get requests.post axios.get axios.post"),
+];
+
+/// The same for calls without a receiver.
+const BARE_SINKS: [(Topic, &str); 2] = [(Topic::Files, "open"), (Topic::Outbound, "fetch")];
+
+/// `callee` is a call's text up to its arguments.
+pub(super) fn qualified_sink(callee: &str) -> Option<Topic> {
+    let is_listed =
+        |(_, endings): &&(Topic, &str)| endings.split_whitespace().any(|it| callee.ends_with(it));
+    let bare = BARE_SINKS.iter().find(|(_, name)| *name == callee);
+    bare.or_else(|| QUALIFIED_SINKS.iter().find(is_listed)).map(|&(topic, _)| topic)
+}
+
 const ENTRIES: [Entry; 17] = [
     Entry {
         topic: Topic::Input,

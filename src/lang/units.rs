@@ -26,10 +26,13 @@ pub(super) struct Draft {
 
 impl Draft {
     fn kind(&self) -> UnitKind {
-        let acts = [Count::Calls, Count::Decisions, Count::Strings, Count::Markup];
+        let has = |count| self.counts[count] > 0;
+        // Strings alone, as in a type, do nothing; a list of allowed values does.
+        let acts = [Count::Calls, Count::Markup, Count::Joins].into_iter().any(has)
+            || has(Count::Assignments) && (has(Count::Strings) || has(Count::Decisions));
         match self.name {
             Some(_) => UnitKind::Function,
-            None if acts.iter().any(|&count| self.counts[count] > 0) => UnitKind::Piece,
+            None if acts => UnitKind::Piece,
             None => UnitKind::Frame,
         }
     }

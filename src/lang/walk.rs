@@ -8,7 +8,7 @@ use super::language::Role;
 use super::naming::{self, Function};
 use super::syntax::{Node, Syntax};
 use super::tokens::{TokenId, Tokens};
-use super::topic::Topic;
+use super::topic::{self, Topic};
 use super::units::{self, Draft};
 use super::word::WordKind;
 
@@ -21,8 +21,9 @@ const MAX_HEADER_BYTES: usize = 2000;
 enum Leave<'s> {
     Function,
     Class,
+    Import,
     Nesting { unit: usize },
-    Call { name: Node<'s>, token: TokenId, before: Seen },
+    Call { call: Node<'s>, name: Node<'s>, token: TokenId, before: Seen },
     Assignment(Node<'s>),
 }
 
@@ -150,9 +151,6 @@ impl<'s> Walker<'s> {
         }
         if is_statement {
             self.count(Count::Statements);
-            // Where indentation is syntax, the tokens alone do not say what is nested in what.
-            let depth = self.unit().depth as u8;
-            self.unit().spelling.push(depth);
         }
         if node.parent().role() == Role::Quoted && role != Role::Quoted {
             self.count(Count::Joins);
@@ -168,6 +166,12 @@ impl<'s> Walker<'s> {
         match node.role() {
             Role::Import => {
                 self.import_end = node.after();
+                // Imports name much and do nothing, so they are kept out of the code that follows.
+                let is_last =
+                    || node.later_siblings().take(1).all(|next| next.role() != Role::Import);
+                if node.is_statement() && !self.in_function() && is_last() {
+                    self.leaves.push((node.after(), Leave::Import));
+                }
                 (self.syntax.language.imports)(node, &mut self.imports);
             }
             Role::Class => self.open_class(node),
@@ -185,6 +189,11 @@ impl<'s> Walker<'s> {
             Role::Assignment => {
                 self.count(Count::Assignments);
                 self.leaves.push((node.after(), Leave::Assignment(node)));
+            }
+            Role::Indented => {
+                // No token says where such a block ends.
+                let statements = node.children().filter(|child| !is_docstring(*child)).count();
+                self.unit().spelling.extend((statements as u32).to_le_bytes());
             }
             Role::Decision => self.count(Count::Decisions),
             Role::Return => self.count(Count::Returns),
@@ -373,7 +382,7 @@ impl<'s> Walker<'s> {
         }
         let token = self.derive(WordKind::Call, name.text());
         let before = self.unit().taint.seen;
-        self.leaves.push((node.after(), Leave::Call { name, token, before }));
+        self.leaves.push((node.after(), Leave::Call { call: node, name, token, before }));
     }
 
     fn leave_nodes_before(&mut self, index: u32) {
@@ -389,20 +398,24 @@ impl<'s> Walker<'s> {
                     self.open_classes.pop();
                     self.cut_piece();
                 }
+                Leave::Import => self.cut_piece(),
                 Leave::Nesting { unit } => self.drafts[self.open_units[unit]].depth -= 1,
-                Leave::Call { name, token, before } => self.leave_call(name, token, before),
+                Leave::Call { call, name, token, before } => {
+                    self.leave_call(call, name, token, before)
+                }
                 Leave::Assignment(node) => self.leave_assignment(node),
             }
         }
     }
 
-    fn leave_call(&mut self, name: Node<'s>, token: TokenId, before: Seen) {
+    fn leave_call(&mut self, call: Node<'s>, name: Node<'s>, token: TokenId, before: Seen) {
         let (topic, end) = (self.tokens.topic(token), self.line);
         let sink = topic.filter(|topic| topic.sink().is_some());
         match (self.unit().taint.since(name.index + 1), sink) {
             (Some(Origin::Input { line }), _) => {
                 self.derive(WordKind::Fed, name.text());
-                if let Some(sink) = sink {
+                let callee = call.text().get(..(name.end() - call.start()) as usize).unwrap_or("");
+                if let Some(sink) = sink.or_else(|| topic::qualified_sink(callee)) {
                     self.count(Count::InputFlows);
                     self.unit().flows.push(Flow { sink, span: Span { start: line.min(end), end } });
                 }

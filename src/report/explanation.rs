@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::scan::json::{SCHEMA, WireModel, WireResult};
 use super::scan::text::{BOLD, FAINT, tier_style};
 use crate::escape::terminal;
+use crate::lang::Flow;
 use crate::model::Tier;
 use crate::model::ranker::Reason;
 use crate::rank::Ranked;
@@ -30,6 +31,8 @@ pub(crate) struct Explanation<'e> {
     pub(crate) among: usize,
     /// The riskiest first.
     pub(crate) functions: &'e [Ranked<'e>],
+    /// Each one, whatever the model makes of it.
+    pub(crate) flows: Vec<Flow>,
     pub(crate) metrics: Vec<(&'static str, u32)>,
     pub(crate) source: Vec<&'e str>,
 }
@@ -40,6 +43,7 @@ struct Document<'e> {
     model: WireModel<'e>,
     file: WireResult<'e>,
     evidence: Vec<Evidence<'e>>,
+    flows: Vec<String>,
     functions: Vec<WireResult<'e>>,
     metrics: std::collections::BTreeMap<&'e str, u32>,
 }
@@ -70,6 +74,7 @@ impl Explanation<'_> {
                 model: WireModel { id: self.model, history: self.used_history },
                 file: self.file.into(),
                 evidence: evidence.collect(),
+                flows: self.flows.iter().map(Flow::to_string).collect(),
                 functions: self.functions.iter().map(WireResult::from).collect(),
                 metrics: self.metrics.iter().copied().collect(),
             }),
@@ -95,6 +100,13 @@ impl Explanation<'_> {
             "\n{BOLD}Why{BOLD:#} {FAINT}(each reason multiplies the odds of a fix){FAINT:#}"
         )?;
         file.reasons.iter().try_for_each(|reason| self.reason(&mut text, reason))?;
+        if !self.flows.is_empty() {
+            writeln!(text, "\n{BOLD}Where request input goes{BOLD:#}")?;
+        }
+        for flow in &self.flows {
+            writeln!(text, "  {flow}")?;
+            self.source_line(&mut text, flow.span.end)?;
+        }
         if !file.weaknesses.is_empty() {
             writeln!(
                 text,
@@ -122,15 +134,20 @@ impl Explanation<'_> {
 
     fn reason(&self, text: &mut String, reason: &Reason) -> Result<(), Error> {
         writeln!(text, "  x{:<5.2} {}", factor(reason), terminal(&reason.text))?;
-        for &number in reason.lines.iter().take(MAX_LINES_PER_REASON) {
-            let line = self.source.get(number as usize - 1).map_or("", |line| line.trim());
-            let shown: String = line
-                .chars()
-                .take(MAX_LINE_CHARS)
-                .map(|c| if c == '\t' { ' ' } else { c })
-                .collect();
-            writeln!(text, "       {FAINT}{number:>6} |{FAINT:#} {}", terminal(&shown))?;
-        }
-        Ok(())
+        reason
+            .lines
+            .iter()
+            .take(MAX_LINES_PER_REASON)
+            .try_for_each(|&line| self.source_line(text, line))
+    }
+
+    fn source_line(&self, text: &mut String, number: u32) -> Result<(), Error> {
+        let line = self.source.get(number as usize - 1).map_or("", |line| line.trim());
+        let shown: String = line.chars().take(MAX_LINE_CHARS).collect();
+        writeln!(
+            text,
+            "       {FAINT}{number:>6} |{FAINT:#} {}",
+            terminal(&shown.replace('\t', " "))
+        )
     }
 }

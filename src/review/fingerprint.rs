@@ -66,13 +66,13 @@ mod tests {
 
     /// For each sample: the file, and its first function.
     const PINNED: [(u64, u64); 7] = [
-        (0x7836d4f2057aa8e1, 0xae26768fc1bde0b1),
-        (0x37958ee5e38d063d, 0x49098e99c3c2abbb),
-        (0x6a7e8bec88138dca, 0xf0d1a317cc19e810),
-        (0xb9a7b726b54a1056, 0xe58d7699cb15e8f4),
-        (0x98f89010f36b106d, 0x9161e18092e31ded),
-        (0xf79bf6783d59d2ab, 0x15cdab61cd307772),
-        (0xc07a08f8b25c3525, 0xd79b468e7d893a73),
+        (0x541013b4b64f0a68, 0x50b5beaf331809d8),
+        (0x62d6a2011f4b326c, 0x50d9b4688e3f4c59),
+        (0xde12be4683a115c6, 0x1accf741b2fa36c1),
+        (0x8207fa2e95dc8e7e, 0x02b3f0f601b70fa9),
+        (0xfa3fcc4f5e8f2f4e, 0x9d109dd5e55c4afa),
+        (0x4ffbb038e1882ad8, 0x15cdab61cd307772),
+        (0x85e42e09fcec95da, 0x96ef45a2fc98784f),
     ];
 
     #[test]

@@ -1,6 +1,6 @@
 //! Decides which files are ranked, from their roles and the config.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use globset::{GlobBuilder, GlobSet};
 
 use super::{Role, Skip, below, role};
@@ -50,6 +50,8 @@ impl Scope {
 fn globs(patterns: &[String]) -> Result<GlobSet> {
     let mut set = GlobSet::builder();
     for pattern in patterns {
+        ensure!(!pattern.starts_with('!'), "'{pattern}': a pattern cannot be negated");
+        ensure!(!pattern.contains('\\'), "'{pattern}': folders are separated by /");
         let pattern = pattern.trim_end_matches('/');
         let anchored = match pattern.contains('/') {
             true => pattern.trim_start_matches("./").trim_start_matches('/').to_owned(),

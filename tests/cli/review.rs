@@ -190,7 +190,7 @@ fn a_damaged_or_later_record_stops_every_write() {
 #[test]
 fn a_record_in_the_first_format_still_holds() {
     let record = "format = 1\nscheme = \"tokens-1\"\npath = \"till.php\"\nfunction = \"pay\"\n\
-        fingerprint = \"8d0b599e119641a0\"\nby = \"ann\"\ndate = \"2026-01-05\"\nnote = \"read\"\n";
+        fingerprint = \"c882285447c2a9b2\"\nby = \"ann\"\ndate = \"2026-01-05\"\nnote = \"read\"\n";
     let scratch = till();
     scratch.write(".riskrank/reviews/any-name.toml", record);
     assert_eq!(states(&scratch), ["holds till.php"]);

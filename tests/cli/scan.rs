@@ -159,6 +159,9 @@ fn explain_shows_the_lines_behind_a_reason() {
     );
     let explained = scratch.json("explain web/import.php");
     assert_eq!(explained["file"]["score"], score_of(&scratch.json("scan"), "web/import.php"));
+    assert!(
+        explained["flows"].to_string().contains("request input reaches a database query (line 33)")
+    );
     assert_eq!(explained["metrics"]["code_lines"], 40);
     scratch.run("explain web").refused("'web' is not a file");
 }

@@ -50,6 +50,8 @@ fn bad_config_is_named() {
         ("exlude = []", "unknown field `exlude`"),
         ("threshold = 950", "a score lies between 0 and 100"),
         ("exclude = ['a[']", "in `exclude`: 'a['"),
+        ("exclude = ['!a']", "a pattern cannot be negated"),
+        ("include = ['a\\b']", "folders are separated by /"),
         ("model = '../m'", "must be a path inside the project"),
         ("model = 'app.php'", "it is not a riskrank model\nhint: "),
     ] {

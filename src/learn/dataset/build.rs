@@ -49,6 +49,8 @@ struct Job<'j> {
 }
 
 pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
+    fs::read_dir(sources.repos)
+        .with_context(|| format!("cannot read '{}'", sources.repos.display()))?;
     let advisories = Advisories::read(sources.advisories)?.0;
     let given = sources.snapshots.map(given::read).transpose()?.unwrap_or_default();
     // Given snapshots come first: a run that is cut short can then already be evaluated.

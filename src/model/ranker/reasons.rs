@@ -291,7 +291,7 @@ fn describe_flow(units: &[&Unit], sink: Option<Topic>) -> Option<(String, Vec<u3
     let flow = flows.find(|flow| sink.is_none_or(|sink| sink == flow.sink))?;
     let mut lines = vec![flow.span.start, flow.span.end];
     lines.dedup();
-    Some((format!("request input reaches {} ({})", flow.sink.sink()?, flow.span), lines))
+    Some((flow.to_string(), lines))
 }
 
 fn describe_history(group: Group, history: &FileHistory) -> Option<String> {

@@ -15,11 +15,12 @@ pub(crate) enum Purpose {
 const SECURITY: &str = r"cve-\d{4} | ghsa- | vulnerab | \b(?:xss|xxe|ssrf|rce|lfi|rfi|sqli|re?dos|idor|exploit\w*)\b
     | (?:sql|code|command|shell|header|html|script|ldap|template|object|csv|crlf|xml|log)[\ _-]injection
     | cross.site | (?:path|directory).traversal | zip.?slip | open.redirect | denial.of.service
-    | \b(?:csrf|xsrf)\b | prototype.pollution | request.smuggling | session.fixation | timing.attack
+    | (?:fix|prevent|missing|protect|against).{0,30}[cx]srf | [cx]srf.{0,20}(?:fix|attack|issue|bug|protect)
+    | prototype.pollution | request.smuggling | session.fixation | timing.attack
     | privilege.escalation | (?:remote|arbitrary)\ (?:code|command|file) | (?:information|path).(?:disclosure|leak)
     | security[\ :_-]+(?:fix|issue|bug|hole|flaw|problem|patch|risk|advisor|breach|report|\d)
     | fix\w*\ (?:\w+\ ){0,2}security\b | ^security: | \bhuntr\b | hackerone | \b(?:attackers?|malicious)\b";
-const HARDENING: &str = r"\b(?:escap|saniti[sz]|harden|insecure|unsafe|secur|bypass|unauthori[sz]ed|permission|whitelist
+const HARDENING: &str = r"\b(?:[cx]srf|escap|saniti[sz]|harden|insecure|unsafe|secur|bypass|unauthori[sz]ed|permission|whitelist
     |blacklist|allowlist|validat|overflow|infinite.loop|untrusted|access.(?:check|control)|authenticat|authori[sz])";
 const BUG_FIX: &str =
     r"\b(?:fix|bug|crash|regression|hotfix|npe|broken|incorrect|wrong|prevent|avoid)";
@@ -76,6 +77,8 @@ fn purposes() {
         ("Fix XSS in the search box", Purpose::Security),
         ("Limit part count\n\nThis is CVE-2030-1234.", Purpose::Security),
         ("[SECURITY-12] Check the owner", Purpose::Security),
+        ("Add CSRF protection to the form", Purpose::Security),
+        ("Upgrade the CSRF library", Purpose::Hardening),
         ("Escape the title", Purpose::Hardening),
         ("Use dependency injection for the source", Purpose::Other),
         ("Fixed a crash", Purpose::BugFix),

@@ -68,7 +68,9 @@ pub(crate) struct History {
 impl History {
     /// The error says why there is no whole history. In a cut-off one every file would look new.
     pub(crate) fn of_target(target: &Target, cache: &Cache) -> Result<History> {
-        let repo = target.repo.as_ref().context("this is not a git repository")?;
+        let repo = target.repo.as_ref().with_context(|| {
+            format!("the project, '{}', is not a git repository", target.root.display())
+        })?;
         ensure!(
             !repo.is_shallow()?,
             "this clone is shallow; `git fetch --unshallow` brings its history"
