@@ -11,7 +11,7 @@ use crate::metrics::Measured;
 use crate::model::ranker::{Assessor, Ranker};
 use crate::model::table::MetricsModel;
 use crate::project::Project;
-use crate::source::{Skip, Tree};
+use crate::source::{Skip, Tree, is_licence};
 
 impl Reader<'_> {
     /// Measures both trees, for a model that was learnt from a table.
@@ -38,7 +38,9 @@ impl Reader<'_> {
         base: &Tree,
     ) -> Result<Assessor<'m>> {
         let mut sources = Xxh3::new();
-        for entry in base.entries.iter().filter(|entry| lang::language_of(&entry.path).is_some()) {
+        // Licence files decide which folders are libraries, and so which files count.
+        let matters = |path: &str| lang::language_of(path).is_some() || is_licence(path);
+        for entry in base.entries.iter().filter(|entry| matters(&entry.path)) {
             for part in [&entry.path, "\0", entry.blob().unwrap_or(""), "\0"] {
                 sources.update(part.as_bytes());
             }

@@ -12,7 +12,7 @@ pub(crate) fn bundled_folders<'f>(
     tree: &Tree,
     headers: impl Iterator<Item = (&'f str, &'f str)>,
 ) -> Vec<String> {
-    let licences = || tree.entries.iter().filter(|entry| is_licence(name_of(&entry.path)));
+    let licences = || tree.entries.iter().filter(|entry| is_licence(&entry.path));
     let mut folders: HashMap<&str, Holders> =
         licences().map(|entry| (folder_of(&entry.path), Holders::default())).collect();
     if folders.keys().all(|folder| folder.is_empty()) {
@@ -51,7 +51,8 @@ pub(crate) fn bundled_folders<'f>(
     foreign
 }
 
-fn is_licence(name: &str) -> bool {
+pub(crate) fn is_licence(path: &str) -> bool {
+    let name = name_of(path);
     let (stem, extension) = name.split_once('.').unwrap_or((name, "txt"));
     let is_one_of =
         |word: &str, known: &[&str]| known.iter().any(|known| known.eq_ignore_ascii_case(word));

@@ -7,7 +7,7 @@ mod skip;
 mod target;
 mod tree;
 
-pub(crate) use bundled::bundled_folders;
+pub(crate) use bundled::{bundled_folders, is_licence};
 pub(crate) use role::Role;
 pub(crate) use scope::Scope;
 pub(crate) use skip::{MAX_FILE_BYTES, Skip, Skipped, unread_language};
