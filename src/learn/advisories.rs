@@ -20,7 +20,8 @@ pub(crate) struct Advisory {
     pub(crate) severity: String,
 }
 
-/// Advisories by repository, as `owner/name`.
+/// Advisories by repository, as `owner/name` in lower case: hosts ignore the case, so sources
+/// differ in it.
 #[derive(Default)]
 pub(crate) struct Advisories(pub(crate) BTreeMap<String, Vec<Advisory>>);
 
@@ -45,7 +46,7 @@ impl Advisories {
     }
 
     fn add(&mut self, repo: &str, commit: &str, mut advisory: Advisory) {
-        let known = self.0.entry(repo_name(repo)).or_default();
+        let known = self.0.entry(repo_name(repo).to_lowercase()).or_default();
         let commit = commit.to_ascii_lowercase();
         match known.iter_mut().rfind(|known| known.id == advisory.id) {
             Some(known) if known.commits.contains(&commit) => {}
@@ -167,7 +168,7 @@ mod tests {
                 "events": [{"introduced": "0"}, {"fixed": "abcdef1"}]}]}],
             "references": [{"type": "FIX", "url": "https://git.example/shop/app/commit/abcdef2#diff"}]}"#;
         let table = "\u{feff}Our fixes\r\nAdvisory;Repo;Commit;CWE;Severity\r\n\r\n\
-            A-1;shop/app;ABCDEF1;CWE-79;Medium\r\nA-1;shop/app;abcdef2;CWE-79;Medium\r\n";
+            A-1;shop/app;ABCDEF1;CWE-79;Medium\r\nA-1;Shop/App;abcdef2;CWE-79;Medium\r\n";
         let commits = vec!["abcdef1".into(), "abcdef2".into()];
         let expected =
             [Advisory { id: "A-1".into(), commits, cwes: vec![79], severity: "medium".into() }];

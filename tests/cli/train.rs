@@ -30,7 +30,7 @@ fn workshop() -> Scratch {
         for number in [5, 11] {
             project.write(format!("f{number}.php"), teapot(number, "cool($pot);"));
             let commit = project.commit_on("2020-03-01", "Mend");
-            table += &format!("{owner}-{number},{owner}/app,{commit},CWE-20\n");
+            table += &format!("{owner}-{number},{owner}/App,{commit},CWE-20\n");
         }
         fs::create_dir_all(workshop.root().join("clones")).unwrap();
         fs::rename(project.root(), workshop.root().join(format!("clones/{owner}+app"))).unwrap();

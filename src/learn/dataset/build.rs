@@ -17,7 +17,7 @@ use crate::git::Repo;
 use crate::learn::advisories::{Advisories, Advisory};
 use crate::project::Project;
 use crate::project::history::{History, Log};
-use crate::source::{Scope, Tree};
+use crate::source::{Scope, Tree, name_of};
 use crate::{lang, output};
 
 /// Fixes further from a snapshot than this are about other code.
@@ -42,33 +42,31 @@ pub(crate) struct Tally {
 }
 
 struct Job<'j> {
-    name: &'j str,
+    name: String,
     repo: Repo,
     advisories: &'j [Advisory],
     given: Vec<&'j Given>,
 }
 
 pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
-    fs::read_dir(sources.repos)
-        .with_context(|| format!("cannot read '{}'", sources.repos.display()))?;
+    let clones = Clones::list(sources.repos)?;
     let advisories = Advisories::read(sources.advisories)?.0;
     let given = sources.snapshots.map(given::read).transpose()?.unwrap_or_default();
     // Given snapshots come first: a run that is cut short can then already be evaluated.
-    let given_names: BTreeSet<_> = given.iter().map(|given| given.repo.as_str()).collect();
-    let other_names =
-        advisories.keys().map(String::as_str).filter(|name| !given_names.contains(name));
+    let given_names: BTreeSet<_> = given.iter().map(|given| given.repo.to_lowercase()).collect();
+    let other_names = advisories.keys().filter(|name| !given_names.contains(*name));
     let (mut tally, mut jobs) = (Tally::default(), Vec::new());
-    for name in given_names.iter().copied().chain(other_names) {
-        let Some(repo) = find_clone(sources.repos, name) else {
-            ensure!(!given_names.contains(name), no_clone(sources.repos, name));
+    for key in given_names.iter().chain(other_names) {
+        let Some((name, repo)) = clones.find(key) else {
+            ensure!(!given_names.contains(key), no_clone(sources.repos, key));
             tally.without_clone += 1;
             continue;
         };
-        let given = given.iter().filter(|given| given.repo == name).collect();
+        let given = given.iter().filter(|given| given.repo.to_lowercase() == *key).collect();
         jobs.push(Job {
             name,
             repo,
-            advisories: advisories.get(name).map_or(&[], Vec::as_slice),
+            advisories: advisories.get(key).map_or(&[], Vec::as_slice),
             given,
         });
     }
@@ -88,11 +86,32 @@ pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
     Ok(tally)
 }
 
-fn find_clone(repos: &Path, name: &str) -> Option<Repo> {
-    let joined = name.replace('/', "+");
-    let places =
-        [format!("{joined}/repo"), joined, name.into(), crate::source::name_of(name).into()];
-    places.iter().find_map(|place| Repo::at(&dunce::canonicalize(repos.join(place)).ok()?))
+/// Folders that may be clones, by their name in lower case: `owner/name`, or `name` alone.
+struct Clones(BTreeMap<String, (String, PathBuf)>);
+
+impl Clones {
+    fn list(repos: &Path) -> Result<Clones> {
+        let repos = dunce::canonicalize(repos)
+            .with_context(|| format!("cannot read '{}'", repos.display()))?;
+        let found = walkdir::WalkDir::new(&repos)
+            .min_depth(1)
+            .max_depth(2)
+            .follow_links(true)
+            .into_iter()
+            .flatten();
+        let named = found.filter_map(|entry| {
+            let name = entry.path().strip_prefix(&repos).ok()?.to_str()?.replace(['+', '\\'], "/");
+            Some((name.to_lowercase(), (name, entry.into_path())))
+        });
+        Ok(Clones(named.collect()))
+    }
+
+    /// The repository's name as its folder spells it, and the clone.
+    fn find(&self, key: &str) -> Option<(String, Repo)> {
+        let open = |folder: &Path| Repo::at(folder).or_else(|| Repo::at(&folder.join("repo")));
+        let whole = self.0.get(key).and_then(|(name, folder)| Some((name.clone(), open(folder)?)));
+        whole.or_else(|| Some((key.into(), open(&self.0.get(name_of(key))?.1)?)))
+    }
 }
 
 fn no_clone(repos: &Path, name: &str) -> anyhow::Error {
@@ -141,7 +160,7 @@ impl Job<'_> {
             .iter()
             .filter(|entry| entry.parents.is_empty() || entry.id.starts_with("00"));
         Ok(Record {
-            repo: self.name.into(),
+            repo: self.name.clone(),
             fold: self.given.iter().find_map(|given| given.fold),
             lineage: sampled.map(|entry| entry.id.clone()).collect(),
             advisories: self.advisories.to_vec(),

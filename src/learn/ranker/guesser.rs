@@ -14,7 +14,8 @@ use crate::learn::advisories::{Advisory, cwe_number};
 use crate::learn::csv_file::CsvFile;
 use crate::model::ranker::{Family, Guesser};
 
-const PENALTY: f32 = 0.5;
+const WORD_PENALTY: f32 = 2.0;
+const CLUE_PENALTY: f32 = 0.5;
 /// A word has weights only if the fixed files of this many projects have it.
 const MIN_PROJECTS: usize = 8;
 
@@ -163,21 +164,22 @@ pub(super) fn fit(
                 .for_each(|curvature| *curvature += weight * value * value / classes as f32);
         }
     }
-    let weights =
-        fit::minimise(&vec![PENALTY; curvatures.len()], &curvatures, |weights, gradient| {
-            let mut loss = 0.0;
-            for (inputs, class, weight) in &examples {
-                let mut misses = Guesser::chances(weights, classes, inputs);
-                loss -= f64::from(*weight) * libm::log(misses[*class].max(f64::MIN_POSITIVE));
-                misses[*class] -= 1.0;
-                for &(place, value) in inputs {
-                    let run = &mut gradient[place as usize * classes..][..classes];
-                    run.iter_mut()
-                        .zip(&misses)
-                        .for_each(|(slope, &miss)| *slope += weight * value * miss as f32);
-                }
+    let mut penalties = vec![CLUE_PENALTY; curvatures.len()];
+    penalties[..guesser.words.len() * classes].fill(WORD_PENALTY);
+    let weights = fit::minimise(&penalties, &curvatures, |weights, gradient| {
+        let mut loss = 0.0;
+        for (inputs, class, weight) in &examples {
+            let mut misses = Guesser::chances(weights, classes, inputs);
+            loss -= f64::from(*weight) * libm::log(misses[*class].max(f64::MIN_POSITIVE));
+            misses[*class] -= 1.0;
+            for &(place, value) in inputs {
+                let run = &mut gradient[place as usize * classes..][..classes];
+                run.iter_mut()
+                    .zip(&misses)
+                    .for_each(|(slope, &miss)| *slope += weight * value * miss as f32);
             }
-            loss
-        })?;
+        }
+        loss
+    })?;
     Ok(Guesser { weights, ..guesser })
 }
