@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::scanning::load_model;
@@ -16,11 +16,11 @@ use crate::model::Kind;
 use crate::output;
 use crate::report::check::replay::Replay;
 use crate::report::check::{Format, Report};
-use crate::source::{self, Target, Tree};
+use crate::source::{self, Scope, Target, Tree};
 
 #[derive(Args)]
 pub(super) struct Flags {
-    /// A repository, or the folders or files in one to judge [default: .]
+    /// A repository, or the folders or files in one to judge [default: all of this repository]
     paths: Vec<PathBuf>,
     /// Compare with where the head left this commit [default: from CI, or the default branch]
     #[arg(long, value_name = "REV")]
@@ -93,7 +93,11 @@ pub(super) fn run(mut flags: Flags, global: &Global) -> Result<Outcome> {
     flags.accept = flags.accept.or_else(|| change::variable("RISKRANK_ACCEPT"));
     let has_reason = flags.accept.as_ref().is_none_or(|reason| !reason.trim().is_empty());
     ensure!(has_reason, "--accept needs a reason, such as who reviewed the change");
-    let target = Target::find(&flags.paths, None)?;
+    let mut target = Target::find(&flags.paths, None)?;
+    if flags.paths.is_empty() {
+        // As with a commit, the current folder does not narrow the change.
+        target.asked = vec![String::new()];
+    }
     let Some(repo) = &target.repo else {
         return Err(hinted(
             format!(
@@ -113,7 +117,10 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let (base, head) = (flags.base.as_deref(), flags.head.as_deref());
     let range = Range::find(repo, &Request { base, head, staged: flags.staged, paths })?;
     let (base, head) = range.trees(repo)?;
-    let config = Config::load(global.config.as_deref(), &base)?;
+    let config_in =
+        |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
+    let changes_config = config_in(&base) != config_in(&head);
+    let config = config_of(flags, global, &base, changes_config.then_some(&head))?;
     let model = load_model(flags.model.as_deref(), &config, &base)?;
     let lists_unchanged = range.pre_commit == Some(Hook::Files);
     let rule = Rule { lists_unchanged, ..flags.rule(&config) };
@@ -155,8 +162,6 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
         output::notice(format!("cannot say which reviews lapse: {cause}"));
         Vec::new()
     });
-    let config_in =
-        |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
     let report = Report {
         model: &model.id,
         range: &range,
@@ -167,10 +172,27 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
         files: &files,
         flagged: &flagged,
         lapsing: &lapsing,
-        changes_config: config_in(&base) != config_in(&head),
+        changes_config,
     };
     flags.emit(|format| format.render(&report))?;
     Ok(if report.verdict == Verdict::Failed { Outcome::Failed } else { Outcome::Passed })
+}
+
+/// The base's config. A change may not break it, since every later check would then stop; and
+/// if it is broken, only an accepted change that mends it can go on.
+fn config_of(flags: &Flags, global: &Global, base: &Tree, edited: Option<&Tree>) -> Result<Config> {
+    let load = |tree| {
+        Config::load(global.config.as_deref(), tree).and_then(|it| Scope::new(&it).map(|_| it))
+    };
+    let new = edited.map(load).transpose().context("the change breaks the config")?;
+    match (load(base), new) {
+        (Err(_), Some(new)) if flags.accept.is_some() => Ok(new),
+        (Err(cause), Some(_)) => Err(hinted(
+            format!("the base's config is broken: {cause:#}"),
+            "have the mended config reviewed, then pass it with --accept or RISKRANK_ACCEPT",
+        )),
+        (config, _) => config,
+    }
 }
 
 /// The settings are those on disk, since trying them out is what a replay is for.

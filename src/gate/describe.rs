@@ -65,8 +65,14 @@ fn describe_file<'c>(assessor: &Assessor, judged: &'c Judged, concern: Concern) 
 
     // What the changed lines do comes before what the file as a whole does.
     let leading = changed.iter().take(REASONS);
-    let mut reasons: Vec<_> =
-        leading.flat_map(|&(place, ..)| explainer.unit_reasons(place, REASONS)).collect();
+    let flows = judged.new_flows.iter().map(|flow| Reason {
+        text: flow.to_string(),
+        weight: 0.0,
+        lines: vec![flow.span.start, flow.span.end],
+    });
+    let mut reasons: Vec<_> = flows
+        .chain(leading.flat_map(|&(place, ..)| explainer.unit_reasons(place, REASONS)))
+        .collect();
     reasons.retain(|reason| changed_line_of(reason).is_some());
     let line = (reasons.iter().find_map(changed_line_of))
         .or_else(|| changed.iter().find_map(|(_, unit, _)| first_changed(unit.span)))

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::FailOn;
-use crate::lang::{FileFacts, Hunk, Span};
+use crate::lang::{Count, FileFacts, Flow, Hunk, Span};
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::model::ranker::Assessor;
@@ -93,7 +93,9 @@ impl Rule {
             return Some(Concern::Added);
         }
         let is_or_was_high = is_high(file.score) || file.score_before.is_some_and(is_high);
-        (is_or_was_high && (file.is_touched || self.lists_unchanged)).then_some(Concern::Touched)
+        let touches = is_or_was_high && (file.is_touched || self.lists_unchanged);
+        // A small file seldom scores high, however plain its flaw.
+        (touches || !file.new_flows.is_empty()).then_some(Concern::Touched)
     }
 
     pub(crate) fn fails(&self, concern: Concern) -> bool {
@@ -119,7 +121,8 @@ impl Rule {
 pub(crate) enum Concern {
     /// The change brings new high-risk code.
     Added,
-    /// It changes high-risk code without clearly adding to the risk.
+    /// It changes high-risk code without clearly adding to the risk, or it takes request input to
+    /// a dangerous call.
     Touched,
 }
 
@@ -141,6 +144,7 @@ pub(crate) struct Judged<'c> {
     pub(crate) factor: Option<f64>,
     /// Whether more than its name, layout and comments changed.
     pub(crate) is_touched: bool,
+    pub(crate) new_flows: Vec<Flow>,
     /// One for each unit.
     origins: Vec<Origin<'c>>,
 }
@@ -168,6 +172,7 @@ fn judge_with<'c>(
             // Rounded, so that the figure that is shown is the one that was judged.
             factor: risks.rise.map(|rise| (libm::exp(rise.into()) * 100.0).round() / 100.0),
             is_touched: !file.before.as_ref().is_some_and(is_same),
+            new_flows: new_flows(file, &origins),
             origins,
         }
     };
@@ -175,4 +180,19 @@ fn judge_with<'c>(
     let mut judged: Vec<_> = traced.filter(|(file, _)| file.is_asked).map(judge_file).collect();
     judged.sort_by(|a, b| b.score.total_cmp(&a.score));
     judged
+}
+
+/// The flows that start or end on a changed line, if the file has more of them than it had.
+fn new_flows(file: &ChangedFile, origins: &[Origin]) -> Vec<Flow> {
+    let count = |facts: &FileFacts| facts.counts[Count::InputFlows];
+    if count(&file.facts) <= file.before.as_ref().map_or(0, |before| count(&before.facts)) {
+        return Vec::new();
+    }
+    let changed = file.changed_lines();
+    let is_changed =
+        |line| changed.iter().any(|lines| lines.overlaps(Span { start: line, end: line }));
+    let units = file.facts.units.iter().zip(origins);
+    let written = units.filter(|(_, origin)| matches!(origin, Origin::New | Origin::Edited(_)));
+    let flows = written.flat_map(|(unit, _)| &unit.flows).copied();
+    flows.filter(|flow| is_changed(flow.span.start) || is_changed(flow.span.end)).collect()
 }

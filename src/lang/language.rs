@@ -22,6 +22,7 @@ pub(crate) enum Role {
     Parameters,
     Block,
     /// A block that only its indentation marks.
+    #[cfg_attr(not(feature = "python"), expect(dead_code))]
     Indented,
     If,
     Loop,

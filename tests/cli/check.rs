@@ -62,7 +62,7 @@ fn a_new_risky_file_fails_until_it_is_accepted() {
     assert_eq!(report["results"][0]["score_before"], Value::Null);
     assert_eq!(expect(&repo, "--accept reviewed", 0, &added)["verdict"], "accepted");
     assert_eq!(expect(&repo, "--fail-on never", 0, &added)["verdict"], "passed");
-    expect(&repo, "--threshold 100", 0, &[]);
+    expect(&repo, "--threshold 100", 0, &[("upload.php", "touched")]);
     expect(&repo, "admin", 0, &[]);
     Run::of(repo.riskrank("check --accept").arg(" ")).refused("needs a reason");
     let code = |reason| Run::of(repo.riskrank("check").env("RISKRANK_ACCEPT", reason)).code;
@@ -288,4 +288,30 @@ fn the_cache_changes_nothing_when_shared_or_damaged() {
         }
         race();
     }
+}
+
+#[test]
+fn input_that_reaches_a_dangerous_call_is_listed_in_a_small_file_too() {
+    let scratch = Scratch::repo(&[("box.php", PLAIN_PHP), ("lib/keep.txt", "")]);
+    scratch.write("run.php", "<?php\nsystem($_GET['c']);\n");
+    // From another folder, which narrows nothing.
+    let mut check = scratch.riskrank("check --base HEAD --format json");
+    let report = Run::of(check.current_dir(scratch.root().join("lib"))).ok();
+    let results = &serde_json::from_str::<Value>(&report).unwrap()["results"];
+    assert_eq!(column(results, "concern"), ["touched"]);
+    assert_eq!(results[0]["reasons"][0], "request input reaches a command (line 2)");
+    scratch.commit("Add");
+    scratch.write("run.php", "<?php\nsystem($_GET['d']);\n");
+    assert_eq!(scratch.json("check --base HEAD")["touched"], 0);
+}
+
+#[test]
+fn a_broken_config_is_refused_and_can_be_mended() {
+    let scratch = Scratch::repo(&[("box.php", PLAIN_PHP)]);
+    scratch.write("riskrank.toml", "treshold = 97");
+    scratch.run("check --base HEAD").refused("the change breaks the config");
+    scratch.commit("Break");
+    scratch.write("riskrank.toml", "threshold = 97");
+    scratch.run("check --base HEAD").refused("the base's config is broken");
+    assert_eq!(scratch.json("check --base HEAD --accept mended")["threshold"], 97.0);
 }
