@@ -156,18 +156,11 @@ impl<'t> Setup<'t> {
         &self,
     ) -> Result<(Project<T>, Option<History>)> {
         let scope = Scope::new(&self.config)?;
-        let (project, history) = std::thread::scope(|threads| {
-            let history = self
-                .wants_history
-                .then(|| threads.spawn(|| History::of_target(self.target, &self.cache)));
-            let project = Project::load(&self.tree, &scope, &self.target.asked, &self.cache);
-            (
-                project,
-                history.map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                }),
-            )
-        });
+        // The log holds one of the pool's threads, which leaves git a core of its own.
+        let (history, project) = rayon::join(
+            || self.wants_history.then(|| History::of_target(self.target, &self.cache)),
+            || Project::load(&self.tree, &scope, &self.target.asked, &self.cache),
+        );
         if !project.files.iter().any(|file| file.is_asked) {
             return Err(nothing_to_scan(&project));
         }

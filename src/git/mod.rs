@@ -64,6 +64,10 @@ impl Repo {
         if !self.is_bare() {
             git.arg("--work-tree").arg(&self.root);
         }
+        if args[0] == "log" {
+            // A log needs only the latest trees, and a cache that small stays in the processor's.
+            git.args(["-c", "core.deltaBaseCacheLimit=8m"]);
+        }
         git.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).args(args);
         git.env_remove("GIT_WORK_TREE").env_remove("GIT_COMMON_DIR").envs([
             ("GIT_ALLOW_PROTOCOL", "none"),
