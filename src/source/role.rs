@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{folder_of, name_of};
-use crate::lang::{self, Count, FileFacts};
+use crate::lang::{self, Count, FileFacts, Word, WordKind};
 
 #[derive(
     Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize, clap::ValueEnum,
@@ -103,7 +103,7 @@ fn of_name(name: &str) -> Option<Role> {
 
 /// The role that shows only in a file's content.
 pub(super) fn of_content(path: &str, facts: &FileFacts) -> Option<Role> {
-    if is_minified(facts) || says_generated(&facts.header) {
+    if is_minified(facts) || is_bundle(path, facts) || says_generated(&facts.header) {
         Some(Role::Generated)
     } else if is_copied_script(path, &facts.header) {
         Some(Role::Vendored)
@@ -133,6 +133,12 @@ fn is_copied_script(path: &str, header: &str) -> bool {
             .lines()
             .take(12)
             .any(|line| !line.contains("@since") && line.split_whitespace().any(is_release))
+}
+
+/// A bundler's output loads each module through its own function, which sources seldom name.
+fn is_bundle(path: &str, facts: &FileFacts) -> bool {
+    let loader = Word::new(WordKind::Call, b"__webpack_require__");
+    path.ends_with(".js") && facts.words.iter().any(|&(word, calls)| word == loader && calls >= 5)
 }
 
 fn is_minified(facts: &FileFacts) -> bool {
@@ -217,6 +223,7 @@ mod tests {
             ("lang/load.php", "<?php if ($_GET['l']) include $_GET['l'];", None),
             ("site/js/slider.js", "/*! slider v2.0.1 */ f();", Some(Vendored)),
             ("src/slider.js", "/*! slider v2.0.1 */ f();", None),
+            ("a.js", &"__webpack_require__(1);\n".repeat(5), Some(Generated)),
             ("a.js", &"if(a)b(c);".repeat(400), Some(Generated)),
         ] {
             let syntax = lang::Syntax::parse(lang::language_of(path).unwrap(), text).unwrap();
