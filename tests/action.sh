@@ -21,7 +21,7 @@ server=file://$scratch/server
 release=server/OWNER/riskrank/releases/download/$tag
 archive=riskrank-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/').tar.gz
 mkdir -p "$release" action cache/{restore,save} codeql/upload-sarif kept
-cp -r "$project"/{action.yml,action,Cargo.toml} action
+cp -R "$project"/{action.yml,action,Cargo.toml} action
 tar -czf "$release/$archive" -C "$(dirname "$program")" riskrank
 (cd "$release" && sha256sum "$archive" >SHA256SUMS)
 
@@ -51,7 +51,7 @@ pinned() { grep -m 1 -oE "$1/[a-z-]+@[0-9a-f]+" action/action.yml | sed 's|/[a-z
 git init -q -b main origin
 git -C origin commit -q --allow-empty -m Start
 git -C origin branch empty
-cp -r "$project/examples/shop/web/lib" origin
+cp -R "$project/examples/shop/web/lib" origin
 git -C origin add . && git -C origin commit -qm Shop
 base=$(git -C origin rev-parse HEAD)
 pull_request() {
