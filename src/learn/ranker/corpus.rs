@@ -128,11 +128,9 @@ impl Corpus {
             words.into_iter().for_each(|word| usage.entry(word).or_default()[fold as usize] += 1);
         }
         let least = self.min_owners(Folds::default());
-        let mut common: Vec<_> = usage
-            .clone()
-            .into_iter()
-            .filter(|(_, it)| total(it, Folds::default()) >= least)
-            .collect();
+        let is_common = |(_, it): &(_, &ByFold)| total(it, Folds::default()) >= least;
+        let mut common: Vec<_> =
+            usage.iter().filter(is_common).map(|(&word, &it)| (word, it)).collect();
         // A project's name is no feature, unless most owners use it as an ordinary word.
         let names = self.projects.iter().flat_map(|project| project.repo.split('/'));
         let names: HashSet<_> =
