@@ -15,22 +15,23 @@ impl Reader<'_> {
     pub(crate) fn lapsing(&self, [base, head]: [&Tree; 2], change: &Change) -> Result<Vec<Record>> {
         let old =
             change.files.iter().filter_map(|file| file.before.as_ref()).chain(&change.deleted);
-        let mut before: Vec<Code> = old.map(|it| (&*it.path, &it.facts)).collect();
-        let mut after: Vec<Code> = change.files.iter().map(|it| (&*it.path, &it.facts)).collect();
+        let mut before: Vec<_> = old.map(|it| Code { path: &it.path, facts: &it.facts }).collect();
+        let mut after: Vec<_> =
+            change.files.iter().map(|it| Code { path: &it.path, facts: &it.facts }).collect();
         if before.is_empty() {
             return Ok(Vec::new());
         }
         let records = review::matching(record::in_tree(base)?, &before);
 
         // Only the file that a record names can tell code that moved from code that was copied.
-        let mut known: HashSet<_> = before.iter().map(|&(path, _)| path).collect();
+        let mut known: HashSet<_> = before.iter().map(|code| code.path).collect();
         let homes = records.iter().filter_map(|record| base.entry(&record.path));
         let homes = homes.filter(|entry| known.insert(&entry.path));
         let homes: Vec<_> =
             homes.filter_map(|it| Some((it, lang::language_of(&it.path)?))).collect();
         let facts = load::<FileFacts>(base, &homes, self.cache);
         for ((entry, _), facts) in homes.iter().zip(&facts) {
-            let unchanged = facts.iter().map(|facts| (&*entry.path, facts));
+            let unchanged = facts.iter().map(|facts| Code { path: &entry.path, facts });
             before.extend(unchanged.clone());
             after.extend(unchanged);
         }

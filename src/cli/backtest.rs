@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 
+use super::output_flags::OutputFlags;
 use super::scanning::{ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::error::hinted;
 use crate::git::Repo;
 use crate::learn::advisories::{Advisories, Advisory, repo_name};
 use crate::learn::backtest::{self, Evidence, Question};
-use crate::output;
+
 use crate::report::backtest::{Format, render};
 use crate::source::Target;
 
@@ -36,16 +37,14 @@ pub(super) struct Flags {
     /// Count the fixes of this many days after the ranked commit
     #[arg(long, value_name = "N", default_value_t = 730)]
     days: u32,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     #[command(flatten)]
     scoring: ScoringFlags,
 }
 
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let format = flags.output.format()?;
     let mut target = Target::find(std::slice::from_ref(&flags.path), flags.scoring.rev.as_deref())?;
     let Some(repo) = &target.repo else {
         let message = format!("'{}' is not in a git repository", flags.path.display());
@@ -61,10 +60,7 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let files = &scored.project.files;
     let outcome = hindsight.judge(repo, &setup.tree, files, &scored.scorer)?;
     let trained_on_it = backtest::was_trained_on(&setup.model, repo, files)?;
-    output::emit(
-        flags.output.as_deref(),
-        render(flags.format, &question, &outcome, trained_on_it)?.as_bytes(),
-    )?;
+    flags.output.emit(&render(format, &question, &outcome, trained_on_it)?)?;
     Ok(Outcome::Passed)
 }
 

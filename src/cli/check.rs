@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 
+use super::output_flags::OutputFlags;
 use super::scanning::load_model;
 use super::{Global, Outcome};
 use crate::change::{self, Hook, Range, Reader, Request, Selection};
@@ -50,11 +51,8 @@ pub(super) struct Flags {
     /// Score with this model instead of the bundled one
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     /// Also write this format to this file, as in sarif=riskrank.sarif; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
     also: Vec<(Format, PathBuf)>,
@@ -81,10 +79,11 @@ impl Flags {
     }
 
     fn emit(&self, render: impl Fn(Format) -> Result<Vec<u8>>) -> Result<()> {
+        let format = self.output.format()?;
         for (format, file) in &self.also {
             output::emit(Some(file), &render(*format)?)?;
         }
-        output::emit(self.output.as_deref(), &render(self.format)?)
+        self.output.emit(&render(format)?)
     }
 }
 
@@ -203,8 +202,9 @@ fn replay(
     paths: &[String],
     count: u32,
 ) -> Result<Outcome> {
-    let formats = flags.also.iter().map(|(format, _)| format).chain([&flags.format]);
-    formats.copied().try_for_each(Replay::require_format)?;
+    let mut formats =
+        flags.also.iter().map(|&(format, _)| format).chain([flags.output.format()?]);
+    formats.try_for_each(Replay::require_format)?;
     let tip = repo.require_commit(flags.head.as_deref().unwrap_or("HEAD"))?;
     let today =
         if repo.is_bare() { Tree::of_commit(repo, &tip)? } else { Tree::of_work_tree(repo, &[])? };

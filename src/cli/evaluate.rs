@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::Outcome;
+use super::output_flags::OutputFlags;
 use super::table_flags::{LayoutFlags, RecipeFlags, between, spare_tables};
 use crate::learn::table::{self, Experiment, Learner, Plan, Protocol, Split, VersionOrder};
-use crate::output;
+
 use crate::report::evaluation::{self, Format};
 
 #[derive(Args)]
@@ -41,12 +42,8 @@ pub(super) struct Flags {
     /// The same seed gives the same figures
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// The form of the report
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write the report to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     #[command(flatten)]
     layout: LayoutFlags,
     #[command(flatten)]
@@ -59,13 +56,13 @@ pub(super) fn run(flags: Flags) -> Result<Outcome> {
         0.0 < test_share && test_share < 1.0,
         "--test-share must lie between 0 and 1, as 0.2 does"
     );
-    spare_tables(&flags.tables, flags.output.as_deref())?;
+    spare_tables(&flags.tables, flags.output.file())?;
+    let format = flags.output.format()?;
     let recipe = flags.recipe.resolve()?;
     let table = table::load(&flags.tables, &flags.layout.resolve())?;
     let split = flags.split.unwrap_or_else(|| Split::safest(&table, folds));
     let plan = Plan { protocol, split, folds, test_share, version_order, repeats, seed };
     let experiment = Experiment { table, learners: flags.learner, recipe, plan };
-    let report = evaluation::render(flags.format, &experiment, &experiment.run()?)?;
-    output::emit(flags.output.as_deref(), report.as_bytes())?;
+    flags.output.emit(&evaluation::render(format, &experiment, &experiment.run()?)?)?;
     Ok(Outcome::Passed)
 }

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::Args;
 
+use super::output_flags::OutputFlags;
 use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::error::hinted;
 use crate::lang::Count;
 use crate::metrics::Level;
-use crate::output;
+
 use crate::project::File;
 use crate::project::graph::Graph;
 use crate::rank::Order;
@@ -21,16 +22,14 @@ use crate::source::{Target, decode};
 pub(super) struct Flags {
     /// A source file
     file: PathBuf,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     #[command(flatten)]
     scoring: ScoringFlags,
 }
 
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let format = flags.output.format()?;
     let target = Target::find(std::slice::from_ref(&flags.file), flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
     let not_a_file = || {
@@ -73,7 +72,7 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         metrics: metrics(&project.files, place),
         source: source.lines().collect(),
     };
-    output::emit(flags.output.as_deref(), &explanation.render(flags.format)?)?;
+    flags.output.emit(&explanation.render(format)?)?;
     Ok(Outcome::Passed)
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
+use super::output_flags::OutputFlags;
 use super::{Global, Outcome};
 use crate::config::Config;
 use crate::error::hinted;
@@ -25,11 +26,8 @@ pub(super) struct Flags {
     /// What a row is: `class` and `function` give CK's tables, `file` Walden's
     #[arg(long, value_enum, default_value = "file")]
     level: Level,
-    #[arg(long, value_enum, default_value = "csv")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     /// Print the definition of every column instead, as Markdown
     #[arg(long, conflicts_with_all = ["path", "rev", "level", "format"])]
     describe: bool,
@@ -37,9 +35,10 @@ pub(super) struct Flags {
 
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     if flags.describe {
-        output::emit(flags.output.as_deref(), metrics::page().as_bytes())?;
+        flags.output.emit(metrics::page().as_bytes())?;
         return Ok(Outcome::Passed);
     }
+    let format = flags.output.format()?;
     let target = Target::find(std::slice::from_ref(&flags.path), flags.rev.as_deref())?;
     let mut tree = target.tree()?;
     let config = Config::load(global.config.as_deref(), &tree)?;
@@ -58,8 +57,8 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         ));
     }
     let metrics = Metrics::of(&project.files);
-    let table = render(flags.format, flags.level, &metrics.rows(flags.level), &project.skipped)?;
-    output::emit(flags.output.as_deref(), &table)?;
+    let table = render(format, flags.level, &metrics.rows(flags.level), &project.skipped)?;
+    flags.output.emit(&table)?;
     // Freeing it piece by piece would only delay the exit.
     std::mem::forget(metrics);
     std::mem::forget(project);

@@ -8,6 +8,7 @@ mod evaluate;
 mod explain;
 mod init;
 mod metrics;
+mod output_flags;
 mod planning;
 mod review;
 mod scan;

@@ -64,8 +64,17 @@ impl PlanFlags {
         let mut audit = Audit::new(files, candidates, reviews);
         audit.lines_per_hour =
             self.lines_per_hour.or(setup.config.lines_per_hour).unwrap_or(LINES_PER_HOUR);
-        audit.owners = self.owners(&setup.tree, is_page)?;
-        self.budget.into_iter().for_each(|budget| audit.plan(budget, level));
+        audit.owners = if self.by == Some(Grouping::Owner) || self.owner.is_some() {
+            Some(self.required_owners(&setup.tree)?)
+        } else if is_page {
+            let go_on = |cause: &anyhow::Error| output::notice(format!("no owners: {cause:#}"));
+            Owners::load(&setup.tree).inspect_err(go_on).unwrap_or(None)
+        } else {
+            None
+        };
+        if let Some(budget) = self.budget {
+            audit.plan(budget, level);
+        }
         Ok(Some(Audited {
             audit,
             by: self.by,
@@ -76,11 +85,7 @@ impl PlanFlags {
         }))
     }
 
-    fn owners(&self, tree: &Tree, is_page: bool) -> Result<Option<Owners>> {
-        if self.by != Some(Grouping::Owner) && self.owner.is_none() {
-            let go_on = |cause: &anyhow::Error| output::notice(format!("no owners: {cause:#}"));
-            return Ok(is_page.then(|| Owners::load(tree).inspect_err(go_on).ok()?).flatten());
-        }
+    fn required_owners(&self, tree: &Tree) -> Result<Owners> {
         let owners = Owners::load(tree)?.ok_or_else(|| {
             let hint = format!("add one as {}, or use --by folder", OWNERS_FILES.join(" or "));
             hinted("this project has no CODEOWNERS file", hint)
@@ -90,7 +95,7 @@ impl PlanFlags {
                 format!("CODEOWNERS does not name '{name}'"),
                 "`riskrank scan --by owner` lists the owners",
             )),
-            None => Ok(Some(owners)),
+            None => Ok(owners),
         }
     }
 }

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 
+use super::output_flags::OutputFlags;
 use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
+use crate::config::Config;
 use crate::error::hinted;
-use crate::lang::FileFacts;
 use crate::metrics::Level;
 use crate::plan::Audit;
+use crate::project::Project;
 use crate::rank::Order;
 use crate::report::review::{Format, Progress};
 use crate::review::{Ledger, Reviews, Signature, Subject, code_of, record};
-use crate::source::Target;
+use crate::source::{Scope, Target};
 use crate::{calendar, escape, output};
 
 #[derive(Args)]
@@ -38,7 +40,7 @@ enum Action {
     },
     /// Show the share of risk that reviews cover, and the reviews that have lapsed
     Status(Box<StatusFlags>),
-    /// Delete the records of files or functions
+    /// Delete the records of files or functions, even of those that no longer exist
     Remove(CodeFlags),
     /// Delete the records that have lapsed
     Prune {
@@ -61,11 +63,8 @@ struct CodeFlags {
 struct StatusFlags {
     /// Repositories, folders or files of one project [default: .]
     paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     #[command(flatten)]
     scoring: ScoringFlags,
 }
@@ -78,17 +77,19 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let done = match flags.action {
         Action::Status(flags) => return status(*flags, global),
         Action::Add { code, note, by } => {
-            let (target, subjects) = code.resolve()?;
+            let (target, subjects) = code.resolve(|paths| Target::find(paths, None))?;
             let by = by.map_or_else(|| git_user(&target), Ok)?;
             let signature = Signature { by, note, date: calendar::today().to_string() };
-            edit(&target, global, |ledger| ledger.add(&subjects, &signature))?
+            edit(target, global, |ledger| ledger.add(&subjects, &signature))?
         }
         Action::Remove(code) => {
-            let (target, subjects) = code.resolve()?;
-            edit(&target, global, |ledger| ledger.remove(&subjects))?
+            let (target, subjects) = code.resolve(Target::find_even_if_deleted)?;
+            edit(target, global, |ledger| ledger.remove(&subjects))?
         }
         Action::Prune { path } => {
-            edit(&Target::find(path.as_slice(), None)?, global, |ledger| ledger.prune())?
+            let target = Target::find_even_if_deleted(path.as_slice())?;
+            let asked = target.asked.clone();
+            edit(target, global, |ledger| ledger.prune(&asked))?
         }
     };
     let lines: String = done.iter().map(|line| escape::terminal(line) + "\n").collect();
@@ -97,11 +98,13 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
 }
 
 impl CodeFlags {
-    /// There is one subject for each of the target's asked paths.
-    fn resolve(&self) -> Result<(Target, Vec<Subject>)> {
-        let parse = |file: &PathBuf| Subject::parse(file, self.function.as_deref());
-        let (paths, subjects): (Vec<_>, _) = self.files.iter().map(parse).unzip();
-        Ok((Target::find(&paths, None)?, subjects))
+    fn resolve(&self, find: fn(&[PathBuf]) -> Result<Target>) -> Result<(Target, Vec<Subject>)> {
+        let (paths, lines): (Vec<_>, Vec<_>) =
+            self.files.iter().map(|file| Subject::split_lines(file)).unzip();
+        let target = find(&paths)?;
+        let subject = |(path, lines)| Subject { path, lines, function: self.function.clone() };
+        let subjects = target.asked.iter().cloned().zip(lines).map(subject).collect();
+        Ok((target, subjects))
     }
 }
 
@@ -113,22 +116,26 @@ fn git_user(target: &Target) -> Result<String> {
 }
 
 fn edit(
-    target: &Target,
+    mut target: Target,
     global: &Global,
     change: impl FnOnce(&Ledger) -> Result<Vec<String>>,
 ) -> Result<Vec<String>> {
     if target.revision.is_some() {
         return Err(hinted("a bare repository has no place for records", "use a clone of it"));
     }
-    let setup = Setup::new(target, &ScoringFlags::without_history(), global)?;
-    let records = record::load(target, &setup.tree)?;
-    let (project, _) = setup.load::<FileFacts>()?;
+    // A deleted path would be listed as unreadable, and its records could not be traced.
+    target.asked.retain(|path| target.root.join(path).exists());
+    let tree = target.tree()?;
+    let scope = Scope::new(&Config::load(global.config.as_deref(), &tree)?)?;
+    let records = record::load(&target, &tree)?;
+    let project: Project = Project::load(&tree, &scope, &target.asked, &global.cache(&target.root));
     let files = code_of(&project.files);
-    let reviews = Reviews::trace(records, &files, &setup.tree);
-    change(&Ledger { target, files, reviews })
+    let reviews = Reviews::trace(records, &files, &tree);
+    change(&Ledger { root: &target.root, files, skipped: &project.skipped, reviews })
 }
 
 fn status(flags: StatusFlags, global: &Global) -> Result<Outcome> {
+    let format = flags.output.format()?;
     let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
     let records = record::load(&target, &setup.tree)?;
@@ -142,6 +149,6 @@ fn status(flags: StatusFlags, global: &Global) -> Result<Outcome> {
         coverage.push((level, Audit::new(files.clone(), &candidates, reviews.clone()).total()));
     }
     let progress = Progress { coverage, reviews: &reviews, files: &files };
-    output::emit(flags.output.as_deref(), &progress.render(flags.format)?)?;
+    flags.output.emit(&progress.render(format)?)?;
     Ok(Outcome::Passed)
 }

@@ -6,17 +6,19 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
+use super::output_flags::OutputFlags;
 use super::planning::PlanFlags;
 use super::scanning::{Scored, ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::config::Threshold;
+use crate::error::hinted;
 use crate::lang::FileFacts;
 use crate::metrics::{Level, Metrics};
 use crate::output;
 use crate::rank::Order;
 use crate::report::scan::{ClassMetrics, Format, Report};
 use crate::review::code_of;
-use crate::source::Target;
+use crate::source::{Skipped, Target};
 use crate::wording::counted;
 
 #[derive(Args)]
@@ -34,11 +36,8 @@ pub(super) struct Flags {
     /// Exit with 1 if any score is higher than this
     #[arg(long, value_name = "SCORE")]
     fail_above: Option<Threshold>,
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
-    /// Write to this file instead of stdout
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags<Format>,
     #[command(flatten)]
     scoring: ScoringFlags,
     #[command(flatten)]
@@ -46,27 +45,29 @@ pub(super) struct Flags {
 }
 
 pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
+    let format = flags.output.format()?;
     let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
     if flags.level != Level::Class {
-        return scan(&flags, &setup, &setup.score()?, &ClassMetrics::default());
+        return scan(&flags, format, &setup, &setup.score()?, &ClassMetrics::default());
     }
     let scored = setup.score_measured()?;
-    scan(&flags, &setup, &scored, &ClassMetrics::of(&Metrics::of(&scored.project.files)))
+    scan(&flags, format, &setup, &scored, &ClassMetrics::of(&Metrics::of(&scored.project.files)))
 }
 
 fn scan<T: Borrow<FileFacts> + Sync>(
     flags: &Flags,
+    format: Format,
     setup: &Setup,
     Scored { project, scorer, used_history }: &Scored<T>,
     metrics: &ClassMetrics,
 ) -> Result<Outcome> {
     let candidates = scorer.rank(&project.files, flags.level, flags.order)?;
     let files = code_of(&project.files);
-    let audited = flags.planning.audit(setup, files, &candidates, flags.level, flags.format)?;
-    let listed = flags.format.listed(&candidates, audited.as_ref(), flags.top);
-    let results =
-        scorer.describe(&project.files, &listed, flags.level, flags.format == Format::Html);
+    let audited = flags.planning.audit(setup, files, &candidates, flags.level, format)?;
+    let listed = format.listed(&candidates, audited.as_ref(), flags.top);
+    let in_full = format == Format::Html;
+    let results = scorer.describe(&project.files, &listed, flags.level, in_full);
 
     let asked = || project.files.iter().filter(|file| file.is_asked);
     let report = Report {
@@ -84,14 +85,14 @@ fn scan<T: Borrow<FileFacts> + Sync>(
             .collect(),
         skipped: &project.skipped,
     };
-    output::emit(flags.output.as_deref(), &flags.format.render(&report)?)?;
+    flags.output.emit(&format.render(&report)?)?;
 
-    let unread: Vec<_> =
-        project.skipped.iter().filter(|skipped| skipped.reason.is_failure()).collect();
-    if flags.format == Format::Csv || flags.format == Format::Gitlab {
-        unread
-            .iter()
-            .for_each(|it| output::notice(format!("not ranked: {} ({})", it.path, it.reason)));
+    let mut unread = project.skipped.iter().filter(|skipped| skipped.reason.is_failure());
+    // The other formats have a place for these.
+    if matches!(format, Format::Csv | Format::Gitlab) {
+        for Skipped { path, reason } in unread.clone() {
+            output::notice(format!("not ranked: {path} ({reason})"));
+        }
     }
     let Some(Threshold(limit)) = flags.fail_above.or(setup.config.fail_above) else {
         return Ok(Outcome::Passed);
@@ -101,12 +102,9 @@ fn scan<T: Borrow<FileFacts> + Sync>(
         output::notice(format!("{} scored above {limit}", counted(above, flags.level.noun())));
         return Ok(Outcome::Failed);
     }
-    match unread.first() {
-        Some(unread) => Err(crate::error::hinted(
-            format!(
-                "cannot say that no score is above {limit}: {} was not ranked ({})",
-                unread.path, unread.reason
-            ),
+    match unread.next() {
+        Some(Skipped { path, reason }) => Err(hinted(
+            format!("cannot say that no score is above {limit}: {path} was not ranked ({reason})"),
             "mend the file, or name it under `exclude` in riskrank.toml",
         )),
         None => Ok(Outcome::Passed),

@@ -23,7 +23,7 @@ use crate::source::{Role, Scope, Skip, Target, Tree};
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub(super) struct ScoringFlags {
     /// Read this commit from git instead of the files on disk
     #[arg(long)]
@@ -59,12 +59,6 @@ pub(super) struct Scored<'m, T = FileFacts> {
     pub(super) project: Project<T>,
     pub(super) scorer: Scorer<'m>,
     pub(super) used_history: bool,
-}
-
-impl ScoringFlags {
-    pub(super) fn without_history() -> Self {
-        ScoringFlags { no_history: true, ..ScoringFlags::default() }
-    }
 }
 
 impl Global {
@@ -152,9 +146,7 @@ impl<'t> Setup<'t> {
     }
 
     /// Parses the project while git reads its log.
-    pub(super) fn load<T: Extract + Borrow<FileFacts>>(
-        &self,
-    ) -> Result<(Project<T>, Option<History>)> {
+    fn load<T: Extract + Borrow<FileFacts>>(&self) -> Result<(Project<T>, Option<History>)> {
         let scope = Scope::new(&self.config)?;
         // The log holds one of the pool's threads, which leaves git a core of its own.
         let (history, project) = rayon::join(

@@ -99,7 +99,7 @@ fn train_on_tables(learner: Learner, flags: Flags) -> Result<()> {
             Err(cause) => format!("wrote {file}, but `scan` will refuse it: {cause}; see --ignore"),
         });
     }
-    output::emit(None, evaluation::render(Format::Text, &experiment, &tests)?.as_bytes())
+    output::emit(None, &evaluation::render(Format::Text, &experiment, &tests)?)
 }
 
 fn train_ranker(data: &Path, flags: &Flags, global: &Global) -> Result<()> {

@@ -36,6 +36,7 @@ pub(super) fn choose(items: &[Item], room: usize, overhead: f64) -> Vec<usize> {
     fill(items, order, room)
 }
 
+/// Takes the leading items of `order` as they come, and solves those around the first misfit.
 fn fill(items: &[Item], order: Vec<usize>, mut room: usize) -> Vec<usize> {
     let cost = |place: &usize| items[*place].cost;
     let fitting = order.iter().take_while(|place| take(&mut room, cost(place))).count();
@@ -55,10 +56,12 @@ fn fill(items: &[Item], order: Vec<usize>, mut room: usize) -> Vec<usize> {
     chosen
 }
 
+/// Takes the cost out of the room, if it fits.
 fn take(room: &mut usize, cost: usize) -> bool {
     room.checked_sub(cost).map(|left| *room = left).is_some()
 }
 
+/// The best choice among `core`, by dynamic programming.
 fn solve(items: &[Item], core: &[usize], mut room: usize) -> Vec<usize> {
     let mut best = vec![0.0; room + 1];
     let mut improves = vec![vec![false; room + 1]; core.len()];

@@ -40,7 +40,14 @@ pub(crate) struct Audit<'a> {
     all_risk: f64,
 }
 
-/// How many times likelier a fix is here than in average code, which adds up where its log does not.
+/// So many lines read, and the share of all risk that they cover.
+#[derive(Clone, Copy)]
+pub(crate) struct CurvePoint {
+    pub(crate) lines: usize,
+    pub(crate) risk: f64,
+}
+
+/// How many times likelier a fix is here than in average code. Unlike its log, this can be added up.
 fn risk_of(candidate: &Candidate) -> f64 {
     libm::exp(candidate.risk.into())
 }
@@ -92,15 +99,17 @@ impl<'a> Audit<'a> {
 
     /// Lines read against the share of risk covered. It starts at what has been reviewed, and takes
     /// the most risk per line first.
-    pub(crate) fn effort_curve(&self) -> Vec<(usize, f64)> {
+    pub(crate) fn effort_curve(&self) -> Vec<CurvePoint> {
+        /// Points that are closer than this, across and up together, would not show apart.
         const LEAST_STEP: f64 = 0.004;
         let (total, items) = (self.total(), items(&self.unreviewed()));
-        let place = |(lines, risk): (usize, f64)| lines as f64 / total.all.lines as f64 + risk;
-        let mut reached = (total.reviewed.lines, total.reviewed.risk);
+        let along = |point: CurvePoint| point.lines as f64 / total.all.lines as f64 + point.risk;
+        let mut reached = CurvePoint { lines: total.reviewed.lines, risk: total.reviewed.risk };
         let mut curve = vec![reached];
         for item in knapsack::densest_first(&items).into_iter().map(|place| items[place]) {
-            reached = (reached.0 + item.cost, reached.1 + item.risk / self.all_risk);
-            if place(reached) - place(curve[curve.len() - 1]) >= LEAST_STEP {
+            reached.lines += item.cost;
+            reached.risk += item.risk / self.all_risk;
+            if along(reached) - along(curve[curve.len() - 1]) >= LEAST_STEP {
                 curve.push(reached);
             }
         }

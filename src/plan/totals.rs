@@ -61,27 +61,14 @@ impl Audit<'_> {
 
     /// Each file is in one group. The group with the most risk comes first.
     pub(crate) fn totals(&self, grouping: Grouping, depth: Option<usize>) -> Vec<(String, Total)> {
-        let paths = self.files.iter().map(|&(path, _)| path);
         let names: Vec<String> = match (grouping, &self.owners) {
-            (Grouping::Owner, Some(owners)) => paths.map(|path| owners.of(path)).collect(),
+            (Grouping::Owner, Some(owners)) => {
+                self.files.iter().map(|file| owners.of(file.path)).collect()
+            }
             (Grouping::Owner, None) => return Vec::new(),
             (Grouping::Folder, _) => {
                 let risks = self.folder_risks();
-                let is_whole = |&(level, folder): &(usize, &str)| match depth {
-                    Some(depth) => level == depth,
-                    None => risks.get(folder).is_none_or(|&risk| risk <= LARGEST_SHARE),
-                };
-                let name = |path| match (1..).zip(folders(path)).find(is_whole) {
-                    Some((_, folder)) => format!("{folder}/"),
-                    None if !path.contains('/') => "./*".into(),
-                    None => {
-                        let inside = format!("{}/", folder_of(path));
-                        let next = risks.range(inside.as_str()..).next();
-                        let is_split = next.is_some_and(|(next, _)| next.starts_with(&inside));
-                        if is_split { inside + "*" } else { inside }
-                    }
-                };
-                paths.map(name).collect()
+                self.files.iter().map(|file| folder_group(file.path, &risks, depth)).collect()
             }
         };
         let mut totals = BTreeMap::<&str, Total>::new();
@@ -97,10 +84,28 @@ impl Audit<'_> {
         let mut of_files = vec![0.0; self.files.len()];
         self.candidates.iter().for_each(|it| of_files[it.file] += self.share(it));
         let mut risks = BTreeMap::new();
-        for ((path, _), risk) in self.files.iter().zip(of_files).filter(|(_, risk)| *risk > 0.0) {
-            folders(path).for_each(|folder| *risks.entry(folder).or_default() += risk);
+        for (file, risk) in self.files.iter().zip(of_files).filter(|(_, risk)| *risk > 0.0) {
+            folders(file.path).for_each(|folder| *risks.entry(folder).or_default() += risk);
         }
         risks
+    }
+}
+
+/// `a/` for a folder that is totalled whole, and `a/*` for the files directly in one that is split.
+fn folder_group(path: &str, risks: &BTreeMap<&str, f64>, depth: Option<usize>) -> String {
+    let is_whole = |&(level, folder): &(usize, &str)| match depth {
+        Some(depth) => level == depth,
+        None => risks.get(folder).is_none_or(|&risk| risk <= LARGEST_SHARE),
+    };
+    match (1..).zip(folders(path)).find(is_whole) {
+        Some((_, folder)) => format!("{folder}/"),
+        None if !path.contains('/') => "./*".into(),
+        None => {
+            let inside = format!("{}/", folder_of(path));
+            let next = risks.range(inside.as_str()..).next();
+            let has_subfolder = next.is_some_and(|(next, _)| next.starts_with(&inside));
+            if has_subfolder { inside + "*" } else { inside }
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
-use super::evaluation::aligned;
-use crate::escape;
+use super::table::{self, Column};
+
 use crate::learn::backtest::{Backtest, Evidence, FixedFile, LeftOut, Measured, Question};
 
 const SCHEMA: u32 = 1;
@@ -21,11 +21,11 @@ pub(crate) fn render(
     question: &Question,
     test: &Backtest,
     trained_on_it: bool,
-) -> Result<String> {
-    Ok(match format {
-        Format::Text => text(question, test, trained_on_it),
-        Format::Json => serde_json::to_string_pretty(&json(question, test, trained_on_it))? + "\n",
-    })
+) -> Result<Vec<u8>> {
+    match format {
+        Format::Text => Ok(text(question, test, trained_on_it).into_bytes()),
+        Format::Json => super::json(&json(question, test, trained_on_it)),
+    }
 }
 
 fn json(question: &Question, test: &Backtest, trained_on_it: bool) -> Value {
@@ -102,28 +102,33 @@ fn text(question: &Question, test: &Backtest, trained_on_it: bool) -> String {
 
     let percent =
         |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1}", share * 100.0));
-    let mut measures =
-        vec![["", "files@10", "inspect@80", "lines@20", "reach@10"].map(String::from).to_vec()];
-    measures.extend(test.rankings.iter().map(|it| {
+    let columns = [
+        Column::Words(""),
+        Column::Figures("files@10"),
+        Column::Figures("inspect@80"),
+        Column::Figures("lines@20"),
+        Column::Figures("reach@10"),
+    ];
+    let row = |it: &Measured| {
         let shares =
             [Some(it.files_at_10), Some(it.inspect_at_80), Some(it.lines_at_20), it.reach_at_10];
         [vec![it.name.into()], shares.map(percent).into()].concat()
-    }));
-    text +=
-        &format!("\n{}\n{KEY}\nWhere each fixed file stood, of {files}:\n\n", aligned(&measures));
+    };
+    let measures = table::indented(&columns, &test.rankings.iter().map(row).collect::<Vec<_>>());
+    text + &format!(
+        "\n{measures}\n{KEY}\nWhere each fixed file stood, of {files}:\n\n{}",
+        places(test)
+    )
+}
 
-    let width = files.to_string().len().max(5);
-    text.extend(test.rankings.iter().map(|ranking| format!("  {:>width$}", ranking.name)));
-    for file in &test.fixed {
-        text += "\n";
-        text.extend(
-            file.ranks
-                .iter()
-                .map(|rank| format!("  {:>width$}", rank.map_or("-".into(), |it| it.to_string()))),
-        );
-        text += &escape::terminal(&format!("  {}  {}", file.path, file.advisories.join(", ")));
-    }
-    text + "\n"
+fn places(test: &Backtest) -> String {
+    let mut columns: Vec<_> = test.rankings.iter().map(|it| Column::Figures(it.name)).collect();
+    columns.push(Column::Words(""));
+    let row = |file: &FixedFile| {
+        let ranks = file.ranks.iter().map(|rank| rank.map_or("-".into(), |it| it.to_string()));
+        ranks.chain([format!("{}  {}", file.path, file.advisories.join(", "))]).collect()
+    };
+    table::indented(&columns, &test.fixed.iter().map(row).collect::<Vec<_>>())
 }
 
 const KEY: &str = "\

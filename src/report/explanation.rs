@@ -5,11 +5,12 @@ use std::fmt::{Error, Write};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::scan::json::{SCHEMA, WireModel, WireResult};
-use super::scan::text::{BOLD, FAINT, tier_style};
+use super::phrases;
+use super::style::{BOLD, FAINT, tier_style};
+use super::wire::{SCHEMA, WireModel, WireResult};
 use crate::escape::terminal;
 use crate::lang::Flow;
-use crate::model::Tier;
+
 use crate::model::ranker::Reason;
 use crate::rank::Ranked;
 
@@ -85,11 +86,11 @@ impl Explanation<'_> {
         let (file, mut text) = (self.file, String::new());
         let (score, style) = (file.candidate.score, tier_style(file.tier()));
         writeln!(text, "{BOLD}{}{BOLD:#}", terminal(file.path))?;
-        let evidence = if self.used_history { "code and history" } else { "code alone" };
+        let basis = phrases::basis(self.used_history);
         let tier = file.tier().name();
         writeln!(
             text,
-            "score {score:.1}, {style}{tier}{style:#}; rank {} of {} by {evidence}",
+            "score {score:.1}, {style}{tier}{style:#}; rank {} of {} by {basis}",
             file.rank, self.among
         )?;
         if let Some(line) = file.syntax_error {
@@ -111,7 +112,7 @@ impl Explanation<'_> {
             writeln!(
                 text,
                 "\n{BOLD}Look for{BOLD:#}\n  {}",
-                terminal(&super::scan::weaknesses(&file.weaknesses))
+                terminal(&phrases::weaknesses(&file.weaknesses))
             )?;
         }
         if !self.functions.is_empty() {
@@ -120,7 +121,7 @@ impl Explanation<'_> {
         for function in self.functions.iter().take(MAX_FUNCTIONS) {
             let (score, name) =
                 (function.candidate.score, terminal(function.name.as_deref().unwrap_or_default()));
-            let style = tier_style(Tier::of(score));
+            let style = tier_style(function.tier());
             writeln!(text, "  {style}{score:>5.1}{style:#}  {name} ({})", function.candidate.span)?;
             let reasons = function.reasons.iter().take(2).map(|reason| terminal(&reason.text));
             writeln!(text, "         {FAINT}{}{FAINT:#}", reasons.collect::<Vec<_>>().join("; "))?;

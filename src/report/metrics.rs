@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::scan::json::WireSkipped;
+use super::wire::{SCHEMA, WireSkipped};
 use crate::escape;
 use crate::metrics::{Column, Level, Row, Value};
 use crate::source::Skipped;
@@ -87,5 +87,5 @@ fn json(
 ) -> Result<Vec<u8>> {
     let results = rows.iter().map(|row| Cells { columns, row }).collect();
     let skipped = skipped.iter().map(WireSkipped::from).collect();
-    super::json(&Document { schema: 1, level, results, skipped })
+    super::json(&Document { schema: SCHEMA, level, results, skipped })
 }

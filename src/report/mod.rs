@@ -4,16 +4,20 @@ pub(crate) mod backtest;
 pub(crate) mod check;
 pub(crate) mod evaluation;
 pub(crate) mod explanation;
-pub(crate) mod finding;
-pub(crate) mod gitlab;
+mod finding;
+mod gitlab;
 pub(crate) mod metrics;
+mod phrases;
 pub(crate) mod review;
-pub(crate) mod sarif;
+mod sarif;
 pub(crate) mod scan;
+mod style;
+mod table;
 pub(crate) mod validation;
+mod wire;
 
 /// Indented, with a line end.
-pub(crate) fn json(value: &impl serde::Serialize) -> anyhow::Result<Vec<u8>> {
+fn json(value: &impl serde::Serialize) -> anyhow::Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(value)?;
     bytes.push(b'\n');
     Ok(bytes)

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::scan::WireSum;
-use super::scan::json::SCHEMA;
-use super::scan::text::{BOLD, FAINT};
+use super::style::{BOLD, FAINT};
+use super::table::{self, Column};
+use super::wire::{SCHEMA, WireSum};
 use crate::escape::{markdown, terminal};
 use crate::metrics::Level;
 use crate::plan::Total;
@@ -79,7 +79,7 @@ pub(super) struct WireRecord<'r> {
 
 pub(super) fn wire_records<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec<WireRecord<'r>> {
     let wire = |(record, state): &'r (Record, State)| {
-        let path = state.place().map_or(record.path.as_str(), |place| files[place.file].0);
+        let path = state.path(record, files);
         WireRecord {
             signed: WireSigned { path, ..record.into() },
             state: state.name(),
@@ -93,38 +93,41 @@ pub(super) fn wire_records<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec<
 impl Progress<'_> {
     pub(crate) fn render(&self, format: Format) -> Result<Vec<u8>> {
         let records = wire_records(self.reviews, self.files);
-        let mut text = String::new();
         match format {
-            Format::Json => {
-                let wire = |&(level, total): &(Level, Total)| WireCoverage {
-                    level,
-                    ranked: total.all.into(),
-                    reviewed: total.reviewed.into(),
-                };
-                let coverage = self.coverage.iter().map(wire).collect();
-                return super::json(&Document { schema: SCHEMA, coverage, records });
-            }
-            Format::Text => {
-                self.sentences().try_for_each(|line| writeln!(text, "{line}"))?;
-                for WireRecord { signed: it, state, .. } in
-                    records.iter().filter(|record| record.lapsed)
-                {
-                    writeln!(text, "\n{state:<8} {BOLD}{}{BOLD:#}", terminal(&it.label()))?;
-                    let signature = terminal(&format!("{}, {}: {}", it.by, it.date, it.note));
-                    writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
-                }
-            }
-            Format::Markdown => {
-                writeln!(text, "## What was reviewed\n")?;
-                self.sentences().try_for_each(|line| writeln!(text, "- {line}"))?;
-                writeln!(text, "\n| Code | State | By | Date | Note |\n|---|---|---|---|---|")?;
-                for WireRecord { signed: it, state, .. } in &records {
-                    let cells = [&it.label(), *state, it.by, it.date, it.note].map(markdown);
-                    writeln!(text, "| {} |", cells.join(" | "))?;
-                }
-            }
+            Format::Text => Ok(self.text(&records)?.into_bytes()),
+            Format::Json => self.json(records),
+            Format::Markdown => Ok(self.markdown(&records).into_bytes()),
         }
-        Ok(text.into_bytes())
+    }
+
+    fn text(&self, records: &[WireRecord]) -> Result<String> {
+        let mut text: String = self.sentences().map(|line| line + "\n").collect();
+        for WireRecord { signed, state, .. } in records.iter().filter(|record| record.lapsed) {
+            writeln!(text, "\n{state:<8} {BOLD}{}{BOLD:#}", terminal(&signed.label()))?;
+            let signature = terminal(&format!("{}, {}: {}", signed.by, signed.date, signed.note));
+            writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
+        }
+        Ok(text)
+    }
+
+    fn json(&self, records: Vec<WireRecord>) -> Result<Vec<u8>> {
+        let wire = |&(level, total): &(Level, Total)| WireCoverage {
+            level,
+            ranked: total.all.into(),
+            reviewed: total.reviewed.into(),
+        };
+        let coverage = self.coverage.iter().map(wire).collect();
+        super::json(&Document { schema: SCHEMA, coverage, records })
+    }
+
+    fn markdown(&self, records: &[WireRecord]) -> String {
+        let row = |WireRecord { signed, state, .. }: &WireRecord| {
+            [&signed.label(), *state, signed.by, signed.date, signed.note].map(markdown).to_vec()
+        };
+        let columns = ["Code", "State", "By", "Date", "Note"].map(Column::Words);
+        let table = table::markdown(&columns, &records.iter().map(row).collect::<Vec<_>>());
+        let list: String = self.sentences().map(|line| format!("- {line}\n")).collect();
+        format!("## What was reviewed\n\n{list}\n{table}")
     }
 
     /// They hold none of the user's text.
@@ -141,8 +144,9 @@ impl Progress<'_> {
                 percent(reviewed.lines as f64 / all.lines.max(1) as f64),
             )
         };
-        let count =
-            |is: fn(State) -> bool| self.reviews.records.iter().filter(|it| is(it.1)).count();
+        let count = |is: fn(State) -> bool| {
+            self.reviews.records.iter().filter(|(_, state)| is(*state)).count()
+        };
         let (holding, lapsed) = (count(|it| it.place().is_some()), count(State::has_lapsed));
         let mut records =
             format!("Records: {} in force, {} lapsed", grouped(holding), grouped(lapsed));

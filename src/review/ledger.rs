@@ -1,17 +1,22 @@
 //! Adds and deletes a work tree's records. Each change checks all it was given before it writes,
 //! and returns what it did, in lines that are not yet escaped.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::record::FOLDER;
 use super::{Code, Place, Record, Reviews, State, Subject, fingerprint};
 use crate::error::hinted;
-use crate::source::Target;
+use crate::lang;
+use crate::source::{Skip, Skipped};
 use crate::wording::counted;
 
 pub(crate) struct Ledger<'l> {
-    pub(crate) target: &'l Target,
+    pub(crate) root: &'l Path,
+    /// Sorted by path.
     pub(crate) files: Vec<Code<'l>>,
+    pub(crate) skipped: &'l [Skipped],
     pub(crate) reviews: Reviews,
 }
 
@@ -23,44 +28,52 @@ pub(crate) struct Signature {
 }
 
 impl Ledger<'_> {
-    /// There is one subject for each of the target's asked paths.
     pub(crate) fn add(&self, subjects: &[Subject], signature: &Signature) -> Result<Vec<String>> {
         let mut records = Vec::new();
-        for (subject, path) in subjects.iter().zip(&self.target.asked) {
-            let places = subject.places(&self.files, self.file(path)?)?;
+        for subject in subjects {
+            let file = self.file(&subject.path).ok_or_else(|| self.why_not_read(&subject.path))?;
+            let places = subject.places(&self.files, file)?;
             records.extend(places.into_iter().map(|place| self.record(place, signature)));
         }
-        records.iter().try_for_each(|record| record.save(&self.target.root))?;
+        records.iter().try_for_each(|record| record.save(self.root))?;
         let done = records.iter().map(|record| format!("reviewed {}", record.label()));
         Ok(done.chain([format!("Commit {FOLDER} to keep and share this.")]).collect())
     }
 
-    /// Naming a file takes the records of its functions too.
     pub(crate) fn remove(&self, subjects: &[Subject]) -> Result<Vec<String>> {
-        let mut doomed = Vec::new();
-        for (subject, path) in subjects.iter().zip(&self.target.asked) {
-            let file = self.file(path)?;
-            let places = subject.places(&self.files, file)?;
-            let is_whole = places == [Place { file, unit: None }];
-            let is_named = |(record, state): &&(Record, State)| match state.place() {
-                Some(place) => is_whole && place.file == file || places.contains(&place),
-                None => {
-                    let has_its_name = |&it: &Place| it.function(&self.files) == record.function;
-                    record.path == *path && (is_whole || places.iter().any(has_its_name))
-                }
-            };
-            let named: Vec<_> = self.reviews.records.iter().filter(is_named).collect();
-            if named.is_empty() {
-                let hint = "`riskrank review status --format markdown` lists the records";
-                return Err(hinted(format!("no review record is for that code in {path}"), hint));
-            }
-            doomed.extend(named.into_iter().map(|(record, _)| record));
-        }
-        self.delete(doomed)
+        let named = subjects.iter().map(|subject| self.records_of(subject));
+        self.delete(named.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    pub(crate) fn prune(&self) -> Result<Vec<String>> {
-        let asked = self.reviews.clone().under(&self.target.asked, &self.files);
+    /// At least one. A file's include those of its functions. A record that has followed its code
+    /// to another file goes by that file's name.
+    fn records_of(&self, subject: &Subject) -> Result<Vec<&Record>> {
+        let file = self.file(&subject.path);
+        let lookup = file.map_or(Ok(Vec::new()), |file| subject.places(&self.files, file));
+        let places = lookup.as_deref().unwrap_or_default();
+        let is_named = |(record, state): &&(Record, State)| match state.place() {
+            Some(place) if subject.is_whole_file() => Some(place.file) == file,
+            Some(place) => places.contains(&place),
+            None => {
+                let has_its_name = |place: &Place| place.function(&self.files) == record.function;
+                subject.names(record)
+                    || record.path == subject.path && places.iter().any(has_its_name)
+            }
+        };
+        let named = self.reviews.records.iter().filter(is_named);
+        let named: Vec<_> = named.map(|(record, _)| record).collect();
+        if named.is_empty() {
+            lookup?;
+            return Err(hinted(
+                format!("no review record is for that code in '{}'", shown(&subject.path)),
+                "`riskrank review status --format markdown` lists the records",
+            ));
+        }
+        Ok(named)
+    }
+
+    pub(crate) fn prune(&self, paths: &[String]) -> Result<Vec<String>> {
+        let asked = self.reviews.clone().under(paths, &self.files);
         let spent = asked.records.iter().filter(|(_, state)| state.is_spent());
         self.delete(spent.map(|(record, _)| record).collect())
     }
@@ -68,22 +81,37 @@ impl Ledger<'_> {
     fn delete(&self, mut records: Vec<&Record>) -> Result<Vec<String>> {
         records.sort_by_key(|record| &record.id);
         records.dedup_by_key(|record| &record.id);
-        records.iter().try_for_each(|record| record.delete(&self.target.root))?;
+        records.iter().try_for_each(|record| record.delete(self.root))?;
         let done = records.iter().map(|record| format!("removed {}", record.label()));
         Ok(done.chain([format!("Deleted {}.", counted(records.len(), "record"))]).collect())
     }
 
-    fn file(&self, path: &str) -> Result<usize> {
-        self.files.iter().position(|&(known, _)| known == path).ok_or_else(|| {
-            let path = if path.is_empty() { "." } else { path };
-            let hint = "name each file as `riskrank scan` lists it";
-            hinted(format!("'{path}' is not a source file that riskrank can read"), hint)
-        })
+    fn file(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by_key(&path, |file| file.path).ok()
+    }
+
+    fn why_not_read(&self, path: &str) -> anyhow::Error {
+        let languages = format!("reviews are of code in {}", lang::language_names().join(", "));
+        let skipped = self.skipped.iter().find(|skipped| skipped.path == path);
+        let (cause, hint) = match skipped.map(|skipped| &skipped.reason) {
+            _ if self.root.join(path).is_dir() => {
+                ("it is a folder".into(), "name each file that was read".into())
+            }
+            None => ("it is not a source file".into(), languages),
+            Some(reason @ Skip::Language(_)) => (reason.to_string(), languages),
+            Some(reason @ Skip::Excluded) => {
+                (reason.to_string(), "see `exclude` in riskrank.toml".into())
+            }
+            Some(reason) => {
+                (reason.to_string(), "name a file that `riskrank scan` can rank".into())
+            }
+        };
+        hinted(format!("cannot record a review of '{}': {cause}", shown(path)), hint)
     }
 
     /// A record for the code as it is now. It renews those that lapsed there.
     fn record(&self, place: Place, signature: &Signature) -> Record {
-        let (path, facts) = self.files[place.file];
+        let Code { path, facts } = self.files[place.file];
         let function = place.function(&self.files);
         let renewed = self.reviews.records.iter().filter(|(old, state)| {
             state.is_spent() && old.path == path && (function.is_none() || old.function == function)
@@ -102,4 +130,8 @@ impl Ledger<'_> {
             note: signature.note.clone(),
         }
     }
+}
+
+fn shown(path: &str) -> &str {
+    if path.is_empty() { "." } else { path }
 }

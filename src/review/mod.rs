@@ -1,26 +1,32 @@
 //! Records of what was reviewed, and where that code is now.
 
 mod fingerprint;
+mod index;
 mod ledger;
 pub(crate) mod record;
 mod subject;
 
 use std::borrow::Borrow;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::lang::{FileFacts, Span};
 use crate::project::File;
-use crate::source::{Tree, below, name_of};
+use crate::source::{Tree, below};
+use index::Index;
 pub(crate) use ledger::{Ledger, Signature};
 pub(crate) use record::Record;
 pub(crate) use subject::Subject;
 
-/// A file's path and facts.
-pub(crate) type Code<'c> = (&'c str, &'c FileFacts);
+/// As much of a file as reviews and plans need.
+#[derive(Clone, Copy)]
+pub(crate) struct Code<'c> {
+    pub(crate) path: &'c str,
+    pub(crate) facts: &'c FileFacts,
+}
 
 pub(crate) fn code_of<T: Borrow<FileFacts>>(files: &[File<T>]) -> Vec<Code<'_>> {
-    files.iter().map(|file| (file.path.as_str(), file.facts.borrow())).collect()
+    files.iter().map(|file| Code { path: &file.path, facts: file.facts.borrow() }).collect()
 }
 
 /// A file, or one of its units, by their indexes.
@@ -33,7 +39,7 @@ pub(crate) struct Place {
 impl Place {
     /// Its name in a record.
     fn function(self, files: &[Code]) -> Option<String> {
-        let facts = files[self.file].1;
+        let facts = files[self.file].facts;
         self.unit.map(|unit| facts.unit_name(&facts.units[unit]))
     }
 }
@@ -64,6 +70,11 @@ impl State {
 
     pub(crate) fn place(self) -> Option<Place> {
         if let State::Holds(place) = self { Some(place) } else { None }
+    }
+
+    /// Where the record's code is now, or else where it was.
+    pub(crate) fn path<'p>(self, record: &'p Record, files: &[Code<'p>]) -> &'p str {
+        self.place().map_or(&record.path, |place| files[place.file].path)
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -109,7 +120,7 @@ impl Reviews {
     /// Lists only the records of code that is, or was, under these paths.
     pub(crate) fn under(mut self, paths: &[String], files: &[Code]) -> Reviews {
         self.records.retain(|(record, state)| {
-            let path = state.place().map_or(record.path.as_str(), |place| files[place.file].0);
+            let path = state.path(record, files);
             paths.iter().any(|asked| below(asked, path).is_some())
         });
         self
@@ -119,7 +130,7 @@ impl Reviews {
     pub(crate) fn cover(&self, files: &[Code], file: usize, span: Span) -> bool {
         let holds = |unit| self.reviewed.contains(&Place { file, unit });
         let by_units = || {
-            let mut units = units_within(files[file].1, span).peekable();
+            let mut units = units_within(files[file].facts, span).peekable();
             units.peek().is_some() && units.all(|unit| holds(Some(unit)))
         };
         self.touched.contains(&file) && (holds(None) || by_units())
@@ -128,68 +139,12 @@ impl Reviews {
 
 /// The records whose fingerprints some code in these files has.
 pub(crate) fn matching(mut records: Vec<Record>, files: &[Code]) -> Vec<Record> {
-    let places = Index::of(&records, files).places;
-    records.retain(|record| !places[&record.fingerprint].is_empty());
+    let index = Index::of(&records, files);
+    records.retain(|record| index.has_code_of(record));
     records
 }
 
 fn units_within(facts: &FileFacts, span: Span) -> impl Iterator<Item = usize> {
     let within = facts.ranked_units().filter(move |(_, unit)| span.join(unit.span) == span);
     within.map(|(place, _)| place)
-}
-
-struct Index<'i> {
-    files: &'i [Code<'i>],
-    paths: HashMap<&'i str, usize>,
-    /// Where the code with each recorded fingerprint is.
-    places: HashMap<u64, Vec<Place>>,
-}
-
-impl<'i> Index<'i> {
-    fn of(records: &[Record], files: &'i [Code<'i>]) -> Self {
-        let mut places: HashMap<_, _> =
-            records.iter().map(|record| (record.fingerprint, Vec::new())).collect();
-        for (file, (_, facts)) in files.iter().enumerate() {
-            let units = facts.units.iter().map(fingerprint::of_unit).zip((0..).map(Some));
-            for (fingerprint, unit) in units.chain([(fingerprint::of_file(facts), None)]) {
-                places.entry(fingerprint).and_modify(|found| found.push(Place { file, unit }));
-            }
-        }
-        let paths = files.iter().enumerate().map(|(file, &(path, _))| (path, file)).collect();
-        Index { files, paths, places }
-    }
-
-    /// Nothing tells apart the same code under the same name in one file, so a record covers it all.
-    fn namesakes(&self, record: &Record, place: Place) -> impl Iterator<Item = Place> {
-        let twins = self.places[&record.fingerprint].iter().copied();
-        twins.filter(move |twin| {
-            twin.file == place.file && twin.function(self.files) == place.function(self.files)
-        })
-    }
-
-    /// A record stands for one piece of code, so a copy is not reviewed. It follows its code
-    /// elsewhere only when nothing of its name is left where it was.
-    fn find(&self, record: &Record, tree: &Tree) -> State {
-        let home = self.paths.get(record.path.as_str()).copied();
-        if home.is_none() && tree.entry(&record.path).is_some() {
-            return State::Unranked;
-        }
-        let name = |place: Place| place.function(self.files);
-        let likeness = |place: &Place| {
-            let same_file_name = name_of(self.files[place.file].0) == name_of(&record.path);
-            let same_name = name(*place) == record.function;
-            (same_name, Some(place.file) == home, same_file_name)
-        };
-        let twins = self.places[&record.fingerprint].iter().copied();
-        let name_is_left = home.is_some_and(|file| {
-            let units = self.files[file].1.ranked_units().map(|(unit, _)| Some(unit));
-            units.chain([None]).any(|unit| name(Place { file, unit }) == record.function)
-        });
-        match twins.rev().max_by_key(likeness) {
-            Some(place) if matches!(likeness(&place), (true, true, _)) => State::Holds(place),
-            _ if name_is_left => State::Changed,
-            Some(place) => State::Holds(place),
-            None => State::Gone,
-        }
-    }
 }

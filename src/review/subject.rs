@@ -4,41 +4,55 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Code, Place, units_within};
+use super::{Code, Place, Record, units_within};
 use crate::error::hinted;
-use crate::lang::{FileFacts, Span, Unit};
+use crate::lang::Span;
 
 /// A file, or the functions at some of its lines, or its functions of one name.
 pub(crate) struct Subject {
-    lines: Option<Span>,
-    function: Option<String>,
+    /// From the project's root.
+    pub(crate) path: String,
+    pub(crate) lines: Option<Span>,
+    pub(crate) function: Option<String>,
 }
 
 impl Subject {
-    /// `FILE`, `FILE:LINE`, or `FILE:START-END` as a ranking of functions prints it.
-    pub(crate) fn parse(text: &Path, function: Option<&str>) -> (PathBuf, Subject) {
+    /// Reads `FILE`, `FILE:LINE`, or `FILE:START-END` as a ranking of functions prints it.
+    pub(crate) fn split_lines(text: &Path) -> (PathBuf, Option<Span>) {
         let with_lines = || {
             let (path, lines) = text.to_str()?.rsplit_once(':')?;
             let (start, end) = lines.split_once('-').unwrap_or((lines, lines));
             let span = Span { start: start.parse().ok()?, end: end.parse().ok()? };
-            (span.start <= span.end).then(|| (path.into(), Some(span)))
+            (1..=span.end).contains(&span.start).then(|| (path.into(), Some(span)))
         };
-        let (path, lines) = with_lines().unwrap_or((text.into(), None));
-        (path, Subject { lines, function: function.map(String::from) })
+        with_lines().unwrap_or((text.into(), None))
+    }
+
+    pub(super) fn is_whole_file(&self) -> bool {
+        self.lines.is_none() && self.function.is_none()
+    }
+
+    /// Whether it names a record by what the record says, which is all that is left of code that
+    /// is gone. A record holds no lines.
+    pub(super) fn names(&self, record: &Record) -> bool {
+        let is_named = |function: &str| self.lines.is_none() && self.is_called(function);
+        record.path == self.path
+            && (self.is_whole_file() || record.function.as_deref().is_some_and(is_named))
     }
 
     /// Its places in one of the files. A function brings those nested in it, which its reader read.
     pub(super) fn places(&self, files: &[Code], file: usize) -> Result<Vec<Place>> {
-        if self.lines.is_none() && self.function.is_none() {
+        if self.is_whole_file() {
             return Ok(vec![Place { file, unit: None }]);
         }
-        let (path, facts) = files[file];
+        let Code { path, facts } = files[file];
         let refuse = |problem: String| {
             let hint =
                 format!("`riskrank scan --level function {path}` gives each as FILE:START-END");
             hinted(format!("{path} has {problem}"), hint)
         };
-        let named = facts.ranked_units().map(|(_, unit)| unit).filter(|it| self.names(facts, it));
+        let units = facts.ranked_units().map(|(_, unit)| unit);
+        let named = units.filter(|unit| self.is_called(&facts.unit_name(unit)));
         let mut spans: Vec<_> = named.map(|unit| unit.span).collect();
         match (self.lines, &self.function) {
             (Some(line), _) if line.lines() == 1 => {
@@ -66,9 +80,11 @@ impl Subject {
         Ok(units.into_iter().map(|unit| Place { file, unit: Some(unit) }).collect())
     }
 
-    fn names(&self, facts: &FileFacts, unit: &Unit) -> bool {
-        let is =
-            |name: &String| *name == unit.name || name.replace("::", ".") == facts.unit_name(unit);
-        self.function.as_ref().is_none_or(is)
+    /// `full_name` is `name` or `Class.name`; the user may leave the class out, or write `::`.
+    fn is_called(&self, full_name: &str) -> bool {
+        self.function.as_ref().is_none_or(|name| {
+            let class = full_name.strip_suffix(&name.replace("::", "."));
+            class.is_some_and(|class| class.is_empty() || class.ends_with('.'))
+        })
     }
 }

@@ -23,13 +23,22 @@ impl Target {
     /// folder with a config file, or else the folder that holds them all. Files that are named from
     /// the current folder belong to that, so that they score as they do in a scan of it.
     pub(crate) fn find(paths: &[PathBuf], revision: Option<&str>) -> Result<Target> {
+        Target::of_paths(paths, revision, revision.is_none())
+    }
+
+    /// The same, for paths that may have been deleted from the disk.
+    pub(crate) fn find_even_if_deleted(paths: &[PathBuf]) -> Result<Target> {
+        Target::of_paths(paths, None, false)
+    }
+
+    fn of_paths(paths: &[PathBuf], revision: Option<&str>, must_exist: bool) -> Result<Target> {
         let here = [PathBuf::from(".")];
         let paths = if paths.is_empty() { &here } else { paths };
         let is_local_file =
-            |path: &PathBuf| path.is_file() && path.is_relative() && !path.starts_with("..");
+            |path: &PathBuf| !path.is_dir() && path.is_relative() && !path.starts_with("..");
         let current =
             paths.iter().any(is_local_file).then(|| resolve(&here[0], true)).transpose()?;
-        let absolute = |path: &PathBuf| resolve(path, revision.is_none());
+        let absolute = |path: &PathBuf| resolve(path, must_exist);
         let paths = paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;
 
         let repo = Repo::around(&paths[0]);
@@ -84,7 +93,7 @@ impl Target {
     }
 }
 
-/// An absolute path without links. In a revision, its last parts need not exist on disk.
+/// An absolute path without links. Unless it must exist, its last parts need not.
 fn resolve(path: &Path, must_exist: bool) -> Result<PathBuf> {
     let missing = |error: std::io::Error| {
         hinted(

@@ -9,6 +9,7 @@ mod history;
 mod hostile;
 mod init;
 mod metrics;
+mod output;
 mod plain_text;
 mod plan;
 mod review;

@@ -108,6 +108,27 @@ fn a_record_lapses_when_its_code_changes_until_it_is_renewed() {
 }
 
 #[test]
+fn the_records_of_deleted_code_can_be_removed() {
+    let till = format!("<?php\n{PAY}{REFUND}");
+    let files = [("lib/till.php", &*till), ("lib/box.php", PLAIN_PHP)];
+    for scratch in [Scratch::repo(&files), Scratch::with(&files)] {
+        add(&scratch, "lib/till.php lib/till.php:2-7 lib/box.php");
+        scratch.write("lib/till.php", format!("<?php\n{PAY}"));
+        let removed = scratch.run("review remove lib/till.php --function refund").ok();
+        assert_eq!(removed, "removed lib/till.php refund\nDeleted 1 record.\n");
+
+        fs::remove_dir_all(scratch.root().join("lib")).unwrap();
+        scratch.write("pay.php", format!("<?php\n{PAY}"));
+        scratch.run("review remove lib/till.php lib/typo.php").refused("'lib/typo.php'");
+        scratch.run("review remove lib/till.php").ok();
+        assert_eq!(states(&scratch), ["gone lib/box.php", "holds pay.php"]);
+
+        fs::remove_file(scratch.root().join("pay.php")).unwrap();
+        assert!(scratch.run("review prune lib").ok().ends_with("Deleted 2 records.\n"));
+    }
+}
+
+#[test]
 fn a_copy_is_not_reviewed_and_does_not_keep_a_record_alive() {
     let scratch = till();
     add(&scratch, "box.php");
@@ -199,13 +220,24 @@ fn a_record_in_the_first_format_still_holds() {
 #[test]
 fn unclear_code_is_refused_before_anything_is_written() {
     let overloads = "class A {\n void f() {}\n void f(int a) {}\n}\n";
-    let scratch = Scratch::repo(&[("src/A.java", overloads), ("notes.txt", "")]);
+    let scratch = Scratch::repo(&[
+        ("src/A.java", overloads),
+        ("notes.txt", ""),
+        ("a.rb", "run"),
+        ("data.php", "\0\0"),
+        ("old.php", PLAIN_PHP),
+        ("riskrank.toml", "exclude = ['old.php']"),
+    ]);
     let cases = [
         ("src/A.java --function A::f", "more than one 'A::f', at lines 2, 3"),
         ("src/A.java --function g", "no function 'g'"),
         ("src/A.java:2 src/A.java:9", "no function that fits line 9"),
-        ("src/A.java notes.txt", "'notes.txt' is not a source file"),
-        ("src", "'src' is not a source file"),
+        ("src/A.java notes.txt", "'notes.txt': it is not a source file"),
+        ("notes.txt", "'notes.txt': it is not a source file\nhint: reviews are of code in "),
+        ("a.rb", "'a.rb': unsupported language: Ruby"),
+        ("data.php", "'data.php': not text"),
+        ("old.php", "'old.php': excluded"),
+        ("src", "'src': it is a folder"),
         ("B.java", "cannot read 'B.java'"),
     ];
     for (code, message) in cases {

@@ -10,7 +10,7 @@ use crate::gate::{Concern, Flagged, Judged, Rule, Verdict};
 use crate::lang::{self, Count};
 use crate::model::Tier;
 use crate::report::review::WireSigned;
-use crate::report::scan::json::{SCHEMA, WireHotspot, WireModel, WireSkipped, WireWeakness};
+use crate::report::wire::{SCHEMA, WireHotspot, WireModel, WireSkipped, WireWeakness};
 
 #[derive(Serialize)]
 struct Document<'r> {

@@ -6,7 +6,7 @@ use super::{Report, words};
 use crate::escape::terminal;
 use crate::gate::Concern;
 use crate::model::Tier;
-use crate::report::scan::text::{BOLD, FAINT, tier_style};
+use crate::report::style::{BOLD, FAINT, tier_style};
 
 pub(super) fn render(report: &Report) -> Result<String, Error> {
     let mut text = String::new();

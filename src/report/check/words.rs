@@ -4,7 +4,7 @@ use super::Report;
 use crate::change::Head;
 use crate::config::CONFIG_FILE;
 use crate::gate::{Concern, Flagged, Judged, Verdict};
-use crate::report::scan::weaknesses;
+use crate::report::phrases::weaknesses;
 use crate::wording::counted;
 
 /// How many functions, runs of lines or files a sentence names.

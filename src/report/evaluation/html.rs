@@ -7,7 +7,10 @@ use super::outline::{Block, Section};
 use crate::learn::table::Scorecard;
 
 pub(super) fn render(sections: &[Section]) -> Result<String> {
-    let section = |section: &Section| context!(title => section.title.as_str(), blocks => section.blocks.iter().map(block).collect::<Value>());
+    let section = |section: &Section| {
+        let blocks: Value = section.blocks.iter().map(block).collect();
+        context!(title => section.title.as_str(), blocks)
+    };
     let sections: Value = sections.iter().map(section).collect();
     // The name's ending turns escaping on.
     Ok(Environment::new().render_named_str(
@@ -23,8 +26,11 @@ fn block(block: &Block) -> Value {
         Block::Grid(rows) => context!(rows => rows.clone()),
         Block::Matrix(title, rows) => context!(title => title.as_str(), rows => rows.clone()),
         Block::Curves(cards) => {
-            let curves = |card: &&Scorecard| context!(name => card.name.as_str(), roc => points(&card.detail.roc), effort => points(&card.detail.effort));
-            context!(curves => cards.iter().map(curves).collect::<Value>())
+            let curves = |Scorecard { name, detail, .. }: &Scorecard| {
+                let (roc, effort) = (points(&detail.roc), points(&detail.effort));
+                context!(name => name.as_str(), roc, effort)
+            };
+            context!(curves => cards.iter().copied().map(curves).collect::<Value>())
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::learn::table::{Experiment, Exposure, Protocol, Scorecard, Table, Test
 
 const SCHEMA: u32 = 1;
 
-pub(super) fn render(experiment: &Experiment, tests: &[Test]) -> Result<String> {
+pub(super) fn render(experiment: &Experiment, tests: &[Test]) -> Result<Vec<u8>> {
     let Experiment { table, recipe, plan, .. } = experiment;
     let mean =
         |(name, measures, spread)| json!({"name": name, "measures": measures, "spread": spread});
@@ -35,7 +35,7 @@ pub(super) fn render(experiment: &Experiment, tests: &[Test]) -> Result<String> 
         "summary": means(tests).into_iter().map(mean).collect::<Value>(),
         "tests": tests.iter().map(|one| test(table, one)).collect::<Value>(),
     });
-    Ok(serde_json::to_string_pretty(&report)? + "\n")
+    crate::report::json(&report)
 }
 
 fn test(table: &Table, test: &Test) -> Value {

@@ -9,7 +9,6 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::learn::table::{Experiment, Figures, Scorecard, Test, summarise};
-pub(super) use text::aligned;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Format {
@@ -19,11 +18,11 @@ pub(crate) enum Format {
     Html,
 }
 
-pub(crate) fn render(format: Format, experiment: &Experiment, tests: &[Test]) -> Result<String> {
+pub(crate) fn render(format: Format, experiment: &Experiment, tests: &[Test]) -> Result<Vec<u8>> {
     match format {
-        Format::Text => Ok(text::render(&outline::of(experiment, tests))),
+        Format::Text => Ok(text::render(&outline::of(experiment, tests)).into_bytes()),
         Format::Json => json::render(experiment, tests),
-        Format::Html => html::render(&outline::of(experiment, tests)),
+        Format::Html => Ok(html::render(&outline::of(experiment, tests))?.into_bytes()),
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use clap::ValueEnum;
-
 use super::{means, scorecards};
 use crate::learn::table::{Experiment, Figures, Measure, Protocol, Scorecard, Split, Table, Test};
+use crate::wording::value_name;
 
 pub(super) struct Section<'a> {
     pub(super) title: String,
@@ -69,21 +68,17 @@ pub(super) fn of<'a>(experiment: &Experiment, tests: &'a [Test]) -> Vec<Section<
     sections
 }
 
-fn flag(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-}
-
 fn method(Experiment { table, recipe, plan, .. }: &Experiment, tests: &[Test]) -> Section<'static> {
     let vulnerable = table.rows.iter().filter(|row| row.is_vulnerable()).count();
     let protocol = match plan.protocol {
-        Protocol::KFold => format!("{} folds, split {}", plan.folds, flag(plan.split)),
+        Protocol::KFold => format!("{} folds, split {}", plan.folds, value_name(&plan.split)),
         Protocol::HoldOut => {
-            format!("{:.0}% held out, split {}", plan.test_share * 100.0, flag(plan.split))
+            format!("{:.0}% held out, split {}", plan.test_share * 100.0, value_name(&plan.split))
         }
-        other => flag(other),
+        other => value_name(&other),
     };
-    let (resample, scale) = (flag(recipe.resample), flag(recipe.scale));
-    let selection = recipe.selection.map_or("none".into(), flag);
+    let (resample, scale) = (value_name(&recipe.resample), value_name(&recipe.scale));
+    let selection = recipe.selection.as_ref().map_or("none".into(), value_name);
     let mut lines = vec![
         format!(
             "Data: {} rows, {vulnerable} vulnerable; features: {}",

@@ -1,18 +1,15 @@
-//! What an audit adds to a ranking: the plan in words, and totals as a table.
+//! What an audit adds to a ranking: which results are listed, the plan in words, and its JSON.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-use anyhow::Result;
 use serde::Serialize;
 
-use super::text::FAINT;
-use super::{Format, Report, tally};
-use crate::escape;
+use super::{Format, Report};
 use crate::plan::{Audit, Grouping, Status, Sum, Total};
 use crate::rank::Candidate;
+use crate::report::wire::WireSum;
 use crate::source::Tree;
-use crate::wording::{counted, grouped, percent};
+use crate::wording::{counted, percent};
 
 /// An audit, and how the user wants it shown.
 pub(crate) struct Audited<'a> {
@@ -35,16 +32,18 @@ impl Format {
         top: Option<usize>,
     ) -> Vec<Candidate> {
         let first = top.unwrap_or_else(|| self.default_top(candidates));
-        let Some(Audited { audit, owner, .. }) = audited else {
+        let Some(Audited { audit, owner, by, .. }) = audited else {
             return candidates.iter().take(first).cloned().collect();
         };
         let is_planned = |candidate| audit.status(candidate) == Status::Planned;
         let is_theirs = |candidate: &&Candidate| match (owner, &audit.owners) {
-            (Some(owner), Some(owners)) => owners.gives(owner, audit.files[candidate.file].0),
+            (Some(owner), Some(owners)) => owners.gives(owner, audit.files[candidate.file].path),
             _ => true,
         };
         let theirs = candidates.iter().filter(is_theirs);
-        if self == Format::Html {
+        if by.is_some() && self.lists_totals() {
+            Vec::new()
+        } else if self == Format::Html {
             let shown = theirs.enumerate().filter(|&(place, it)| place < first || is_planned(it));
             shown.map(|(_, candidate)| candidate.clone()).collect()
         } else if audit.budget.is_some() {
@@ -89,20 +88,6 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
         lines.push(format!("Lapsed: {}; see `riskrank review status`.", counted(lapsed, "review")));
     }
     lines
-}
-
-#[derive(Serialize)]
-pub(crate) struct WireSum {
-    count: usize,
-    high: usize,
-    lines: usize,
-    risk_share: f64,
-}
-
-impl From<Sum> for WireSum {
-    fn from(Sum { count, high, lines, risk }: Sum) -> Self {
-        WireSum { count, high, lines, risk_share: (risk * 1e6).round() / 1e6 }
-    }
 }
 
 #[derive(Serialize)]
@@ -157,78 +142,4 @@ impl Audited<'_> {
         let totals = self.by.map(|grouping| self.wire_totals(grouping));
         WireAudit { ranked: total.all.into(), reviewed: total.reviewed.into(), plan, totals }
     }
-}
-
-/// The totals that take the list's place, in the formats where they do.
-pub(super) fn render_totals(format: Format, report: &Report) -> Result<Option<Vec<u8>>> {
-    let Some(Audited { audit, by: Some(grouping), depth, .. }) = report.audited else {
-        return Ok(None);
-    };
-    let is_csv = format == Format::Csv;
-    let whole = |number: usize| if is_csv { number.to_string() } else { grouped(number) };
-    let share = |risk: f64| if is_csv { format!("{risk:.6}") } else { percent(risk) };
-    let cells = |Total { all, planned, reviewed }: Total| {
-        let mut cells = vec![share(all.risk), whole(all.count), whole(all.high), whole(all.lines)];
-        cells.push(share(reviewed.risk));
-        if audit.budget.is_some() {
-            let hours = format!("{:.1}", audit.hours(planned.lines));
-            cells.extend([share(planned.risk), whole(planned.count), hours]);
-        }
-        cells
-    };
-    let group = if *grouping == Grouping::Folder { "folder" } else { "owner" };
-    let columns = [
-        "risk",
-        "count",
-        "high",
-        "lines",
-        "reviewed_risk",
-        "plan_risk",
-        "plan_count",
-        "plan_hours",
-    ];
-    let columns = &columns[..cells(Total::default()).len()];
-    let rows = audit.totals(*grouping, *depth).into_iter().map(|(name, it)| (name, cells(it)));
-    let plural = ["files", "classes", "functions"][report.level as usize];
-    let titles: Vec<_> =
-        columns.iter().map(|it| it.replace("count", plural).replace('_', " ")).collect();
-
-    let mut text = String::new();
-    match format {
-        Format::Csv => {
-            let mut table = csv::Writer::from_writer(Vec::new());
-            table.write_record([group].iter().chain(columns))?;
-            for (name, cells) in rows {
-                table.write_record([escape::csv_cell(&name)].into_iter().chain(cells))?;
-            }
-            return Ok(Some(table.into_inner()?));
-        }
-        Format::Markdown => {
-            writeln!(text, "## Risk by {group}\n\n| {group} | {} |", titles.join(" | "))?;
-            writeln!(text, "|---|{}", "---:|".repeat(titles.len()))?;
-            for (name, cells) in rows {
-                writeln!(text, "| {} | {} |", escape::markdown(&name), cells.join(" | "))?;
-            }
-            writeln!(text)?;
-            tally::lines(report)
-                .iter()
-                .try_for_each(|it| writeln!(text, "- {}", escape::markdown(it)))?;
-        }
-        Format::Text => {
-            let aligned = |cells: &[String]| -> String {
-                let pad = |(cell, title): (_, &String)| format!("{cell:>0$}  ", title.len().max(7));
-                cells.iter().zip(&titles).map(pad).collect()
-            };
-            writeln!(text, "{FAINT}{}{group}{FAINT:#}", aligned(&titles))?;
-            for (name, cells) in rows {
-                writeln!(text, "{}{}", aligned(&cells), escape::terminal(&name))?;
-            }
-            writeln!(text)?;
-            tally::lines(report)
-                .iter()
-                .try_for_each(|it| writeln!(text, "{}", escape::terminal(it)))?;
-        }
-        _ => return Ok(None),
-    }
-    Ok(Some(text.into_bytes()))
 }

@@ -6,7 +6,7 @@ use crate::metrics::{Column, Level, Metrics, Row};
 use crate::rank::Ranked;
 use crate::report::metrics::Cells;
 
-/// A ranking has these under names of its own.
+/// The columns that say where a class is, which a ranking has under names of its own.
 const PLACE: [&str; 4] = ["file", "language", "startLine", "endLine"];
 /// What the text shows, of those that are defined for the class.
 const MAIN: [&str; 7] = ["totalMethodsQty", "complexity", "wmc", "cbo", "rfc", "lcom", "dit"];
@@ -37,7 +37,7 @@ impl<'m> ClassMetrics<'m> {
     pub(super) fn summary(&'m self, result: &Ranked<'m>) -> String {
         let show = |name| {
             let value = Column::named(Level::Class, name)?.value(self.cells(result)?.row)?;
-            Some(format!("{} {value}", if name == MAIN[0] { "methods" } else { name }))
+            Some(format!("{} {value}", if name == "totalMethodsQty" { "methods" } else { name }))
         };
         MAIN.into_iter().filter_map(show).collect::<Vec<_>>().join(", ")
     }

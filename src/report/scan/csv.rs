@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Report;
 use crate::escape::csv_cell;
 use crate::report::metrics::csv_text;
+use crate::report::phrases;
 
 const HEADER: [&str; 13] = [
     "rank",
@@ -41,7 +42,7 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
             candidate.lines.to_string(),
             csv_cell(&super::reasons(result)),
             csv_cell(&super::hotspots(result)),
-            csv_cell(&super::weaknesses(&result.weaknesses)),
+            csv_cell(&phrases::weaknesses(&result.weaknesses)),
             result.syntax_error.map_or(String::new(), |line| line.to_string()),
         ];
         fields.iter().try_for_each(|field| table.write_field(field))?;

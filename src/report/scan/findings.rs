@@ -7,6 +7,7 @@ use crate::metrics::Level;
 use crate::model::Tier;
 use crate::rank::Ranked;
 use crate::report::finding::{Finding, Rule, Severity};
+use crate::report::phrases;
 
 const fn rule_for(id: &'static str, name: &'static str, summary: &'static str) -> Rule {
     Rule {
@@ -37,8 +38,7 @@ pub(super) fn rule(level: Level) -> &'static Rule {
 
 pub(super) fn of(report: &Report) -> Vec<Finding> {
     let finding = |result: &Ranked| {
-        let cwes: Vec<_> =
-            result.weaknesses.iter().map(|family| format!("CWE-{}", family.cwes[0])).collect();
+        let cwes: Vec<_> = result.weaknesses.iter().map(|family| phrases::cwe(family)).collect();
         let properties = [
             ("rank", json!(result.rank)),
             ("score", json!(result.candidate.score)),
@@ -65,7 +65,7 @@ fn message(level: Level, result: &Ranked) -> String {
         format!("{subject} has {tier} risk (score {score:.1}): {}.", super::reasons(result));
     let more = [
         ("Start at", super::hotspots(result)),
-        ("Look for", super::weaknesses(&result.weaknesses)),
+        ("Look for", phrases::weaknesses(&result.weaknesses)),
         ("There is a", super::syntax_note(result).unwrap_or_default()),
     ];
     for (lead, detail) in more.iter().filter(|(_, detail)| !detail.is_empty()) {

@@ -1,37 +1,45 @@
 //! A ranking as a Markdown table.
 
-use std::fmt::{Error, Write};
-
 use super::{Report, tally};
 use crate::escape::markdown;
+use crate::rank::Ranked;
+use crate::report::table::Column::{Figures, Words};
+use crate::report::{phrases, table};
 
-pub(super) fn render(report: &Report) -> Result<String, Error> {
-    let mut text = String::from("## What to read first\n\n");
-    writeln!(
-        text,
-        "| Rank | Score | Tier | Lines | The {} | Why | Look for |",
-        report.level.noun()
-    )?;
-    writeln!(text, "|---:|---:|---|---:|---|---|---|")?;
-    for result in report.results {
-        let start = Some(super::hotspots(result))
-            .filter(|it| !it.is_empty())
-            .map(|it| format!("Start at {it}"));
-        let why = [Some(super::reasons(result)), start, super::syntax_note(result)];
-        let why: Vec<_> = why.iter().flatten().map(|part| markdown(part)).collect();
-        writeln!(
-            text,
-            "| {} | {:.1} | {} | {} | {} | {} | {} |",
-            result.rank,
-            result.candidate.score,
-            result.tier().name(),
-            result.candidate.lines,
-            markdown(&super::label(result)),
-            why.join("<br>"),
-            markdown(&super::weaknesses(&result.weaknesses)),
-        )?;
-    }
-    writeln!(text)?;
-    tally::lines(report).iter().try_for_each(|line| writeln!(text, "- {}", markdown(line)))?;
-    Ok(text)
+pub(super) fn render(report: &Report) -> String {
+    let subject = format!("The {}", report.level.noun());
+    let columns = [
+        Figures("Rank"),
+        Figures("Score"),
+        Words("Tier"),
+        Figures("Lines"),
+        Words(&subject),
+        Words("Why"),
+        Words("Look for"),
+    ];
+    let rows: Vec<_> = report.results.iter().map(row).collect();
+    page("What to read first", &table::markdown(&columns, &rows), report)
+}
+
+/// A table under its title, with the tally below.
+pub(super) fn page(title: &str, table: &str, report: &Report) -> String {
+    let mut text = format!("## {title}\n\n{table}\n");
+    text.extend(tally::lines(report).iter().map(|line| format!("- {}\n", markdown(line))));
+    text
+}
+
+fn row(result: &Ranked) -> Vec<String> {
+    let start =
+        (!result.hotspots.is_empty()).then(|| format!("Start at {}", super::hotspots(result)));
+    let why = [Some(super::reasons(result)), start, super::syntax_note(result)];
+    let why: Vec<_> = why.iter().flatten().map(|part| markdown(part)).collect();
+    vec![
+        result.rank.to_string(),
+        format!("{:.1}", result.candidate.score),
+        result.tier().name().into(),
+        result.candidate.lines.to_string(),
+        markdown(&super::label(result)),
+        why.join("<br>"),
+        markdown(&phrases::weaknesses(&result.weaknesses)),
+    ]
 }

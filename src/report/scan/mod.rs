@@ -5,19 +5,20 @@ mod classes;
 mod csv;
 mod findings;
 mod html;
-pub(super) mod json;
+mod json;
 mod markdown;
 mod tally;
-pub(super) mod text;
+mod text;
+mod totals;
 
 use anyhow::Result;
 
 use crate::metrics::Level;
 use crate::model::Tier;
-use crate::model::ranker::Family;
+
 use crate::rank::{Candidate, Order, Ranked};
 use crate::source::Skipped;
-pub(crate) use audit::{Audited, WireSum};
+pub(crate) use audit::Audited;
 pub(crate) use classes::ClassMetrics;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -63,14 +64,16 @@ impl Format {
     }
 
     pub(crate) fn render(self, report: &Report) -> Result<Vec<u8>> {
-        if let Some(totals) = audit::render_totals(self, report)? {
-            return Ok(totals);
+        if let Some(audited @ Audited { by: Some(grouping), .. }) = report.audited
+            && self.lists_totals()
+        {
+            return totals::render(self, report, audited, *grouping);
         }
         match self {
             Format::Text => Ok(text::render(report)?.into_bytes()),
             Format::Json => json::render(report),
             Format::Csv => csv::render(report),
-            Format::Markdown => Ok(markdown::render(report)?.into_bytes()),
+            Format::Markdown => Ok(markdown::render(report).into_bytes()),
             Format::Sarif => super::sarif::render(
                 &[findings::rule(report.level)],
                 &findings::of(report),
@@ -98,15 +101,6 @@ fn hotspots(result: &Ranked) -> String {
     let named =
         result.hotspots.iter().map(|it| format!("{} ({}-{})", it.name, it.span.start, it.span.end));
     named.collect::<Vec<_>>().join(", ")
-}
-
-/// `SQL injection (CWE-89), ...`
-pub(crate) fn weaknesses(families: &[&Family]) -> String {
-    families
-        .iter()
-        .map(|family| format!("{} (CWE-{})", family.name, family.cwes[0]))
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 fn syntax_note(result: &Ranked) -> Option<String> {

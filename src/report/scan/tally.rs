@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::Report;
+use crate::metrics::Level;
 use crate::model::Tier;
+use crate::report::phrases;
 use crate::source::Skip;
 use crate::wording::{counted, grouped};
 
@@ -52,11 +54,11 @@ fn ranked(report: &Report) -> String {
         format!("{} {}", grouped(count), tier.name())
     };
     let mut what = counted(report.candidates.len(), report.level.noun());
-    if report.level != crate::metrics::Level::File {
+    if report.level != Level::File {
         what += &format!(" in {}", counted(report.files, "file"));
     }
-    let evidence = if report.used_history { "code and history" } else { "code alone" };
-    format!("Ranked {what} by {evidence}: {}.", Tier::ALL.map(tier).join(", "))
+    let basis = phrases::basis(report.used_history);
+    format!("Ranked {what} by {basis}: {}.", Tier::ALL.map(tier).join(", "))
 }
 
 fn listed(report: &Report) -> String {

@@ -2,23 +2,11 @@
 
 use std::fmt::{Error, Write};
 
-use anstyle::{AnsiColor, Style};
-
 use super::{Report, tally};
 use crate::escape::terminal;
-use crate::model::Tier;
 use crate::rank::Ranked;
-
-pub(crate) const BOLD: Style = Style::new().bold();
-pub(crate) const FAINT: Style = Style::new().dimmed();
-
-pub(crate) fn tier_style(tier: Tier) -> Style {
-    match tier {
-        Tier::High => AnsiColor::Red.on_default().bold(),
-        Tier::Medium => AnsiColor::Yellow.on_default(),
-        Tier::Low => Style::new(),
-    }
-}
+use crate::report::phrases;
+use crate::report::style::{BOLD, FAINT, tier_style};
 
 pub(super) fn render(report: &Report) -> Result<String, Error> {
     let mut text = String::new();
@@ -48,7 +36,7 @@ fn entry(text: &mut String, result: &Ranked, metrics: String) -> Result<(), Erro
         .map(|(place, it)| (if place == 0 { "why" } else { "" }, it.text.clone()));
     let rest = [
         ("start at", super::hotspots(result)),
-        ("look for", super::weaknesses(&result.weaknesses)),
+        ("look for", phrases::weaknesses(&result.weaknesses)),
         ("metrics", metrics),
         ("note", super::syntax_note(result).unwrap_or_default()),
     ];

@@ -57,7 +57,7 @@ pub(crate) struct Stack {
 
 impl Learner {
     pub(crate) fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+        crate::wording::value_name(&self)
     }
 
     pub(super) fn fit(

@@ -1,7 +1,8 @@
 //! A ranking as one page that makes no request. The page gets data, and its scripts draw it.
 
-mod data;
+mod details;
 mod highlight;
+mod overview;
 
 use anyhow::{Context, Result};
 use minijinja::{Environment, context};
@@ -24,8 +25,8 @@ const SCRIPTS: [&str; 6] = [
 
 pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
     let audited = report.audited.context("a page needs an audit")?;
-    let overview = embed(&data::Overview::of(report, audited))?;
-    let details = data::details(report, audited, overview.len())?;
+    let overview = embed(&overview::Overview::of(report, audited))?;
+    let details = details::embedded(report, audited, overview.len())?;
     let values = context! {
         project => crate::escape::terminal(&audited.project),
         style => include_str!("page.css"),

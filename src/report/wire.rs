@@ -1,0 +1,119 @@
+//! The parts of JSON that several commands share. Fields are only ever added within one `schema`.
+
+use serde::Serialize;
+
+use super::metrics::Cells;
+use super::phrases;
+use crate::model::Tier;
+use crate::model::ranker::Family;
+use crate::plan::Sum;
+use crate::rank::{Hotspot, Ranked};
+use crate::source::Skipped;
+
+pub(super) const SCHEMA: u32 = 1;
+
+#[derive(Serialize)]
+pub(super) struct WireModel<'r> {
+    pub(super) id: &'r str,
+    pub(super) history: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct WireResult<'r> {
+    rank: usize,
+    path: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'r str>,
+    start_line: u32,
+    end_line: u32,
+    language: &'r str,
+    score: f64,
+    tier: Tier,
+    lines: u32,
+    reasons: Vec<&'r str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    functions: Vec<WireHotspot<'r>>,
+    weaknesses: Vec<WireWeakness<'r>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    syntax_error: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) metrics: Option<Cells<'r>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct WireHotspot<'r> {
+    name: &'r str,
+    start_line: u32,
+    end_line: u32,
+    score: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct WireWeakness<'r> {
+    cwe: String,
+    name: &'r str,
+}
+
+#[derive(Serialize)]
+pub(super) struct WireSkipped<'r> {
+    path: &'r str,
+    reason: String,
+}
+
+impl<'r> From<&'r Ranked<'r>> for WireResult<'r> {
+    fn from(result: &'r Ranked) -> Self {
+        WireResult {
+            rank: result.rank,
+            path: result.path,
+            name: result.name.as_deref(),
+            start_line: result.candidate.span.start,
+            end_line: result.candidate.span.end,
+            language: result.language,
+            score: result.candidate.score,
+            tier: result.tier(),
+            lines: result.candidate.lines,
+            reasons: result.reasons.iter().map(|reason| reason.text.as_str()).collect(),
+            functions: result.hotspots.iter().map(WireHotspot::from).collect(),
+            weaknesses: result.weaknesses.iter().map(|&family| family.into()).collect(),
+            syntax_error: result.syntax_error,
+            metrics: None,
+        }
+    }
+}
+
+impl<'r> From<&'r Hotspot> for WireHotspot<'r> {
+    fn from(it: &'r Hotspot) -> Self {
+        WireHotspot {
+            name: &it.name,
+            start_line: it.span.start,
+            end_line: it.span.end,
+            score: it.score,
+        }
+    }
+}
+
+impl<'r> From<&'r Family> for WireWeakness<'r> {
+    fn from(family: &'r Family) -> Self {
+        WireWeakness { cwe: phrases::cwe(family), name: &family.name }
+    }
+}
+
+impl<'r> From<&'r Skipped> for WireSkipped<'r> {
+    fn from(skipped: &'r Skipped) -> Self {
+        WireSkipped { path: &skipped.path, reason: skipped.reason.to_string() }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct WireSum {
+    count: usize,
+    high: usize,
+    lines: usize,
+    risk_share: f64,
+}
+
+impl From<Sum> for WireSum {
+    fn from(Sum { count, high, lines, risk }: Sum) -> Self {
+        WireSum { count, high, lines, risk_share: (risk * 1e6).round() / 1e6 }
+    }
+}
