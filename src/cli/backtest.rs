@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use super::output_flags::OutputFlags;
@@ -10,7 +10,7 @@ use super::scanning::{ScoringFlags, Setup};
 use super::{Global, Outcome};
 use crate::error::hinted;
 use crate::git::Repo;
-use crate::learn::advisories::{Advisories, Advisory, repo_name};
+
 use crate::learn::backtest::{self, Evidence, Question};
 
 use crate::report::backtest::{Format, render};
@@ -71,27 +71,5 @@ fn evidence(flags: &Flags, repo: &Repo) -> Result<Evidence> {
     if flags.advisories.is_empty() && flags.fix.is_empty() {
         return Ok(Evidence::Weak);
     }
-    let mut all = Advisories::read(&flags.advisories)?;
-    if let Some(name) = flags.repo.as_deref().map(repo_name) {
-        all.0.retain(|other, _| other.eq_ignore_ascii_case(&name));
-    }
-    let mut advisories = backtest::advisories_of(repo, all)?;
-    ensure!(
-        flags.advisories.is_empty() || !advisories.is_empty(),
-        hinted(
-            "no advisory names a commit that this clone has",
-            "check --repo, and fetch all branches"
-        )
-    );
-    for revision in &flags.fix {
-        let commit = repo.require_commit(revision)?;
-        if !advisories.iter().flat_map(|known| &known.commits).any(|id| commit.starts_with(id)) {
-            advisories.push(Advisory {
-                id: commit[..12].into(),
-                commits: vec![commit],
-                ..Advisory::default()
-            });
-        }
-    }
-    Ok(Evidence::Advisories(advisories))
+    Evidence::of_advisories(repo, &flags.advisories, flags.repo.as_deref(), &flags.fix)
 }

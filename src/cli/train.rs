@@ -119,11 +119,11 @@ fn train_ranker(data: &Path, flags: &Flags, global: &Global) -> Result<()> {
     }
     if flags.validate {
         let whole = trainer.validate()?;
-        let mut tables = validation::rankings(&whole)?;
+        let mut tables = validation::rankings(&whole) + &validation::tiers(&whole);
         tables +=
-            &validation::guesses(trainer.validate_weaknesses()?, trainer.validate_severity()?)?;
+            &validation::guesses(trainer.validate_weaknesses()?, trainer.validate_severity()?);
         if flags.ablate {
-            tables += &validation::worth(&whole, &trainer.ablations()?)?;
+            tables += &validation::worth(&whole, &trainer.ablations()?);
         }
         output::emit(None, tables.as_bytes())?;
     }

@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::csv_file::CsvFile;
 use crate::source::decode;
+
+/// The lowest first.
+pub(super) const SEVERITIES: [&str; 4] = ["low", "medium", "high", "critical"];
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Advisory {
@@ -20,10 +24,11 @@ pub(crate) struct Advisory {
     pub(crate) severity: String,
 }
 
-/// Advisories by repository, as `owner/name` in lower case: hosts ignore the case, so sources
-/// differ in it.
 #[derive(Default)]
-pub(crate) struct Advisories(pub(crate) BTreeMap<String, Vec<Advisory>>);
+pub(crate) struct Advisories {
+    /// By `owner/name` in lower case: hosts ignore the case, so sources differ in it.
+    pub(crate) by_repo: BTreeMap<String, Vec<Advisory>>,
+}
 
 impl Advisories {
     /// Each path is a table, an OSV file (one record or a list), or a folder of OSV files.
@@ -46,7 +51,7 @@ impl Advisories {
     }
 
     fn add(&mut self, repo: &str, commit: &str, mut advisory: Advisory) {
-        let known = self.0.entry(repo_name(repo).to_lowercase()).or_default();
+        let known = self.by_repo.entry(repo_name(repo).to_lowercase()).or_default();
         let commit = commit.to_ascii_lowercase();
         match known.iter_mut().rfind(|known| known.id == advisory.id) {
             Some(known) if known.commits.contains(&commit) => {}
@@ -63,9 +68,15 @@ impl Advisories {
         for row in table.rows() {
             let commit = row.cell("commit");
             ensure!(is_commit_id(commit), "line {}: '{commit}' is not a commit id", row.number());
+            // Rows without a name would all be taken for one advisory.
+            ensure!(
+                !row.cell("advisory").is_empty(),
+                "line {}: the advisory has no name",
+                row.number()
+            );
             let advisory = Advisory {
                 id: row.cell("advisory").into(),
-                cwes: row.cell("cwe").split([';', ',', ' ']).filter_map(cwe_number).collect(),
+                cwes: cwe_list(row.cell("cwe")),
                 severity: row.cell("severity").to_lowercase(),
                 ..Advisory::default()
             };
@@ -75,7 +86,7 @@ impl Advisories {
     }
 
     fn read_osv(&mut self, path: &Path) -> Result<()> {
-        let json: serde_json::Value = serde_json::from_str(&decode(&fs::read(path)?))?;
+        let json: Value = serde_json::from_str(&decode(&fs::read(path)?))?;
         let records = match json.is_array() {
             true => Vec::<Osv>::deserialize(json)?,
             false => vec![Osv::deserialize(json)?],
@@ -112,7 +123,12 @@ pub(crate) fn is_commit_id(text: &str) -> bool {
     (6..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-pub(crate) fn cwe_number(text: &str) -> Option<u32> {
+/// The numbers of a list such as `CWE-79;CWE-80`.
+pub(super) fn cwe_list(text: &str) -> Vec<u32> {
+    text.split([';', ',', ' ']).filter_map(cwe_number).collect()
+}
+
+fn cwe_number(text: &str) -> Option<u32> {
     text.to_ascii_uppercase().trim_start_matches("CWE-").parse().ok()
 }
 
@@ -122,20 +138,17 @@ struct Osv {
     id: String,
     withdrawn: Option<String>,
     #[serde(default)]
-    affected: Vec<serde_json::Value>,
+    affected: Vec<Value>,
     #[serde(default)]
-    references: Vec<serde_json::Value>,
+    references: Vec<Value>,
     #[serde(default)]
-    database_specific: serde_json::Value,
+    database_specific: Value,
 }
 
 impl Osv {
     /// Repositories and commits: the `fixed` events of git ranges, and links to commits.
     fn fixes(&self) -> impl Iterator<Item = (&str, &str)> {
-        fn list<'v>(
-            value: &'v serde_json::Value,
-            key: &str,
-        ) -> impl Iterator<Item = &'v serde_json::Value> + use<'v> {
+        fn list<'v>(value: &'v Value, key: &str) -> impl Iterator<Item = &'v Value> + use<'v> {
             value[key].as_array().into_iter().flatten()
         }
         let ranges = self.affected.iter().flat_map(|affected| list(affected, "ranges"));
@@ -172,13 +185,19 @@ mod tests {
         let commits = vec!["abcdef1".into(), "abcdef2".into()];
         let expected =
             [Advisory { id: "A-1".into(), commits, cwes: vec![79], severity: "medium".into() }];
-        assert_eq!(read("a.json", osv).unwrap().0["shop/app"], expected);
-        assert_eq!(read("a.csv", table).unwrap().0["shop/app"], expected);
+        assert_eq!(read("a.json", osv).unwrap().by_repo["shop/app"], expected);
+        assert_eq!(read("a.csv", table).unwrap().by_repo["shop/app"], expected);
     }
 
     #[test]
-    fn a_bad_commit_is_named_with_its_line() {
-        let error = read("a.csv", "advisory,repo,commit\nA,a/b,--all\n").err().unwrap();
-        assert!(format!("{error:#}").ends_with("line 2: '--all' is not a commit id"));
+    fn a_bad_row_is_named_with_its_line() {
+        let cases = [
+            ("A,a/b,--all", "'--all' is not a commit id"),
+            (",a/b,abcdef1", "the advisory has no name"),
+        ];
+        for (row, cause) in cases {
+            let error = read("a.csv", &format!("advisory,repo,commit\n{row}\n")).err().unwrap();
+            assert!(format!("{error:#}").ends_with(&format!("line 2: {cause}")), "{error:#}");
+        }
     }
 }

@@ -5,10 +5,10 @@ use clap::ValueEnum;
 use serde_json::{Map, Value, json};
 
 use super::table::{self, Column};
+use super::wire::SCHEMA;
 
 use crate::learn::backtest::{Backtest, Evidence, FixedFile, LeftOut, Measured, Question};
-
-const SCHEMA: u32 = 1;
+use crate::learn::measures::MEASURES;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Format {
@@ -30,13 +30,8 @@ pub(crate) fn render(
 
 fn json(question: &Question, test: &Backtest, trained_on_it: bool) -> Value {
     let measures = |ranking: &Measured| {
-        let measures = json!({
-            "files@10": ranking.files_at_10,
-            "inspect@80": ranking.inspect_at_80,
-            "lines@20": ranking.lines_at_20,
-            "reach@10": ranking.reach_at_10,
-        });
-        (ranking.name.to_owned(), measures)
+        let named = MEASURES.iter().zip(ranking.measures);
+        (ranking.name.to_owned(), named.map(|(&name, share)| (name, share)).collect::<Value>())
     };
     let fixed = |file: &FixedFile| {
         let ranks = test
@@ -58,6 +53,7 @@ fn json(question: &Question, test: &Backtest, trained_on_it: bool) -> Value {
         "labels": labels,
         "days": days,
         "files": test.files,
+        "advisories": test.advisories,
         "fixes": test.fixes,
         "left_out": test.left_out,
         "too_few_fixes": test.too_few(),
@@ -68,57 +64,39 @@ fn json(question: &Question, test: &Backtest, trained_on_it: bool) -> Value {
 }
 
 fn text(question: &Question, test: &Backtest, trained_on_it: bool) -> String {
-    let Backtest { date, files, fixes, .. } = test;
-    let mut text = format!("Ranked commit {:.12} of {date}, knowing nothing later.\n", test.commit);
+    let Backtest { commit, date, files, fixes, advisories, .. } = test;
+    let mut text = format!("Ranked commit {commit:.12} of {date}, knowing nothing later.\n");
     let source = match question.evidence {
         Evidence::Given(_) => "in the given labels".into(),
         _ => format!("in the next {} days", question.days),
     };
-    text += &format!(
-        "Security fixes {source}: {fixes}. They changed {} of its {files} files.\n",
-        test.fixed.len()
-    );
+    text += &format!("Security fixes {source}: {fixes}");
+    if advisories != fixes {
+        text += &format!(", for {advisories} advisories");
+    }
+    text += &format!(". They changed {} of its {files} files.\n", test.fixed.len());
     text += &left_out(test.left_out);
-    let warnings = [
-        (
-            matches!(question.evidence, Evidence::Weak),
-            "These are weak labels: commits whose message speaks of a vulnerability. Give --advisories or --fix for better ones.",
-        ),
-        (
-            trained_on_it,
-            "This repository is in the model's training set, so the model's figures are too good.",
-        ),
-        (
-            test.too_few(),
-            "There are too few fixes to tell the rankings apart: one fix moves a figure by many points.",
-        ),
-    ];
-    text.extend(
-        warnings
-            .iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, warning)| format!("Caution: {warning}\n")),
-    );
+    if matches!(question.evidence, Evidence::Weak) {
+        text += "Caution: These are weak labels: commits whose message speaks of a vulnerability. \
+            Give --advisories or --fix for better ones.\n";
+    }
+    if trained_on_it {
+        text += "Caution: This repository is in the model's training set, so the model's figures \
+            are too good.\n";
+    }
+    if test.too_few() {
+        text += "Caution: There are too few fixes to tell the rankings apart: one fix moves a \
+            figure by many points.\n";
+    }
+    let (measures, places) = (measures(test), places(test));
+    format!("{text}\n{measures}\n{KEY}\nWhere each fixed file stood, of {files}:\n\n{places}")
+}
 
-    let percent =
-        |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1}", share * 100.0));
-    let columns = [
-        Column::Words(""),
-        Column::Figures("files@10"),
-        Column::Figures("inspect@80"),
-        Column::Figures("lines@20"),
-        Column::Figures("reach@10"),
-    ];
-    let row = |it: &Measured| {
-        let shares =
-            [Some(it.files_at_10), Some(it.inspect_at_80), Some(it.lines_at_20), it.reach_at_10];
-        [vec![it.name.into()], shares.map(percent).into()].concat()
-    };
-    let measures = table::indented(&columns, &test.rankings.iter().map(row).collect::<Vec<_>>());
-    text + &format!(
-        "\n{measures}\n{KEY}\nWhere each fixed file stood, of {files}:\n\n{}",
-        places(test)
-    )
+fn measures(test: &Backtest) -> String {
+    let columns = [&[Column::Words("")][..], &MEASURES.map(Column::Figures)].concat();
+    let percent = |share: Option<f64>| share.map_or("-".into(), |it| format!("{:.1}", it * 100.0));
+    let row = |it: &Measured| [vec![it.name.into()], it.measures.map(percent).into()].concat();
+    table::indented(&columns, &test.rankings.iter().map(row).collect::<Vec<_>>())
 }
 
 fn places(test: &Backtest) -> String {
@@ -134,7 +112,7 @@ fn places(test: &Backtest) -> String {
 const KEY: &str = "\
 files@10, lines@20: the percentage of fixed files within 10% of the files, and 20% of the lines.
 inspect@80: the percentage of files read to find 80% of the fixed ones; lower is better.
-reach@10: the percentage of fixes with a changed function within 10% of the lines.
+reach@10: the percentage of advisories with a fixed function within 10% of the lines.
 ";
 
 fn left_out(counts: LeftOut) -> String {

@@ -1,107 +1,93 @@
 //! What `train --validate` measured, as Markdown tables.
 
-use std::fmt::{Error, Write};
-
-use crate::learn::ranker::validate::{
-    Estimate, Estimates, Guesses, MEASURES, TierShare, Validation,
-};
+use super::table::{self, Column};
+use crate::learn::measures::MEASURES;
+use crate::learn::ranker::{Estimate, Estimates, Guesses, TierShare, Validation};
 use crate::model::Tier;
 
-fn header(text: &mut String, title: &str, lead: &[&str], columns: &[&str]) -> Result<(), Error> {
-    writeln!(text, "### {title}\n\n| {} | {} |", lead.join(" | "), columns.join(" | "))?;
-    writeln!(text, "|{}{}", "---|".repeat(lead.len()), "---:|".repeat(columns.len()))
-}
-
-fn cells(estimates: Estimates, show: fn(Estimate) -> String) -> String {
-    estimates.map(|estimate| estimate.map_or("-".into(), show)).join(" | ")
-}
-
-pub(crate) fn rankings(validation: &Validation) -> Result<String, Error> {
-    let mut text = String::new();
-    header(&mut text, "Rankings, with 95% intervals", &["Projects", "Ranking"], &MEASURES)?;
-    let all = validation.size.languages();
-    let mut groups: Vec<_> =
-        all.iter().map(|&language| (language.to_owned(), vec![language])).collect();
-    if all.len() > 2 && all.contains(&"java") && all.contains(&"php") {
-        groups.insert(0, ("java and php".into(), vec!["java", "php"]));
-    }
-    if all.len() > 1 {
-        groups.insert(0, ("all".into(), all));
-    }
+pub(crate) fn rankings(validation: &Validation) -> String {
     let rankings = [
         ("size", &validation.size),
         ("code only", &validation.code_only),
         ("with history", &validation.with_history),
     ];
-    for (group, languages) in groups {
+    let show = |it: Estimate| format!("{:.1} ({:.0}-{:.0})", it.mean, it.low, it.high);
+    let mut rows = Vec::new();
+    for (group, languages) in language_groups(validation.size.languages()) {
         for (name, ranking) in rankings {
-            let shown = cells(ranking.estimates(&languages), |it| {
-                format!("{:.1} ({:.0}-{:.0})", it.mean, it.low, it.high)
-            });
-            writeln!(text, "| {group} ({}) | {name} | {shown} |", ranking.count(&languages))?;
+            let labels = vec![format!("{group} ({})", ranking.count(&languages)), name.into()];
+            rows.push([labels, cells(ranking.estimates(&languages), show)].concat());
         }
     }
-    writeln!(text)?;
-    header(
-        &mut text,
-        "What each tier holds, with history",
-        &["Level", "Tier"],
-        &["units", "lines", "later fixes"],
-    )?;
-    for (level, tiers) in ["file", "function"].iter().zip(&validation.tiers) {
+    section("Rankings, with 95% intervals", &["Projects", "Ranking"], &MEASURES, &rows)
+}
+
+/// All languages together, the two that the papers studied, and each alone.
+fn language_groups(all: Vec<&'static str>) -> Vec<(&'static str, Vec<&'static str>)> {
+    let mut groups: Vec<_> = all.iter().map(|&language| (language, vec![language])).collect();
+    if all.len() > 2 && all.contains(&"java") && all.contains(&"php") {
+        groups.insert(0, ("java and php", vec!["java", "php"]));
+    }
+    if all.len() > 1 {
+        groups.insert(0, ("all", all));
+    }
+    groups
+}
+
+pub(crate) fn tiers(validation: &Validation) -> String {
+    let mut rows = Vec::new();
+    for (level, tiers) in
+        [("file", &validation.file_tiers), ("function", &validation.function_tiers)]
+    {
         for (tier, own) in Tier::ALL.iter().zip(tiers) {
             let share = |count: fn(&TierShare) -> u64| {
-                100.0 * count(own) as f64 / tiers.iter().map(count).sum::<u64>().max(1) as f64
+                percent(count(own) as f64, tiers.iter().map(count).sum::<u64>().max(1) as f64)
             };
-            let [units, lines, fixed] =
-                [share(|it| it.units), share(|it| it.lines), share(|it| it.fixed)];
-            writeln!(
-                text,
-                "| {level} | {} | {units:.1}% | {lines:.1}% | {fixed:.1}% |",
-                tier.name()
-            )?;
+            let shares = vec![share(|it| it.units), share(|it| it.lines), share(|it| it.fixed)];
+            rows.push([vec![level.into(), tier.name().into()], shares].concat());
         }
     }
-    Ok(text + "\n")
+    let figures = ["units", "lines", "later fixes"];
+    section("What each tier holds, with history", &["Level", "Tier"], &figures, &rows)
 }
 
-pub(crate) fn guesses(
-    weakness: Option<Guesses>,
-    severity: Option<Guesses>,
-) -> Result<String, Error> {
-    let mut text = String::new();
-    for (what, guesses) in
-        [("family of weakness, in three guesses", weakness), ("severity, in one guess", severity)]
-    {
-        let Some(Guesses { advisories, right: [language, code, history] }) = guesses else {
-            continue;
-        };
-        if text.is_empty() {
-            header(
-                &mut text,
-                "Guesses that were right",
-                &["Guess"],
-                &["advisories", "by the language alone", "code only", "with history"],
-            )?;
-        }
-        writeln!(
-            text,
-            "| {what} | {advisories:.0} | {language:.1}% | {code:.1}% | {history:.1}% |"
-        )?;
-    }
-    Ok(text + "\n")
+pub(crate) fn guesses(weakness: Guesses, severity: Guesses) -> String {
+    let row = |(what, it): (&str, Guesses)| {
+        let right = [it.by_language, it.by_code, it.with_history]
+            .map(|right| percent(right, it.advisories));
+        [vec![what.into(), format!("{:.0}", it.advisories)], right.into()].concat()
+    };
+    let both =
+        [("family of weakness, in three guesses", weakness), ("severity, in one guess", severity)];
+    let rows: Vec<_> = both.into_iter().filter(|(_, it)| it.advisories > 0.0).map(row).collect();
+    let figures = ["advisories", "by the language alone", "code only", "with history"];
+    section("Guesses that were right", &["Guess"], &figures, &rows)
 }
 
-pub(crate) fn worth(whole: &Validation, ablations: &[(&str, Validation)]) -> Result<String, Error> {
-    let mut text = String::new();
-    header(&mut text, "What each group of features adds, with history", &["Features"], &MEASURES)?;
-    for (name, without) in ablations {
+pub(crate) fn worth(whole: &Validation, ablations: &[(&str, Validation)]) -> String {
+    let show = |it: Estimate| format!("{:+.1} ({:+.1} to {:+.1})", it.mean, it.low, it.high);
+    let row = |(name, without): &(&str, Validation)| {
         let gains = whole.with_history.gain_over(&without.with_history);
-        writeln!(
-            text,
-            "| {name} | {} |",
-            cells(gains, |it| format!("{:+.1} ({:+.1} to {:+.1})", it.mean, it.low, it.high))
-        )?;
+        [vec![name.to_string()], cells(gains, show)].concat()
+    };
+    let rows: Vec<_> = ablations.iter().map(row).collect();
+    section("What each group of features adds, with history", &["Features"], &MEASURES, &rows)
+}
+
+/// A table whose columns of words come before those of figures. Nothing, if it has no rows.
+fn section(title: &str, words: &[&str], figures: &[&str], rows: &[Vec<String>]) -> String {
+    if rows.is_empty() {
+        return String::new();
     }
-    Ok(text + "\n")
+    let words = words.iter().copied().map(Column::Words);
+    let columns: Vec<_> = words.chain(figures.iter().copied().map(Column::Figures)).collect();
+    format!("### {title}\n\n{}\n", table::markdown(&columns, rows))
+}
+
+fn cells(estimates: Estimates, show: fn(Estimate) -> String) -> Vec<String> {
+    estimates.map(|estimate| estimate.map_or("-".into(), show)).into()
+}
+
+fn percent(part: f64, whole: f64) -> String {
+    format!("{:.1}%", 100.0 * part / whole)
 }

@@ -68,6 +68,23 @@ fn only_flaws_first_fixed_soon_after_the_commit_count() {
 }
 
 #[test]
+fn advisories_that_share_a_commit_are_one_fix_and_each_count_for_reach() {
+    let scratch = shop();
+    let [large, smaller] = ["HEAD~3", "HEAD~2"].map(|fix| scratch.git(&["rev-parse", fix]));
+    let rows = format!("advisory,repo,commit\nB,a/b,{large}\nB2,a/b,{large}\nC,a/b,{smaller}\n");
+    scratch.write("../fixes.csv", &rows);
+    let backtest = "backtest --advisories ../fixes.csv --rev HEAD~4";
+    let report = scratch.json(backtest);
+    assert_eq!([&report["fixes"], &report["advisories"]], [2, 3]);
+    // A tenth of the lines holds the largest function alone, which two of the three name.
+    assert_eq!(report["measures"]["size"]["reach@10"], 2.0 / 3.0);
+    assert!(scratch.run(backtest).ok().contains("730 days: 2, for 3 advisories."));
+
+    scratch.write("../fixes.csv", format!("{rows}D,a/b,{large}\nD,a/b,{smaller}\n"));
+    assert_eq!(scratch.json(backtest)["fixes"], 1);
+}
+
+#[test]
 fn the_models_ranks_are_those_of_a_scan_of_that_commit() {
     let scratch = shop();
     let scan = scratch.json("scan --rev HEAD~4");

@@ -1,31 +1,25 @@
 //! Chooses a past commit, and finds where the security fixes after it fell.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use foldhash::HashSet;
 use serde::Serialize;
 
+use super::evidence::{Evidence, ID_DIGITS};
 use crate::calendar::{self, DAY};
 use crate::error::hinted;
 use crate::git::Repo;
-use crate::lang::{Count, UnitKind};
-use crate::learn::advisories::{Advisories, Advisory};
-use crate::learn::dataset::labels::{self, FixCommit, Locator};
+use crate::lang::UnitKind;
+use crate::learn::dataset::fixes::{FixCommit, advisory_fixes, logged_fixes};
+use crate::learn::dataset::labels::{self, Locator};
 use crate::learn::dataset::{dates, given};
-use crate::learn::truth::{CountedFile, FixedFunction, Truth};
+use crate::learn::truth::Truth;
 use crate::project::File;
 use crate::project::history::{History, Log};
 
-/// What says which commits were security fixes.
-pub(crate) enum Evidence {
-    Advisories(Vec<Advisory>),
-    /// The messages in the log.
-    Weak,
-    /// A folder of snapshots that are labelled already, as `dataset --snapshots` reads it.
-    Given(PathBuf),
-}
+/// Commits under the name of their advisory, or else of the commit itself.
+type Fixes = BTreeMap<String, Vec<FixCommit>>;
 
 pub(crate) struct Question<'q> {
     pub(crate) repo: &'q Repo,
@@ -52,8 +46,7 @@ pub(crate) struct Hindsight {
     pub(crate) commit: String,
     pub(super) time: i64,
     pub(super) history: History,
-    /// Under the name of their advisory, or of their commit.
-    fixes: BTreeMap<String, Vec<FixCommit>>,
+    fixes: Fixes,
     given: Option<Truth>,
     left_out: LeftOut,
 }
@@ -77,7 +70,7 @@ impl Question<'_> {
         };
         let tips: Vec<_> = commit.iter().chain([&head]).map(String::as_str).collect();
         let log = Log::read(repo, &tips)?;
-        let (mut fixes, unusable) = self.fixes(&log)?;
+        let mut fixes = self.usable_fixes(&log)?;
         let commit = commit.map_or_else(|| self.choose(&head, &log, &fixes), Ok)?;
 
         let ancestry = log.ancestry(&commit);
@@ -86,6 +79,7 @@ impl Question<'_> {
         let is_past = |fix: &FixCommit| fix.commit.time < time || known.contains(&fix.commit.id);
         let is_near = |fix: &FixCommit| fix.commit.time - time <= i64::from(self.days) * DAY;
         let usable = fixes.len();
+        let unusable = self.evidence.advisories().len().saturating_sub(usable);
         // A flaw with one fix already made was known, and its backports are no prediction.
         fixes.retain(|_, commits| !commits.iter().any(is_past) && commits.iter().any(is_near));
         let left_out = LeftOut { unusable, other_time: usable - fixes.len(), other_code: 0 };
@@ -110,29 +104,23 @@ impl Question<'_> {
         })
     }
 
-    /// The usable fixes under the name of their advisory or commit, and how many advisories have none.
-    fn fixes(&self, log: &Log) -> Result<(BTreeMap<String, Vec<FixCommit>>, usize)> {
-        let (found, advisories) = match &self.evidence {
-            Evidence::Advisories(all) => (labels::advisory_fixes(self.repo, all)?, all.as_slice()),
-            Evidence::Weak => (labels::logged_fixes(self.repo, log)?, &[][..]),
-            Evidence::Given(_) => Default::default(),
+    fn usable_fixes(&self, log: &Log) -> Result<Fixes> {
+        let found = match &self.evidence {
+            Evidence::Advisories(advisories) => advisory_fixes(self.repo, advisories)?,
+            Evidence::Weak => logged_fixes(self.repo, log)?,
+            Evidence::Given(_) => Vec::new(),
         };
-        let mut fixes = BTreeMap::<_, Vec<_>>::new();
+        let (advisories, mut fixes) = (self.evidence.advisories(), Fixes::new());
         for fix in found {
-            let name = fix.advisory.map_or(&fix.commit.id[..12], |at| &advisories[at as usize].id);
+            let name =
+                fix.advisory.map_or(&fix.commit.id[..ID_DIGITS], |at| &advisories[at as usize].id);
             fixes.entry(name.to_owned()).or_default().push(fix);
         }
-        let unusable = advisories.len().saturating_sub(fixes.len());
-        Ok((fixes, unusable))
+        Ok(fixes)
     }
 
-    /// By the number of fixes that follow alone, never by how well they are ranked.
-    fn choose(
-        &self,
-        head: &str,
-        log: &Log,
-        fixes: &BTreeMap<String, Vec<FixCommit>>,
-    ) -> Result<String> {
+    /// The commit to rank. Only the number of fixes that follow counts, never how well they rank.
+    fn choose(&self, head: &str, log: &Log, fixes: &Fixes) -> Result<String> {
         let first_fix = |commits: &Vec<FixCommit>| commits.iter().map(|fix| fix.commit.time).min();
         let times: Vec<_> = fixes.values().filter_map(first_fix).collect();
         let Some(&earliest) = times.iter().min() else {
@@ -141,8 +129,8 @@ impl Question<'_> {
                 "name fixes with --advisories or --fix; one counts if the clone has it and it changes at most 10 product files",
             ));
         };
-        let born = log.entries.iter().map(|entry| entry.time).min().unwrap_or(0);
-        let day = dates::choose(&times, born).pop().unwrap_or(earliest - 1);
+
+        let day = dates::choose(&times, dates::first_commit(log)).pop().unwrap_or(earliest - 1);
         self.repo.commit_at(head, day)?.ok_or_else(|| {
             hinted(
                 format!("there is no commit before {}", calendar::date_of(day)),
@@ -153,66 +141,40 @@ impl Question<'_> {
 }
 
 impl Hindsight {
-    /// Where the fixes fell among the commit's files.
-    pub(super) fn truth(&self, locator: &Locator, files: &[File]) -> (Truth, LeftOut) {
-        let truth = self.given.clone().unwrap_or_else(|| locate(locator, files, &self.fixes));
-        let other_code = self.fixes.len().saturating_sub(advisories(&truth).len());
-        (truth, LeftOut { other_code, ..self.left_out })
-    }
-}
-
-fn locate(locator: &Locator, files: &[File], fixes: &BTreeMap<String, Vec<FixCommit>>) -> Truth {
-    let (mut by_file, mut by_unit) =
-        (vec![BTreeSet::new(); files.len()], BTreeMap::<_, BTreeSet<_>>::new());
-    for (name, commits) in fixes {
-        for fixed in commits.iter().filter_map(|fix| locator.locate(fix)).flat_map(|fix| fix.files)
-        {
-            by_file[fixed.file as usize].insert(name.clone());
-            for unit in fixed.units {
-                by_unit
-                    .entry((fixed.file as usize, unit as usize))
-                    .or_default()
-                    .insert(name.clone());
-            }
+    /// Where the fixes fell among the commit's files. As in the benchmark, code outside functions
+    /// has no label of its own.
+    pub(super) fn truth(&self, locator: &Locator, files: &[File]) -> Truth {
+        if let Some(given) = &self.given {
+            return given.clone();
         }
+        let mut located = Vec::new();
+        for (name, commits) in &self.fixes {
+            located.extend(commits.iter().filter_map(|fix| Some((name, locator.locate(fix)?))));
+        }
+        for fixed in located.iter_mut().flat_map(|(_, fix)| &mut fix.files) {
+            let units = &files[fixed.file as usize].facts.units;
+            fixed.units.retain(|&unit| units[unit as usize].kind == UnitKind::Function);
+        }
+        labels::truth(files, located.iter().map(|(name, fix)| (name.as_str(), fix)))
     }
-    let counted =
-        files.iter().zip(by_file).filter(|(file, _)| file.is_asked).map(|(file, names)| {
-            let lines = file.facts.counts[Count::CodeLines];
-            (file.path.clone(), CountedFile { lines, advisories: Vec::from_iter(names) })
-        });
-    let functions = by_unit.into_iter().filter_map(|((file, unit), names)| {
-        let (file, unit) = (&files[file], &files[file].facts.units[unit]);
-        (file.is_asked && unit.kind == UnitKind::Function).then(|| FixedFunction {
-            path: file.path.clone(),
-            span: unit.span,
-            advisories: Vec::from_iter(names),
-        })
-    });
-    Truth { files: counted.collect(), fixed_functions: functions.collect() }
-}
 
-/// Those that changed a file which counts.
-pub(super) fn advisories(truth: &Truth) -> BTreeSet<&String> {
-    truth.files.values().flat_map(|file| &file.advisories).collect()
-}
+    pub(super) fn left_out(&self, truth: &Truth) -> LeftOut {
+        let other_code = self.fixes.len().saturating_sub(truth.advisories().len());
+        LeftOut { other_code, ..self.left_out }
+    }
 
-/// The advisories of each repository name that has a commit in this clone: a project can have several.
-pub(crate) fn advisories_of(repo: &Repo, all: Advisories) -> Result<Vec<Advisory>> {
-    fn cited(advisories: &[Advisory]) -> impl Iterator<Item = &str> {
-        advisories.iter().flat_map(|advisory| &advisory.commits).map(String::as_str)
+    /// Advisories that share a commit are one piece of evidence, since they rise and fall together.
+    /// Given labels name no commits, so each of their advisories is one.
+    pub(super) fn distinct_fixes(&self, truth: &Truth) -> usize {
+        let mut distinct: Vec<HashSet<&str>> = Vec::new();
+        for name in truth.advisories() {
+            let commits = self.fixes.get(name).into_iter().flatten();
+            let mut own: HashSet<_> = commits.map(|fix| fix.commit.id.as_str()).collect();
+            let joined: Vec<_> =
+                distinct.extract_if(.., |other| !other.is_disjoint(&own)).collect();
+            own.extend(joined.into_iter().flatten());
+            distinct.push(own);
+        }
+        distinct.len()
     }
-    let present = repo.commits(&all.0.values().flat_map(|own| cited(own)).collect::<Vec<_>>())?;
-    // Among thousands of other projects' short ids, one may match a commit here by chance.
-    let is_alone = all.0.len() == 1;
-    let is_present =
-        |id: &str| (is_alone || id.len() >= 12) && present.iter().any(|it| it.id.starts_with(id));
-    let mut merged = BTreeMap::<_, Advisory>::new();
-    for advisory in all.0.values().filter(|own| cited(own).any(is_present)).flatten() {
-        let known = merged
-            .entry(&advisory.id)
-            .and_modify(|known| known.commits.extend_from_slice(&advisory.commits));
-        known.or_insert_with(|| advisory.clone());
-    }
-    Ok(merged.into_values().collect())
 }

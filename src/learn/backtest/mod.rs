@@ -1,6 +1,7 @@
 //! Would the ranking have worked here? Ranks a past commit, and measures that against the fixes
 //! that followed, beside size and churn.
 
+mod evidence;
 mod hindsight;
 mod rankings;
 
@@ -11,22 +12,21 @@ use crate::calendar;
 use crate::error::hinted;
 use crate::git::Repo;
 use crate::learn::dataset::labels::Locator;
+use crate::learn::measures::{Measures, Ranking};
+use crate::learn::truth::Truth;
 use crate::model::{Kind, Model};
 use crate::project::File;
 use crate::rank::Scorer;
 use crate::source::Tree;
-pub(crate) use hindsight::{Evidence, Hindsight, LeftOut, Question, advisories_of};
-use rankings::Rankings;
+pub(crate) use evidence::Evidence;
+pub(crate) use hindsight::{Hindsight, LeftOut, Question};
 
 /// With fewer fixes, or fewer fixed files, one of them moves a figure by ten points or more.
 const ENOUGH: usize = 10;
 
 pub(crate) struct Measured {
     pub(crate) name: &'static str,
-    pub(crate) files_at_10: f64,
-    pub(crate) inspect_at_80: f64,
-    pub(crate) lines_at_20: f64,
-    pub(crate) reach_at_10: Option<f64>,
+    pub(crate) measures: Measures,
 }
 
 pub(crate) struct FixedFile {
@@ -40,6 +40,8 @@ pub(crate) struct Backtest {
     pub(crate) commit: String,
     pub(crate) date: String,
     pub(crate) files: usize,
+    pub(crate) advisories: usize,
+    /// Advisories that share a commit count once.
     pub(crate) fixes: usize,
     pub(crate) left_out: LeftOut,
     /// The model, size and churn.
@@ -62,62 +64,60 @@ impl Hindsight {
         files: &[File],
         scorer: &Scorer,
     ) -> Result<Backtest> {
-        let (truth, left_out) = &self.truth(&Locator::new(repo, tree, files), files);
+        let truth = self.truth(&Locator::new(repo, tree, files), files);
         let date = calendar::date_of(self.time).to_string();
-        let rankings = [
-            Rankings::of_model(scorer, files)?,
-            Rankings::by_size(truth, files),
-            Rankings::by_churn(&self.history, files),
-        ];
-        let measure = |ranking: &Rankings| {
-            let (files_at_10, inspect_at_80) =
-                truth.by_files(ranking.by_risk.iter().map(String::as_str))?;
-            let functions = ranking.functions.iter().map(|(path, span)| (path.as_str(), *span));
-            Some(Measured {
-                name: ranking.name,
-                files_at_10,
-                inspect_at_80,
-                lines_at_20: truth.by_lines(ranking.by_effort.iter().map(String::as_str))?,
-                reach_at_10: truth
-                    .by_functions(functions)
-                    .filter(|_| !ranking.functions.is_empty()),
-            })
-        };
-        let Some(measured) = rankings.iter().map(measure).collect() else {
+        let advisories = truth.advisories().len();
+        if advisories == 0 {
             return Err(hinted(
                 format!(
                     "too few fixes to tell: none in the time tested changed a file of the commit of {date}"
                 ),
                 "choose another --rev, or more --days",
             ));
+        }
+        let rankings = [
+            ("model", rankings::by_model(scorer, files)?),
+            ("size", rankings::by_size(&truth, files)),
+            ("churn", rankings::by_churn(&self.history, files)),
+        ];
+        let measure = |&(name, ref ranking): &(_, Ranking)| Measured {
+            name,
+            measures: ranking.measure(&truth),
         };
-        let places = rankings.each_ref().map(|ranking| {
-            ranking
-                .by_risk
-                .iter()
-                .filter(|path| truth.files.contains_key(*path))
-                .zip(1..)
-                .collect::<HashMap<_, _>>()
-        });
-        let fixed = truth.files.iter().filter(|(_, file)| !file.advisories.is_empty());
-        let mut fixed: Vec<_> = fixed
-            .map(|(path, file)| FixedFile {
-                path: path.clone(),
-                advisories: file.advisories.clone(),
-                ranks: places.iter().map(|places| places.get(path).copied()).collect(),
-            })
-            .collect();
-        fixed.sort_by_key(|file| file.ranks[0].unwrap_or(usize::MAX));
         Ok(Backtest {
             commit: self.commit.clone(),
             date,
             files: truth.files.len(),
-            fixes: hindsight::advisories(truth).len(),
-            left_out: *left_out,
-            rankings: measured,
-            fixed,
+            advisories,
+            fixes: self.distinct_fixes(&truth),
+            left_out: self.left_out(&truth),
+            rankings: rankings.iter().map(measure).collect(),
+            fixed: fixed_files(&truth, rankings.iter().map(|(_, ranking)| ranking)),
         })
     }
+}
+
+/// In the order of the first ranking.
+fn fixed_files<'r>(
+    truth: &Truth,
+    rankings: impl Iterator<Item = &'r Ranking<'r>>,
+) -> Vec<FixedFile> {
+    let places_in = |ranking: &'r Ranking| {
+        let counted =
+            ranking.by_risk.iter().copied().filter(|&path| truth.files.contains_key(path));
+        counted.zip(1..).collect::<HashMap<_, _>>()
+    };
+    let places: Vec<_> = rankings.map(places_in).collect();
+    let fixed = truth.files.iter().filter(|(_, file)| file.is_fixed());
+    let mut fixed: Vec<_> = fixed
+        .map(|(path, file)| FixedFile {
+            path: path.clone(),
+            advisories: file.advisories.clone(),
+            ranks: places.iter().map(|places| places.get(path.as_str()).copied()).collect(),
+        })
+        .collect();
+    fixed.sort_by_key(|file| file.ranks[0].unwrap_or(usize::MAX));
+    fixed
 }
 
 /// Whether the model saw one of this clone's commits, or for a table a third of these files' paths.

@@ -7,18 +7,20 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use super::clones::{Clones, no_clone};
+use super::fixes::{FixCommit, advisory_fixes, is_product, logged_fixes};
 use super::given::{self, Given};
-use super::labels::{self, FixCommit, Locator};
+use super::labels::Locator;
 use super::{EXTENSION, REVISION, Record, Snapshot, dates};
 use crate::cache::Cache;
 use crate::calendar::{self, DAY};
 use crate::error::hinted;
 use crate::git::Repo;
 use crate::learn::advisories::{Advisories, Advisory};
+use crate::output;
 use crate::project::Project;
 use crate::project::history::{History, Log};
-use crate::source::{Scope, Tree, name_of};
-use crate::{lang, output};
+use crate::source::{Scope, Tree};
 
 /// Fixes further from a snapshot than this are about other code.
 const REACH: i64 = 5 * 365 * DAY;
@@ -50,7 +52,7 @@ struct Job<'j> {
 
 pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
     let clones = Clones::list(sources.repos)?;
-    let advisories = Advisories::read(sources.advisories)?.0;
+    let advisories = Advisories::read(sources.advisories)?.by_repo;
     let given = sources.snapshots.map(given::read).transpose()?.unwrap_or_default();
     // Given snapshots come first: a run that is cut short can then already be evaluated.
     let given_names: BTreeSet<_> = given.iter().map(|given| given.repo.to_lowercase()).collect();
@@ -75,53 +77,20 @@ pub(crate) fn build(sources: &Sources, folder: &Path) -> Result<Tally> {
 
     let progress = output::progress("repositories", jobs.len());
     let run = |job: Job| {
-        let built = job.run(folder).with_context(|| format!("in {}", job.name));
+        let built = job.build_record(folder).with_context(|| format!("in {}", job.name));
         progress.inc(1);
         built
     };
-    // Reading a log uses one core, so repositories overlap; a plain iterator keeps their order.
+    // Reading a log uses one core, so repositories overlap. The bridge starts them in order.
     let built: Vec<bool> = jobs.into_iter().par_bridge().map(run).collect::<Result<_>>()?;
     tally.built = built.iter().filter(|&&built| built).count();
     tally.kept = built.len() - tally.built;
     Ok(tally)
 }
 
-/// Folders that may be clones, by their name in lower case: `owner/name`, or `name` alone.
-struct Clones(BTreeMap<String, (String, PathBuf)>);
-
-impl Clones {
-    fn list(repos: &Path) -> Result<Clones> {
-        let repos = dunce::canonicalize(repos)
-            .with_context(|| format!("cannot read '{}'", repos.display()))?;
-        let found = walkdir::WalkDir::new(&repos)
-            .min_depth(1)
-            .max_depth(2)
-            .follow_links(true)
-            .into_iter()
-            .flatten();
-        let named = found.filter_map(|entry| {
-            let name = entry.path().strip_prefix(&repos).ok()?.to_str()?.replace(['+', '\\'], "/");
-            Some((name.to_lowercase(), (name, entry.into_path())))
-        });
-        Ok(Clones(named.collect()))
-    }
-
-    /// The repository's name as its folder spells it, and the clone.
-    fn find(&self, key: &str) -> Option<(String, Repo)> {
-        let open = |folder: &Path| Repo::at(folder).or_else(|| Repo::at(&folder.join("repo")));
-        let whole = self.0.get(key).and_then(|(name, folder)| Some((name.clone(), open(folder)?)));
-        whole.or_else(|| Some((key.into(), open(&self.0.get(name_of(key))?.1)?)))
-    }
-}
-
-fn no_clone(repos: &Path, name: &str) -> anyhow::Error {
-    let message = format!("'{}' has no clone of {name}", repos.display());
-    hinted(message, "clone OWNER/NAME to a folder named OWNER+NAME in it")
-}
-
 impl Job<'_> {
-    /// Whether there was anything to do.
-    fn run(&self, folder: &Path) -> Result<bool> {
+    /// Returns whether it had to: a record of the same inputs is kept.
+    fn build_record(&self, folder: &Path) -> Result<bool> {
         let file = folder.join(format!("{}.{EXTENSION}", self.name.replace(['/', '\\'], "+")));
         let head = self.repo.require_commit("HEAD")?;
         let inputs = postcard::to_stdvec(&(REVISION, &head, self.advisories, &self.given))?;
@@ -142,7 +111,7 @@ impl Job<'_> {
             .collect::<Result<_>>()?;
         let tips: Vec<_> = given.iter().map(String::as_str).chain([head]).collect();
         let log = Log::read(&self.repo, &tips)?;
-        let mut fixes = labels::advisory_fixes(&self.repo, self.advisories)?;
+        let mut fixes = advisory_fixes(&self.repo, self.advisories)?;
         let mut wanted: Vec<_> =
             given.into_iter().zip(&self.given).map(|(id, &it)| (id, Some(it))).collect();
         if wanted.is_empty() {
@@ -150,11 +119,12 @@ impl Job<'_> {
                 .extend(self.choose_commits(head, &log, &fixes)?.into_iter().map(|id| (id, None)));
         }
         let cited: BTreeSet<_> = fixes.iter().map(|fix| fix.commit.id.clone()).collect();
-        let logged = labels::logged_fixes(&self.repo, &log)?;
+        let logged = logged_fixes(&self.repo, &log)?;
         fixes.extend(logged.into_iter().filter(|fix| !cited.contains(&fix.commit.id)));
 
         let snapshots =
             wanted.into_iter().map(|(commit, given)| self.snapshot(commit, given, &log, &fixes));
+        // Roots, and one commit in 256, which are the same ones in a fork.
         let sampled = log
             .entries
             .iter()
@@ -174,8 +144,9 @@ impl Job<'_> {
             let time = first_fixed.entry(fix.advisory).or_insert(fix.commit.time);
             *time = fix.commit.time.min(*time);
         }
-        let first_commit = log.entries.iter().map(|entry| entry.time).min().unwrap_or(0);
-        let days = dates::choose(&first_fixed.into_values().collect::<Vec<_>>(), first_commit);
+
+        let days =
+            dates::choose(&first_fixed.into_values().collect::<Vec<_>>(), dates::first_commit(log));
         let mut commits: Vec<_> = days
             .into_iter()
             .filter_map(|day| self.repo.commit_at(head, day).transpose())
@@ -191,15 +162,13 @@ impl Job<'_> {
         log: &Log,
         fixes: &[FixCommit],
     ) -> Result<Option<Snapshot>> {
-        let (tree, scope) = (Tree::of_commit(&self.repo, &commit)?, Scope::default());
-        let paths = tree.entries.iter().map(|entry| entry.path.as_str());
-        let sources = paths.filter(|path| {
-            lang::language_of(path).is_some() && scope.skip_by_path(path, "").is_none()
-        });
+        let tree = Tree::of_commit(&self.repo, &commit)?;
+        let sources = tree.entries.iter().filter(|entry| is_product(&entry.path));
         if given.is_none() && sources.count() > MAX_SOURCE_FILES {
             return Ok(None);
         }
-        let files = Project::load(&tree, &scope, &[String::new()], &Cache::default()).files;
+        let files =
+            Project::load(&tree, &Scope::default(), &[String::new()], &Cache::default()).files;
         let time =
             log.entries.iter().find(|entry| entry.id == commit).map_or(0, |entry| entry.time);
         let history = History::at(log, &commit);

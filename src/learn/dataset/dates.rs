@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::calendar::{self, DAY};
+use crate::project::history::Log;
 
 /// How far ahead a snapshot is asked to see.
 pub(crate) const HORIZON: i64 = 730 * DAY;
@@ -27,6 +28,11 @@ pub(crate) fn choose(fixed: &[i64], first_commit: i64) -> Vec<i64> {
     }
     chosen.sort_unstable();
     chosen
+}
+
+/// The time of the oldest commit.
+pub(crate) fn first_commit(log: &Log) -> i64 {
+    log.entries.iter().map(|entry| entry.time).min().unwrap_or(0)
 }
 
 #[test]

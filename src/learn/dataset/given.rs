@@ -1,7 +1,7 @@
 //! Snapshots and labels that are given, as in a benchmark.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -20,74 +20,58 @@ pub(crate) struct Given {
     pub(crate) truth: Truth,
 }
 
+/// By name.
+type Snapshots = BTreeMap<String, Given>;
+
 /// Reads `snapshots.csv`, `files.csv` and, if it is there, `functions.csv`. Each may be gzipped.
 pub(crate) fn read(folder: &Path) -> Result<Vec<Given>> {
-    let mut snapshots = BTreeMap::new();
-    each_row(folder, "snapshots", &["snapshot", "repo", "commit"], |row| {
-        let (name, commit) = (row.cell("snapshot").to_owned(), row.cell("commit").to_lowercase());
-        ensure!(is_commit_id(&commit), "line {}: '{commit}' is not a commit id", row.number());
-        let fold = (!row.cell("fold").is_empty()).then(|| row.whole_number("fold")).transpose()?;
-        let given = Given {
-            name: name.clone(),
-            repo: repo_name(row.cell("repo")),
-            commit,
-            fold,
-            truth: Truth::default(),
-        };
-        ensure!(
-            snapshots.insert(name, given).is_none(),
-            "line {}: the name is used twice",
-            row.number()
-        );
-        Ok(())
-    })?;
-    each_row(folder, "files", &["snapshot", "path", "lines", "advisories"], |row| {
-        let file = CountedFile { lines: row.whole_number("lines")?, advisories: advisories(row) };
-        truth_of(&mut snapshots, row)?.files.insert(row.cell("path").into(), file);
-        Ok(())
-    })?;
-    if ["functions.csv", "functions.csv.gz"].iter().any(|name| folder.join(name).exists()) {
-        each_row(
-            folder,
-            "functions",
-            &["snapshot", "path", "start_line", "end_line", "advisories"],
-            |row| {
-                let span = Span {
-                    start: row.whole_number("start_line")?,
-                    end: row.whole_number("end_line")?,
-                };
-                ensure!(
-                    span.start <= span.end,
-                    "line {}: the function ends before it starts",
-                    row.number()
-                );
-                let function = FixedFunction {
-                    path: row.cell("path").into(),
-                    span,
-                    advisories: advisories(row),
-                };
-                truth_of(&mut snapshots, row)?.fixed_functions.push(function);
-                Ok(())
-            },
-        )?;
+    let mut snapshots = Snapshots::new();
+    let mut read = |name: &str, columns: &[&str], add: fn(&mut Snapshots, &Row) -> Result<()>| {
+        let path = table_path(folder, name);
+        CsvFile::read(&path, columns)
+            .and_then(|table| table.rows().try_for_each(|row| add(&mut snapshots, &row)))
+            .with_context(|| format!("in '{}'", path.display()))
+    };
+    read("snapshots", &["snapshot", "repo", "commit"], add_snapshot)?;
+    read("files", &["snapshot", "path", "lines", "advisories"], add_file)?;
+    if table_path(folder, "functions").exists() {
+        let columns = ["snapshot", "path", "start_line", "end_line", "advisories"];
+        read("functions", &columns, add_function)?;
     }
     Ok(snapshots.into_values().collect())
 }
 
-fn each_row(
-    folder: &Path,
-    name: &str,
-    columns: &[&str],
-    mut take: impl FnMut(&Row) -> Result<()>,
-) -> Result<()> {
+fn table_path(folder: &Path, name: &str) -> PathBuf {
     let packed = folder.join(format!("{name}.csv.gz"));
-    let path = if packed.exists() { packed } else { folder.join(format!("{name}.csv")) };
-    let read =
-        CsvFile::read(&path, columns).and_then(|table| table.rows().try_for_each(|row| take(&row)));
-    read.with_context(|| format!("in '{}'", path.display()))
+    if packed.exists() { packed } else { folder.join(format!("{name}.csv")) }
 }
 
-fn truth_of<'s>(snapshots: &'s mut BTreeMap<String, Given>, row: &Row) -> Result<&'s mut Truth> {
+fn add_snapshot(snapshots: &mut Snapshots, row: &Row) -> Result<()> {
+    let (name, commit) = (row.cell("snapshot"), row.cell("commit").to_lowercase());
+    ensure!(is_commit_id(&commit), "line {}: '{commit}' is not a commit id", row.number());
+    ensure!(!snapshots.contains_key(name), "line {}: the name is used twice", row.number());
+    let fold = (!row.cell("fold").is_empty()).then(|| row.whole_number("fold")).transpose()?;
+    let (repo, truth) = (repo_name(row.cell("repo")), Truth::default());
+    snapshots.insert(name.into(), Given { name: name.into(), repo, commit, fold, truth });
+    Ok(())
+}
+
+fn add_file(snapshots: &mut Snapshots, row: &Row) -> Result<()> {
+    let file = CountedFile { lines: row.whole_number("lines")?, advisories: advisories(row) };
+    truth_of(snapshots, row)?.files.insert(row.cell("path").into(), file);
+    Ok(())
+}
+
+fn add_function(snapshots: &mut Snapshots, row: &Row) -> Result<()> {
+    let span = Span { start: row.whole_number("start_line")?, end: row.whole_number("end_line")? };
+    ensure!(span.start <= span.end, "line {}: the function ends before it starts", row.number());
+    let function =
+        FixedFunction { path: row.cell("path").into(), span, advisories: advisories(row) };
+    truth_of(snapshots, row)?.fixed_functions.push(function);
+    Ok(())
+}
+
+fn truth_of<'s>(snapshots: &'s mut Snapshots, row: &Row) -> Result<&'s mut Truth> {
     let name = row.cell("snapshot");
     let given = snapshots
         .get_mut(name)

@@ -3,34 +3,22 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Blob, Change, Commit, Repo};
+use super::fixes::FixCommit;
+use crate::git::{Blob, Change, Repo};
 use crate::lang::{self, Hunk, Unit, UnitKind};
-use crate::learn::advisories::Advisory;
+
 use crate::learn::truth::{CountedFile, FixedFunction, Truth};
 use crate::project::File;
-use crate::project::history::{Log, LogEntry, Purpose};
-use crate::source::{MAX_FILE_BYTES, Scope, Tree, decode, name_of};
 
-/// Larger commits are releases or refactorings, and would label mostly innocent code.
-const MAX_FILES: usize = 60;
-const MAX_PRODUCT_FILES: usize = 10;
-const MAX_PRODUCT_FILES_PER_ADVISORY: usize = 15;
-/// A message is weaker evidence than an advisory, so its commit must be smaller.
-const MAX_PRODUCT_FILES_BY_MESSAGE: usize = 5;
+use crate::source::{MAX_FILE_BYTES, Tree, decode, name_of};
+
 /// Where more lines than this were rewritten in between, a fix cannot be placed.
 const MAX_REWRITTEN_LINES: usize = 40;
 
-/// A security fix, with only its changes to product files that were there before it.
-pub(crate) struct FixCommit {
-    /// An index into the repository's advisories. Without one, only its message calls it a fix.
-    pub(crate) advisory: Option<u32>,
-    pub(crate) commit: Commit,
-}
-
+/// A [`FixCommit`], placed in a snapshot.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Fix {
     pub(crate) advisory: Option<u32>,
@@ -44,49 +32,6 @@ pub(crate) struct FixedFile {
     pub(crate) file: u32,
     /// Indexes into that file's units.
     pub(crate) units: Vec<u32>,
-}
-
-/// The advisories' fixes that the clone has, and that are small enough to say where a flaw was.
-pub(crate) fn advisory_fixes(repo: &Repo, advisories: &[Advisory]) -> Result<Vec<FixCommit>> {
-    let ids: Vec<_> =
-        advisories.iter().flat_map(|advisory| &advisory.commits).map(String::as_str).collect();
-    let mut commits = repo.commits(&ids)?;
-    commits.retain_mut(|commit| keep_product_changes(commit, MAX_PRODUCT_FILES));
-    let mut fixes = Vec::new();
-    for (place, advisory) in (0..).zip(advisories) {
-        let is_cited =
-            |commit: &&Commit| advisory.commits.iter().any(|id| commit.id.starts_with(id));
-        let cited = commits.iter().filter(is_cited);
-        let paths: foldhash::HashSet<_> =
-            cited.clone().flat_map(|it| &it.changes).map(|it| &it.path).collect();
-        if paths.len() <= MAX_PRODUCT_FILES_PER_ADVISORY {
-            fixes.extend(
-                cited.map(|commit| FixCommit { advisory: Some(place), commit: commit.clone() }),
-            );
-        }
-    }
-    Ok(fixes)
-}
-
-/// Weak labels: the commits whose message says that they fix a vulnerability.
-pub(crate) fn logged_fixes(repo: &Repo, log: &Log) -> Result<Vec<FixCommit>> {
-    let says_so =
-        |entry: &&LogEntry| entry.purpose == Purpose::Security && entry.size as usize <= MAX_FILES;
-    let ids: Vec<_> = log.entries.iter().filter(says_so).map(|entry| entry.id.as_str()).collect();
-    let mut commits = repo.commits(&ids)?;
-    commits.retain_mut(|commit| keep_product_changes(commit, MAX_PRODUCT_FILES_BY_MESSAGE));
-    Ok(commits.into_iter().map(|commit| FixCommit { advisory: None, commit }).collect())
-}
-
-/// Whether the commit is then still a usable fix.
-fn keep_product_changes(commit: &mut Commit, limit: usize) -> bool {
-    let (all, scope) = (commit.changes.len(), Scope::default());
-    let is_product =
-        |path: &str| lang::language_of(path).is_some() && scope.skip_by_path(path, "").is_none();
-    commit.changes.retain(|change| is_product(&change.path));
-    let is_small = all <= MAX_FILES && commit.changes.len() <= limit;
-    commit.changes.retain(|change| change.old.is_some());
-    is_small && !commit.changes.is_empty()
 }
 
 /// Places fixes in one snapshot.
@@ -118,6 +63,7 @@ impl<'s> Locator<'s> {
         Some(decode(&bytes).into_owned())
     }
 
+    /// A file that has moved is the namesake whose path ends most alike, if it has half the lines.
     fn fixed_file(&self, change: &Change) -> Option<FixedFile> {
         let namesakes = self.by_name.get(name_of(&change.path))?;
         let shared_end = |&place: &u32| {
@@ -145,29 +91,29 @@ impl<'s> Locator<'s> {
     }
 }
 
-/// What these fixes, each with its advisory's name, changed in a snapshot.
+/// What these fixes, each with its advisory's name, changed in the files that were asked for.
 pub(crate) fn truth<'f>(files: &[File], fixes: impl Iterator<Item = (&'f str, &'f Fix)>) -> Truth {
-    let lines = |file: &File| file.facts.counts[lang::Count::CodeLines];
-    let mut counted: Vec<_> = files
-        .iter()
-        .map(|file| CountedFile { lines: lines(file), advisories: Vec::new() })
-        .collect();
-    let mut fixed_functions = Vec::new();
-    for (advisory, fixed) in
-        fixes.flat_map(|(advisory, fix)| fix.files.iter().map(move |it| (advisory, it)))
-    {
-        let file = &files[fixed.file as usize];
-        counted[fixed.file as usize].advisories.push(advisory.into());
-        fixed_functions.extend(fixed.units.iter().map(|&unit| FixedFunction {
-            path: file.path.clone(),
-            span: file.facts.units[unit as usize].span,
-            advisories: vec![advisory.into()],
-        }));
+    let unfixed = |file: &File| {
+        let lines = file.facts.counts[lang::Count::CodeLines];
+        (file.path.clone(), CountedFile { lines, advisories: Vec::new() })
+    };
+    let counted = files.iter().filter(|file| file.is_asked).map(unfixed).collect();
+    let mut truth = Truth { files: counted, fixed_functions: Vec::new() };
+    for (advisory, fix) in fixes {
+        for fixed in &fix.files {
+            let file = &files[fixed.file as usize];
+            let Some(counted) = truth.files.get_mut(&file.path) else { continue };
+            if !counted.advisories.iter().any(|known| known == advisory) {
+                counted.advisories.push(advisory.into());
+            }
+            truth.fixed_functions.extend(fixed.units.iter().map(|&unit| FixedFunction {
+                path: file.path.clone(),
+                span: file.facts.units[unit as usize].span,
+                advisories: vec![advisory.into()],
+            }));
+        }
     }
-    Truth {
-        files: files.iter().map(|file| file.path.clone()).zip(counted).collect(),
-        fixed_functions,
-    }
+    truth
 }
 
 /// Where lines lie after the hunks were applied. An empty range is the gap before its start.

@@ -4,7 +4,9 @@
 //! than features, so that `train` and `scan` run the same feature code.
 
 mod build;
+mod clones;
 pub(super) mod dates;
+pub(super) mod fixes;
 pub(super) mod given;
 pub(crate) mod labels;
 

@@ -50,9 +50,9 @@ pub(super) fn owner_of(repo: &str) -> String {
 
 fn words_of(record: &Record) -> HashSet<Word> {
     let files = record.snapshots.iter().flat_map(|snapshot| &snapshot.files);
-    let own = |file: &File| features::path_words(&file.path);
+    let in_path = |file: &File| features::path_words(&file.path);
     let in_code = files.clone().flat_map(|file| &file.facts.words).map(|&(word, _)| word);
-    in_code.chain(files.flat_map(own)).collect()
+    in_code.chain(files.flat_map(in_path)).collect()
 }
 
 fn each_record<T: Send>(
@@ -75,7 +75,8 @@ impl Corpus {
         let surveys = each_record("counting words", &files, |_, record| {
             let (kinship, words) = (Kinship::of(&record), words_of(&record));
             let Record { repo, advisories, snapshots, .. } = record;
-            (kinship, (Member { repo, fold: 0, advisories, snapshots: snapshots.len() }, words))
+            let member = Member { repo, fold: 0, advisories, snapshots: snapshots.len() };
+            (kinship, (member, words))
         })?;
         let (kinships, surveys): (Vec<_>, Vec<_>) = surveys.into_iter().unzip();
         let (mut projects, mut kept_files, mut left_out) = (Vec::new(), Vec::new(), Vec::new());

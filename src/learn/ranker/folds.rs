@@ -14,7 +14,7 @@ const MIN_TOKENS: u32 = 60;
 /// An owner with projects in this many given folds is a foundation, not a family.
 const MIN_UMBRELLA_FOLDS: usize = 2;
 
-/// A set of folds, one bit each.
+/// A set of folds, one bit each. The default is empty.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) struct Folds(u8);
 

@@ -1,43 +1,22 @@
 //! Fits the guess at what a fix in a file would be for: its family of weakness, or its severity.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
 use super::corpus::Corpus;
-use super::fit;
 use super::folds::Folds;
+use super::minimise::minimise;
 use super::sample::Sample;
 use crate::features::{self, Past, Row};
-use crate::learn::advisories::{Advisory, cwe_number};
-use crate::learn::csv_file::CsvFile;
+use crate::learn::advisories::Advisory;
+
 use crate::model::ranker::{Family, Guesser};
 
 const WORD_PENALTY: f32 = 2.0;
 const CLUE_PENALTY: f32 = 0.5;
 /// A word has weights only if the fixed files of this many projects have it.
 const MIN_PROJECTS: usize = 8;
-
-/// A table with the columns `family` and `cwe`, the latter a list such as `CWE-79;CWE-80`.
-pub(crate) fn read_families(path: &Path) -> Result<Vec<Family>> {
-    let family = |row: crate::learn::csv_file::Row| {
-        let cwes: Vec<_> = row.cell("cwe").split([';', ',', ' ']).filter_map(cwe_number).collect();
-        ensure!(!cwes.is_empty(), "line {}: the family has no CWE", row.number());
-        Ok(Family { name: row.cell("family").into(), cwes })
-    };
-    let families = CsvFile::read(path, &["family", "cwe"])
-        .and_then(|table| table.rows().map(family).collect());
-    families.with_context(|| format!("in '{}'", path.display()))
-}
-
-/// An advisory belongs to the family of the first of its CWEs that has one.
-pub(super) fn family_of(families: &[Family], advisory: &Advisory) -> Option<usize> {
-    advisory
-        .cwes
-        .iter()
-        .find_map(|cwe| families.iter().position(|family| family.cwes.contains(cwe)))
-}
 
 /// A fixed file. The cases of one advisory weigh 1 in all.
 pub(super) struct Case<'c> {
@@ -74,13 +53,21 @@ impl Case<'_> {
     }
 }
 
-/// With `by_truth`, only the fixes that a snapshot is measured on; else all that are near it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fixes {
+    /// Only those that a snapshot's ranking is measured on.
+    Measured,
+    /// Also the others within some years of it, before or after.
+    Near,
+}
+
 pub(super) fn cases<'c>(
     corpus: &'c Corpus,
     samples: impl Iterator<Item = &'c Sample>,
     class_of: &impl Fn(&Advisory) -> Option<usize>,
-    by_truth: bool,
+    fixes: Fixes,
 ) -> Vec<Case<'c>> {
+    // By project and advisory.
     let mut by_advisory: BTreeMap<(usize, usize), Vec<(&Sample, usize)>> = BTreeMap::new();
     for sample in samples {
         let advisories = &corpus.projects[sample.project].advisories;
@@ -92,7 +79,7 @@ pub(super) fn cases<'c>(
                     Some((advisories.iter().position(|it| it.id == *id)?, place))
                 }));
         }
-        for fix in sample.fixes.iter().filter(|_| !by_truth) {
+        for fix in sample.fixes.iter().filter(|_| fixes == Fixes::Near) {
             fixed.extend(
                 fix.files
                     .iter()
@@ -122,6 +109,9 @@ pub(super) fn fit(
     cases: &[Case],
     bases: &[Basis],
 ) -> Result<Guesser> {
+    if cases.is_empty() {
+        return Ok(Guesser::default());
+    }
     let mut users = vec![BTreeSet::new(); corpus.words.len()];
     let mut totals = vec![0.0_f32; corpus.projects.len()];
     for case in cases {
@@ -145,9 +135,6 @@ pub(super) fn fit(
         words: (0..).zip(corpus.known_words(unseen)).filter(is_used).map(|(id, _)| id).collect(),
         weights: Vec::new(),
     };
-    if cases.is_empty() {
-        return Ok(Guesser::default());
-    }
 
     let classes = families.len();
     // A project with hundreds of advisories of one kind must not drown the others.
@@ -166,7 +153,7 @@ pub(super) fn fit(
     }
     let mut penalties = vec![CLUE_PENALTY; curvatures.len()];
     penalties[..guesser.words.len() * classes].fill(WORD_PENALTY);
-    let weights = fit::minimise(&penalties, &curvatures, |weights, gradient| {
+    let weights = minimise(&penalties, &curvatures, |weights, gradient| {
         let mut loss = 0.0;
         for (inputs, class, weight) in &examples {
             let mut misses = Guesser::chances(weights, classes, inputs);

@@ -8,14 +8,18 @@ use super::corpus::Corpus;
 use super::feature::Feature;
 use super::fit::{self, List};
 use super::folds::Folds;
-use super::sample::{Evidence, Pick, Sample, thin};
+use super::sample::{ByTime, Pick, Sample, Trust, thin, total_fixed};
 use crate::features::{Averages, CODE_SIGNALS, Group, Reading, Signals, catalogue};
 use crate::model::Scale;
 use crate::model::ranker::{Judge, Readers};
 
 /// Judges see history, so only later fixes may teach them.
-const EVIDENCE: Evidence = Evidence { advisory: [0.0, 1.0, 0.5], message: [0.0, 0.3, 0.15] };
+const TRUST: Trust = Trust {
+    advisory: ByTime { before: 0.0, soon: 1.0, later: 0.5 },
+    message: ByTime { before: 0.0, soon: 0.3, later: 0.15 },
+};
 const PENALTY: f32 = 10.0;
+/// About how many unfixed rows a list keeps.
 const RIVALS: f32 = 200.0;
 
 /// A sample as some readers see it.
@@ -35,6 +39,7 @@ impl<'c> Viewed<'c> {
         viewed
     }
 
+    /// Takes the project's averages, which lean on the usual ones where it has few files.
     fn lean_on(&mut self, usual: &Averages) {
         let files = self.sample.files.iter().zip(&self.readings).enumerate();
         self.averages = Averages::of(
@@ -64,11 +69,11 @@ impl<'c> Viewed<'c> {
             .collect()
     }
 
+    /// The list of its files and that of its units, each if it has a fix.
     fn lists(&self, corpus: &Corpus, seed: u64) -> Option<(List, Option<List>)> {
-        let labels = self.sample.labels(&EVIDENCE);
+        let labels = self.sample.labels(&TRUST);
         let list = |picks: Vec<Pick<(usize, Option<usize>)>>| {
-            let fixed = Some(picks.iter().map(|pick| pick.label).sum::<f32>())
-                .filter(|&fixed| fixed > 0.0)?;
+            let fixed = total_fixed(&picks)?;
             let mut list =
                 List::new(self.sample.fold, fixed, corpus.projects[self.sample.project].snapshots);
             for (Pick { item: (file, unit), label, .. }, stands_for) in thin(picks, RIVALS, seed) {
@@ -84,10 +89,10 @@ impl<'c> Viewed<'c> {
             files.push(Pick {
                 item: (file, None),
                 label: labels.files[file],
-                appeal: 0.6 * reading.file,
+                appeal: reading.file,
             });
             for (unit, (own, &label)) in reading.units.iter().zip(&labels.units[file]).enumerate() {
-                units.push(Pick { item: (file, Some(unit)), label, appeal: 0.6 * own.value });
+                units.push(Pick { item: (file, Some(unit)), label, appeal: own.value });
             }
         }
         Some((list(files)?, list(units)))

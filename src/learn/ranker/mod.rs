@@ -1,16 +1,24 @@
 //! Trains the kind of model that is bundled, and measures it out of fold.
+//!
+//! `corpus` encodes a data set and deals it into `folds`. `readers` weigh a file's own words and
+//! counts; `judges` weigh those readings with the project's averages and history; `guesser` names
+//! the likely weaknesses. `validate` and `guesses` measure them.
 
 mod corpus;
+mod estimate;
+mod families;
 mod feature;
 mod fit;
 mod folds;
 mod guesser;
+mod guesses;
 mod judges;
+mod minimise;
 mod readers;
 mod sample;
-pub(crate) mod validate;
+mod validate;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -21,12 +29,16 @@ use crate::model::ranker::{Family, Ranker, Reader, Readers};
 use crate::model::{Kind, Model, TrainingProject};
 use crate::output;
 use corpus::Corpus;
+pub(crate) use estimate::{Estimate, Estimates};
+pub(crate) use families::read_families;
 use feature::Feature;
 use folds::{FOLDS, Folds};
-use guesser::Basis;
-pub(crate) use guesser::read_families;
+use guesser::{Basis, Fixes};
+pub(crate) use guesses::Guesses;
 use judges::Judges;
 use readers::Lessons;
+use sample::Sample;
+pub(crate) use validate::{TierShare, Validation};
 
 pub(crate) struct Trainer<'t> {
     corpus: Corpus,
@@ -72,7 +84,7 @@ impl<'t> Trainer<'t> {
     /// The readers that models without these folds need: their own, and those for their judges.
     fn shelf(&self, models: &[Folds], without: &[Feature]) -> Result<Shelf> {
         let inner = models.iter().flat_map(|unseen| (0..FOLDS).map(|fold| unseen.and(fold)));
-        let wanted: std::collections::BTreeSet<_> = inner.chain(models.iter().copied()).collect();
+        let wanted: BTreeSet<_> = inner.chain(models.iter().copied()).collect();
         let without: Vec<_> = without.iter().copied().filter(|feature| feature.is_read()).collect();
         let progress = output::progress("fitting", wanted.len());
         let fit = |unseen: Folds| {
@@ -93,8 +105,8 @@ impl<'t> Trainer<'t> {
     fn model_without(&self, unseen: Folds, shelf: &Shelf) -> Result<Model> {
         let corpus = &self.corpus;
         let Judges { usual, code_only, with_history } = self.judges(unseen, shelf, &[])?;
-        let family_of = |advisory: &_| guesser::family_of(&self.families, advisory);
-        let cases = guesser::cases(corpus, corpus.samples_without(unseen), &family_of, false);
+        let family_of = |advisory: &_| families::family_of(&self.families, advisory);
+        let cases = guesser::cases(corpus, corpus.samples_without(unseen), &family_of, Fixes::Near);
         let mut guesser =
             guesser::fit(corpus, unseen, &self.families, &cases, &[Basis::Code, Basis::History])?;
 
@@ -128,7 +140,7 @@ impl<'t> Trainer<'t> {
 
     fn projects_without(&self, unseen: Folds) -> Vec<TrainingProject> {
         let samples: Vec<_> = self.corpus.samples_without(unseen).collect();
-        let project = |samples: &[&sample::Sample]| TrainingProject {
+        let project = |samples: &[&Sample]| TrainingProject {
             repo: self.corpus.projects[samples[0].project].repo.clone(),
             commits: samples.iter().map(|sample| sample.commit.clone()).collect(),
         };
@@ -137,7 +149,7 @@ impl<'t> Trainer<'t> {
 
     /// A row for each snapshot: its repository, its commit and its fold.
     pub(crate) fn snapshots(&self) -> impl Iterator<Item = (&str, &str, u8)> {
-        let repo = |sample: &sample::Sample| self.corpus.projects[sample.project].repo.as_str();
+        let repo = |sample: &Sample| self.corpus.projects[sample.project].repo.as_str();
         self.corpus
             .samples
             .iter()

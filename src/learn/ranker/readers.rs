@@ -9,17 +9,23 @@ use super::corpus::Corpus;
 use super::feature::Feature;
 use super::fit::{self, List};
 use super::folds::Folds;
-use super::sample::{Evidence, Pick, Sample, thin};
+use super::sample::{ByTime, Pick, Sample, Trust, thin, total_fixed};
 use crate::features::{CODE_SIGNALS, Row, Signals, catalogue};
-use crate::lang::WordKind;
+use crate::lang::{Word, WordKind};
 use crate::model::ranker::{Reader, Readers};
 
 /// Readers know no history, so a fix from before the snapshot teaches them too.
-const EVIDENCE: Evidence = Evidence { advisory: [0.5, 1.0, 0.7], message: [0.2, 0.3, 0.2] };
+const TRUST: Trust = Trust {
+    advisory: ByTime { before: 0.5, soon: 1.0, later: 0.7 },
+    message: ByTime { before: 0.2, soon: 0.3, later: 0.2 },
+};
 const WORD_PENALTY: f32 = 1.0;
 /// Parts of identifiers are the most numerous words, and the least telling.
 const NAME_PENALTY: f32 = 2.5;
 const CODE_PENALTY: f32 = 50.0;
+/// About how many unfixed rows a list with one fix keeps.
+const FILE_RIVALS: f32 = 80.0;
+const UNIT_RIVALS: f32 = 300.0;
 
 /// The lists that readers learn from. They are the same for every choice of folds.
 pub(super) struct Lessons {
@@ -30,7 +36,7 @@ pub(super) struct Lessons {
 impl Lessons {
     pub(super) fn of(corpus: &Corpus, seed: u64) -> Lessons {
         let of_sample = |(place, sample): (usize, &Sample)| {
-            let (labels, seed) = (sample.labels(&EVIDENCE), seed ^ place as u64);
+            let (labels, seed) = (sample.labels(&TRUST), seed ^ place as u64);
             let (mut files, mut units) = (Vec::new(), Vec::new());
             // Each language has its own list, or the readers would learn which one a project is in.
             for language in sample.files.iter().map(|file| file.language).collect::<BTreeSet<_>>() {
@@ -38,11 +44,11 @@ impl Lessons {
                     sample.files.iter().enumerate().filter(|(_, file)| file.language == language)
                 };
                 let whole = own().map(|(place, file)| (file.encoded.file(), labels.files[place]));
-                files.extend(list(corpus, sample, whole, 80.0, seed));
+                files.extend(list(corpus, sample, whole, FILE_RIVALS, seed));
                 let parts = own().flat_map(|(place, file)| {
                     file.encoded.units().zip(labels.units[place].iter().copied())
                 });
-                units.extend(list(corpus, sample, parts, 300.0, seed));
+                units.extend(list(corpus, sample, parts, UNIT_RIVALS, seed));
             }
             (files, units)
         };
@@ -60,16 +66,15 @@ impl Lessons {
         unseen: Folds,
         without: &[Feature],
     ) -> Result<Readers> {
-        let words =
-            corpus.words.iter().zip(corpus.known_words(unseen)).map(|(word, is_known)| match word
-                .kind()
-            {
-                kind if !is_known || without.iter().any(|feature| feature.has_words(kind)) => {
-                    f32::INFINITY
-                }
+        let penalty = |(word, is_known): (&Word, bool)| {
+            let is_off = !is_known || without.iter().any(|feature| feature.has_words(word.kind()));
+            match word.kind() {
+                _ if is_off => f32::INFINITY,
                 WordKind::Name => NAME_PENALTY,
                 _ => WORD_PENALTY,
-            });
+            }
+        };
+        let words = corpus.words.iter().zip(corpus.known_words(unseen)).map(penalty);
         let code = catalogue()[..CODE_SIGNALS]
             .iter()
             .map(|&(_, group)| Feature::penalty(without, group, CODE_PENALTY));
@@ -78,23 +83,11 @@ impl Lessons {
         let samples = corpus.samples_without(unseen);
         let files =
             samples.flat_map(|sample| sample.files.iter().step_by(sample.files.len() / 20 + 1));
+        let ordinary_files = files.clone().map(|file| file.encoded.file());
+        let ordinary_units = files.flat_map(|file| file.encoded.units().take(20));
         let (file, unit) = rayon::join(
-            || {
-                reader(
-                    &self.files,
-                    unseen,
-                    &penalties,
-                    files.clone().map(|file| file.encoded.file()),
-                )
-            },
-            || {
-                reader(
-                    &self.units,
-                    unseen,
-                    &penalties,
-                    files.clone().flat_map(|file| file.encoded.units().take(20)),
-                )
-            },
+            || reader(&self.files, unseen, &penalties, ordinary_files),
+            || reader(&self.units, unseen, &penalties, ordinary_units),
         );
         Ok(Readers { file: file?, unit: unit? })
     }
@@ -109,9 +102,8 @@ fn list<'r>(
 ) -> Option<List> {
     // Large code is what fixed code must be told from.
     let picks: Vec<_> =
-        rows.map(|(row, label)| Pick { item: row, label, appeal: 0.6 * row.code[0] }).collect();
-    let fixed =
-        Some(picks.iter().map(|pick| pick.label).sum::<f32>()).filter(|&fixed| fixed > 0.0)?;
+        rows.map(|(row, label)| Pick { item: row, label, appeal: row.code[0] }).collect();
+    let fixed = total_fixed(&picks)?;
     // A shift that a whole list shares changes no loss; this one lets the optimiser finish sooner.
     let mut centre = [0.0; CODE_SIGNALS];
     for pick in picks.iter().filter(|pick| pick.label > 0.0) {
@@ -131,6 +123,7 @@ fn list<'r>(
     Some(list)
 }
 
+/// Its bias makes the mean reading of the `ordinary` rows zero.
 fn reader<'r>(
     lists: &[List],
     unseen: Folds,

@@ -5,11 +5,16 @@ use crate::features::{Encoded, Vocabulary, project_subjects};
 use crate::lang::{self, Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
-use crate::learn::truth::Truth;
+use crate::learn::truth::{CountedFile, Truth};
 use crate::project::history::{FileHistory, Subjects};
 
-/// Classes serve only to set their scale, which those of one file in this many do as well as all.
+/// Classes only set their scale of scores, and those of one file in this many are enough for that.
 const CLASS_SAMPLING: usize = 8;
+/// Given labels do not say how large their fixes were, so they count like those of a usual one.
+const GIVEN_FILE_LABEL: f32 = 0.5;
+const GIVEN_UNIT_LABEL: f32 = 0.15;
+/// How strongly [`thin`] prefers the rivals that look most like fixed code.
+const APPEAL_WEIGHT: f32 = 0.6;
 
 pub(super) struct Sample {
     pub(super) commit: String,
@@ -36,11 +41,20 @@ pub(super) struct SampleFile {
     pub(super) classes: Vec<Encoded>,
 }
 
-/// How much a fix counts, by its time: before the snapshot, within the horizon, and later.
-pub(super) struct Evidence {
-    pub(super) advisory: [f32; 3],
+/// How much a fix counts, from 0 to 1.
+pub(super) struct Trust {
+    pub(super) advisory: ByTime,
     /// For a commit that only its message calls a security fix.
-    pub(super) message: [f32; 3],
+    pub(super) message: ByTime,
+}
+
+/// By when the fix was made, seen from the snapshot.
+#[derive(Clone, Copy)]
+pub(super) struct ByTime {
+    pub(super) before: f32,
+    /// Within the horizon.
+    pub(super) soon: f32,
+    pub(super) later: f32,
 }
 
 /// From 0 to 1.
@@ -96,22 +110,21 @@ impl Sample {
     }
 
     pub(super) fn is_fixed(&self, place: usize) -> bool {
-        self.truth
-            .files
-            .get(&self.files[place].path)
-            .is_some_and(|file| !file.advisories.is_empty())
+        self.truth.files.get(&self.files[place].path).is_some_and(CountedFile::is_fixed)
     }
 
     /// Each fix adds to the chance that code was at fault; the more it changed, the less to each.
-    pub(super) fn labels(&self, evidence: &Evidence) -> Labels {
+    pub(super) fn labels(&self, trust: &Trust) -> Labels {
         let add = |label: &mut f32, weight: f32| *label += (1.0 - *label) * weight;
         let mut files = vec![0.0; self.files.len()];
         let mut units: Vec<_> = self.files.iter().map(|file| vec![0.0; file.spans.len()]).collect();
         for fix in &self.fixes {
-            let period =
-                usize::from(fix.time > self.time) + usize::from(fix.time > self.time + HORIZON);
-            let weight =
-                if fix.advisory.is_some() { evidence.advisory } else { evidence.message }[period];
+            let by_time = if fix.advisory.is_some() { trust.advisory } else { trust.message };
+            let weight = match fix.time - self.time {
+                ..=0 => by_time.before,
+                1..=HORIZON => by_time.soon,
+                _ => by_time.later,
+            };
             let changed_units: usize = fix.files.iter().map(|fixed| fixed.units.len()).sum();
             for fixed in &fix.files {
                 add(&mut files[fixed.file as usize], weight / (fix.files.len() as f32).sqrt());
@@ -129,10 +142,9 @@ impl Sample {
         Labels { files, units }
     }
 
-    /// Given labels do not say how large their fixes were, so they count like those of a usual one.
     fn add_given(&self, files: &mut [f32], units: &mut [Vec<f32>]) {
         for place in (0..files.len()).filter(|&place| self.is_fixed(place)) {
-            files[place] = files[place].max(0.5);
+            files[place] = files[place].max(GIVEN_FILE_LABEL);
         }
         for function in &self.truth.fixed_functions {
             let Ok(file) = self.files.binary_search_by(|file| file.path.cmp(&function.path)) else {
@@ -141,7 +153,7 @@ impl Sample {
             if let Some(unit) =
                 self.files[file].spans.iter().position(|span| span.end == function.span.end)
             {
-                units[file][unit] = units[file][unit].max(0.15);
+                units[file][unit] = units[file][unit].max(GIVEN_UNIT_LABEL);
             }
         }
     }
@@ -155,13 +167,18 @@ pub(super) struct Pick<T> {
     pub(super) appeal: f32,
 }
 
+/// How many fixed items there are, each counting by its label; nothing if there are none.
+pub(super) fn total_fixed<T>(picks: &[Pick<T>]) -> Option<f32> {
+    Some(picks.iter().map(|pick| pick.label).sum()).filter(|&fixed| fixed > 0.0)
+}
+
 /// Every fixed item and about `rivals` others, each with the number of items that it stands for.
 pub(super) fn thin<T>(
     picks: Vec<Pick<T>>,
     rivals: f32,
     seed: u64,
 ) -> impl Iterator<Item = (Pick<T>, f32)> {
-    let appeal = |pick: &Pick<T>| libm::expf(pick.appeal.min(30.0));
+    let appeal = |pick: &Pick<T>| libm::expf((APPEAL_WEIGHT * pick.appeal).min(30.0));
     let total: f32 = picks.iter().map(appeal).sum();
     let mut random = fastrand::Rng::with_seed(seed);
     picks.into_iter().filter_map(move |pick| {

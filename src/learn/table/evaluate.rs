@@ -7,12 +7,13 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use super::data::{Row, Table};
+use super::exam::{Exam, Prediction};
 use super::folds::Fold;
 use super::importance::{self, Importance};
 use super::learners::{Learner, Settings};
 use super::pipeline::{Prepared, Recipe};
 use super::protocol::{Plan, Protocol, Trial};
-use super::scorecard::{Exam, Prediction, Scorecard};
+use super::scorecard::Scorecard;
 use crate::model::table::classifier::likeliest;
 use crate::model::table::risk;
 use crate::output;
@@ -49,7 +50,13 @@ pub(crate) struct Exposure {
 struct FoldOutcome {
     features: Vec<usize>,
     /// One for each learner.
-    fits: Vec<(Settings, Vec<Prediction>)>,
+    fits: Vec<Fit>,
+}
+
+struct Fit {
+    settings: Settings,
+    /// One for each of the fold's test rows.
+    predictions: Vec<Prediction>,
 }
 
 impl Experiment {
@@ -94,7 +101,7 @@ impl Experiment {
             };
             let predictions = fold.test.par_iter().with_min_len(256).map(predict).collect();
             progress.inc(1);
-            Ok((settings, predictions))
+            Ok(Fit { settings, predictions })
         };
         let fits = self.learners.par_iter().map(fit).collect::<Result<_>>()?;
         Ok(FoldOutcome { features: prepared.features, fits })
@@ -102,20 +109,17 @@ impl Experiment {
 
     fn conclude(&self, trial: &Trial, repeats: &[Vec<FoldOutcome>]) -> Test {
         let exam = |folds: &Vec<Fold>| {
-            Exam::new(
-                &self.table,
-                &folds.iter().flat_map(|fold| &fold.test).copied().collect::<Vec<_>>(),
-            )
+            let tested: Vec<_> = folds.iter().flat_map(|fold| &fold.test).copied().collect();
+            Exam::new(&self.table, &tested)
         };
         let exams: Vec<_> = trial.repeats.iter().map(exam).collect();
         let outcomes: Vec<_> = repeats.iter().flatten().collect();
         let scorecard = |(at, &learner): (usize, &Learner)| {
             let marks = exams.iter().zip(repeats).map(|(exam, folds)| {
-                exam.mark(
-                    &folds.iter().flat_map(|fold| &fold.fits[at].1).copied().collect::<Vec<_>>(),
-                )
+                let pooled = folds.iter().flat_map(|fold| &fold.fits[at].predictions);
+                exam.mark(&pooled.copied().collect::<Vec<_>>())
             });
-            let settings = outcomes.iter().map(|fold| fold.fits[at].0.of(learner)).collect();
+            let settings = outcomes.iter().map(|fold| fold.fits[at].settings.of(learner)).collect();
             Scorecard { settings, ..Scorecard::new(learner.name(), marks.collect()) }
         };
         let size_marks = exams.iter().map(Exam::mark_size).collect::<Option<_>>();

@@ -4,11 +4,12 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 
+use super::arrays::highest_first;
 use super::data::Table;
 use super::measures::rank_correlation;
 use super::pipeline::fill_in;
 use super::sample::{Resample, Sample};
-use super::select::{highest_first, importance};
+use super::select::importance;
 
 pub(crate) struct Importance {
     /// Features of the table with their shares, most important first.

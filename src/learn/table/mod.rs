@@ -1,10 +1,13 @@
 //! Learning from labelled tables: the papers' learners, steps, protocols and measures.
 //!
 //! `read` makes a `Table`; `protocol` cuts it into folds; `pipeline` turns one fold's training
-//! rows into a model; `evaluate` does that for every fold and fills a `scorecard`.
+//! rows into a model; `evaluate` does that for every fold, and `exam` marks the predictions on a
+//! `scorecard`.
 
+mod arrays;
 mod data;
 mod evaluate;
+mod exam;
 mod folds;
 mod importance;
 mod learners;
@@ -25,5 +28,5 @@ pub(crate) use pipeline::{Recipe, Scale};
 pub(crate) use protocol::{Plan, Protocol, Split, VersionOrder};
 pub(crate) use read::{Decimal, Keep, Layout, Target, load};
 pub(crate) use sample::Resample;
-pub(crate) use scorecard::{Figures, Measure, Scorecard, summarise};
+pub(crate) use scorecard::{Measure, Scorecard};
 pub(crate) use select::Selection;

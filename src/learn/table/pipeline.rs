@@ -7,11 +7,12 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::arrays::pick;
 use super::data::Table;
 use super::folds;
 use super::learners::{Grid, Learner, Settings, Stack};
 use super::measures::{Confusion, auc};
-use super::sample::{Resample, Sample, pick};
+use super::sample::{Resample, Sample};
 use super::select::Selection;
 use crate::model::table::classifier::likeliest;
 use crate::model::table::{Input, TableModel, risk};

@@ -5,9 +5,9 @@ use clap::ValueEnum;
 use fastrand::Rng;
 use serde::Serialize;
 
+use super::arrays::pick;
 use super::data::{Row, Table, members, numbered};
 use super::folds::{Fold, stratified};
-use super::sample::pick;
 use super::version;
 use crate::error::hinted;
 
@@ -121,6 +121,7 @@ impl Plan {
         }
     }
 
+    /// Deals the rows into parts of these shares, and tests on each of the first `tested`.
     fn random(
         &self,
         table: &Table,

@@ -4,8 +4,8 @@ use clap::ValueEnum;
 use fastrand::Rng;
 use serde::Serialize;
 
+use super::arrays::{pick, transposed};
 use super::data::{Table, numbered};
-use crate::model::table::classifier::dot;
 
 #[derive(Clone, Copy, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -116,27 +116,4 @@ fn resample(table: &Table, rows: &[usize], how: Resample, rng: &mut Rng) -> Vec<
         _ => {}
     }
     classes.concat()
-}
-
-pub(super) fn pick<T: Clone>(values: &[T], places: &[usize]) -> Vec<T> {
-    places.iter().map(|&place| values[place].clone()).collect()
-}
-
-pub(super) fn transposed<'a>(
-    rows: impl ExactSizeIterator<Item = &'a [f64]>,
-    width: usize,
-) -> Vec<Vec<f64>> {
-    let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(rows.len())).collect();
-    for row in rows {
-        columns.iter_mut().zip(row).for_each(|(column, &value)| column.push(value));
-    }
-    columns
-}
-
-/// The weighted mean and variance.
-pub(super) fn moments(values: &[f64], weights: &[f64]) -> (f64, f64) {
-    let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    let mean = dot(values, weights) / total;
-    let squares: Vec<_> = values.iter().map(|value| (value - mean) * (value - mean)).collect();
-    (mean, dot(&squares, weights) / total)
 }

@@ -4,6 +4,7 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::arrays::highest_first;
 use super::folds;
 use super::learners::{Nursery, Shape};
 use super::measures::Confusion;
@@ -42,12 +43,6 @@ pub(super) fn importance(sample: &Sample, seed: u64) -> Vec<f64> {
     let trees = Nursery::new(sample).forest(100, Shape::FULL, seed);
     let total = |column: usize| trees.iter().map(|tree| tree.importance[column]).sum();
     normalised((0..sample.columns.len()).map(total).collect())
-}
-
-pub(super) fn highest_first(values: &[f64]) -> Vec<usize> {
-    let mut order: Vec<_> = (0..values.len()).collect();
-    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
-    order
 }
 
 fn eliminate(sample: &Sample, count: usize, seed: u64) -> Vec<usize> {

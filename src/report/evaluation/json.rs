@@ -5,13 +5,11 @@ use serde_json::{Value, json};
 
 use super::means;
 use crate::learn::table::{Experiment, Exposure, Protocol, Scorecard, Table, Test};
-
-const SCHEMA: u32 = 1;
+use crate::report::wire::SCHEMA;
 
 pub(super) fn render(experiment: &Experiment, tests: &[Test]) -> Result<Vec<u8>> {
     let Experiment { table, recipe, plan, .. } = experiment;
-    let mean =
-        |(name, measures, spread)| json!({"name": name, "measures": measures, "spread": spread});
+    let mean = |card: Scorecard| json!({"name": card.name, "measures": card.figures, "spread": card.spread});
     let report = json!({
         "schema": SCHEMA,
         "data": {

@@ -8,7 +8,7 @@ mod text;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::learn::table::{Experiment, Figures, Scorecard, Test, summarise};
+use crate::learn::table::{Experiment, Scorecard, Test};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Format {
@@ -31,12 +31,11 @@ fn scorecards(test: &Test) -> impl Iterator<Item = &Scorecard> {
     test.learners.iter().chain(&test.size)
 }
 
-/// Each learner's and the baseline's name, mean over the tests, and standard deviation.
-fn means(tests: &[Test]) -> Vec<(&str, Figures, Figures)> {
-    let mean = |name| {
-        let own = tests.iter().flat_map(scorecards).filter(|card| card.name == name);
-        let (figures, spread) = summarise(own.map(|card| &card.figures));
-        (name, figures, spread)
+/// Each learner's and the baseline's mean over the tests.
+fn means(tests: &[Test]) -> Vec<Scorecard> {
+    let mean = |Scorecard { name, .. }: &Scorecard| {
+        let own = tests.iter().flat_map(scorecards).filter(|card| card.name == *name);
+        Scorecard::mean(name.clone(), own.map(|card| &card.figures))
     };
-    tests.iter().take(1).flat_map(scorecards).map(|card| mean(card.name.as_str())).collect()
+    tests.iter().take(1).flat_map(scorecards).map(mean).collect()
 }

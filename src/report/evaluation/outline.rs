@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{means, scorecards};
-use crate::learn::table::{Experiment, Figures, Measure, Protocol, Scorecard, Split, Table, Test};
+use crate::learn::table::{Experiment, Measure, Protocol, Scorecard, Split, Table, Test};
 use crate::wording::value_name;
 
 pub(super) struct Section<'a> {
@@ -53,12 +53,9 @@ pub(super) fn of<'a>(experiment: &Experiment, tests: &'a [Test]) -> Vec<Section<
     let mut sections = vec![method(experiment, tests)];
     sections.extend(tests.iter().map(|test| outcome(experiment, test)));
     if tests.len() > 1 {
-        let means = means(tests);
-        let rows: Vec<_> =
-            means.iter().map(|(name, figures, spread)| (*name, figures, spread)).collect();
         sections.push(Section {
             title: format!("Mean of {} tests", tests.len()),
-            blocks: grids(table, &rows),
+            blocks: grids(table, &means(tests).iter().collect::<Vec<_>>()),
         });
     }
     sections.push(Section {
@@ -141,9 +138,7 @@ fn outcome<'a>(Experiment { table, recipe, .. }: &Experiment, test: &'a Test) ->
         }));
     }
     let mut blocks: Vec<_> = lines.into_iter().map(Block::Sentence).collect();
-    let rows: Vec<_> =
-        scorecards(test).map(|card| (card.name.as_str(), &card.figures, &card.spread)).collect();
-    blocks.extend(grids(table, &rows));
+    blocks.extend(grids(table, &scorecards(test).collect::<Vec<_>>()));
     blocks.push(Block::Curves(scorecards(test).collect()));
     blocks.extend(confusions(table, &test.learners));
     Section { title: format!("Tested on {}", test.name), blocks }
@@ -167,14 +162,14 @@ fn chosen_settings(card: &Scorecard, searched: &BTreeSet<String>) -> Option<Stri
     })
 }
 
-fn grids(table: &Table, rows: &[(&str, &Figures, &Figures)]) -> Vec<Block<'static>> {
+fn grids(table: &Table, cards: &[&Scorecard]) -> Vec<Block<'static>> {
     let grid = |columns: &[(Measure, &str)]| {
         let mut grid = vec![labelled("", columns.iter().map(|(_, heading)| heading))];
-        for (name, figures, spread) in rows {
-            if columns.iter().any(|(measure, _)| figures.contains_key(measure)) {
+        for card in cards {
+            if columns.iter().any(|(measure, _)| card.figures.contains_key(measure)) {
                 grid.push(labelled(
-                    name,
-                    columns.iter().map(|&(measure, _)| cell(measure, figures, spread)),
+                    &card.name,
+                    columns.iter().map(|&(measure, _)| cell(measure, card)),
                 ));
             }
         }
@@ -184,7 +179,7 @@ fn grids(table: &Table, rows: &[(&str, &Figures, &Figures)]) -> Vec<Block<'stati
     [VERDICTS, averages, RANKING].into_iter().filter_map(grid).collect()
 }
 
-fn cell(measure: Measure, figures: &Figures, spread: &Figures) -> String {
+fn cell(measure: Measure, Scorecard { figures, spread, .. }: &Scorecard) -> String {
     let show = |value: &f64| {
         if measure == Measure::Auc {
             format!("{value:.3}")

@@ -1,6 +1,7 @@
 //! Gaussian naive Bayes.
 
-use crate::learn::table::sample::{Sample, moments};
+use crate::learn::table::arrays::moments;
+use crate::learn::table::sample::Sample;
 use crate::model::table::classifier::{Classifier, Gaussian};
 
 /// `smoothing` times the widest column's variance is added to every variance.

@@ -103,6 +103,13 @@ struct Branch {
     histogram: Vec<Pull>,
 }
 
+struct Split {
+    column: usize,
+    /// The last bin that goes left.
+    bin: usize,
+    left_total: Pull,
+}
+
 impl<'a> Binned<'a> {
     pub(super) fn new(sample: &'a Sample) -> Self {
         let (mut columns, mut slot_count) = (Vec::new(), 0);
@@ -148,7 +155,7 @@ impl<'a> Binned<'a> {
         while let Some(mut branch) = open.pop() {
             let own = &mut order[branch.rows.clone()];
             let split = (branch.depth < schedule.depth).then(|| self.best_split(&branch));
-            let Some((at, bin, left_total)) = split.flatten() else {
+            let Some(Split { column: at, bin, left_total }) = split.flatten() else {
                 let value = -schedule.rate * branch.total.slope
                     / (branch.total.curvature.max(0.0) + LAMBDA);
                 let factor = libm::exp(f64::from(value).clamp(-30.0, 30.0));
@@ -208,8 +215,7 @@ impl<'a> Binned<'a> {
         (total, sums)
     }
 
-    /// The column, the last bin that goes left, and the pull of the left side.
-    fn best_split(&self, branch: &Branch) -> Option<(usize, usize, Pull)> {
+    fn best_split(&self, branch: &Branch) -> Option<Split> {
         let (mut best, mut best_gain) = (None, branch.total.gain() + LEAST_GAIN);
         for (at, column) in self.columns.iter().enumerate() {
             let mut left = Pull::default();
@@ -223,7 +229,7 @@ impl<'a> Binned<'a> {
                 }
                 let gain = left.gain() + right.gain();
                 if gain > best_gain && left.curvature >= LEAST_LEAF_CURVATURE {
-                    (best, best_gain) = (Some((at, bin, left)), gain);
+                    (best, best_gain) = (Some(Split { column: at, bin, left_total: left }), gain);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Logistic regression with an L2 penalty, by Newton's method, which needs no scaling to converge.
 
-use crate::learn::table::sample::moments;
+use crate::learn::table::arrays::moments;
 use crate::model::table::classifier::{dot, sigmoid};
 
 const MOST_STEPS: usize = 100;

@@ -15,8 +15,9 @@ use anyhow::Result;
 use clap::ValueEnum;
 use rayon::prelude::*;
 
+use super::arrays::transposed;
 use super::folds;
-use super::sample::{Sample, transposed};
+use super::sample::Sample;
 use crate::error::hinted;
 use crate::model::table::classifier::{Classifier, Scorer, opinions};
 use settings::Setting;

@@ -4,7 +4,8 @@
 use std::rc::Rc;
 
 use super::logistic;
-use crate::learn::table::sample::{Sample, moments, pick};
+use crate::learn::table::arrays::{moments, pick};
+use crate::learn::table::sample::Sample;
 use crate::model::table::classifier::{Points, Scorer};
 
 /// Time grows with the square of the rows.

@@ -41,13 +41,22 @@ struct Entry {
     weight: f64,
 }
 
+/// A node of a tree that is not yet pruned.
 struct Draft {
     entries: Range<usize>,
     depth: usize,
     class_weights: Vec<f64>,
     /// Gini impurity times weight.
     impurity: f64,
-    split: Option<(usize, f64, usize)>,
+    split: Option<Split>,
+}
+
+#[derive(Clone, Copy)]
+struct Split {
+    column: usize,
+    threshold: f64,
+    /// The draft of the rows up to the threshold. That of the others follows it.
+    left: usize,
 }
 
 impl<'a> Nursery<'a> {
@@ -81,6 +90,7 @@ impl<'a> Nursery<'a> {
         rngs.into_par_iter().map(grow).collect()
     }
 
+    /// Each split is the best of `tries` of the columns, drawn at random.
     fn grow(
         &self,
         weights: &[f64],
@@ -108,12 +118,13 @@ impl<'a> Nursery<'a> {
             let cuts = columns.iter().filter_map(|&column| {
                 Some((column, search.best_cut(&self.columns[column], own, &node.class_weights)?))
             });
-            let best = cuts.take(tries).max_by(|a, b| a.1.purity.total_cmp(&b.1.purity));
+            let best = cuts.take(tries).max_by(|(_, a), (_, b)| a.purity.total_cmp(&b.purity));
             let Some((column, cut)) = best else { continue };
             let ranks = &self.columns[column];
             let middle =
                 range.start + partition(own, |entry| ranks.of_row[entry.row as usize] <= cut.below);
-            drafts[at].split = Some((column, ranks.between(cut.below, cut.above), drafts.len()));
+            let threshold = ranks.between(cut.below, cut.above);
+            drafts[at].split = Some(Split { column, threshold, left: drafts.len() });
             drafts.extend(
                 [range.start..middle, middle..range.end]
                     .map(|half| self.draft(&entries, half, depth)),
@@ -136,7 +147,7 @@ impl<'a> Nursery<'a> {
         let (mut tree, mut importance) = (Tree::default(), vec![0.0; self.columns.len()]);
         let mut order = vec![0];
         while let Some(draft) = order.get(tree.nodes.len()).map(|&at| &drafts[at]) {
-            if let Some((column, threshold, left)) = draft.split {
+            if let Some(Split { column, threshold, left }) = draft.split {
                 importance[column] +=
                     draft.impurity - drafts[left].impurity - drafts[left + 1].impurity;
                 tree.nodes.push(Node::Split {
@@ -160,7 +171,7 @@ fn prune(drafts: &mut [Draft], leaf_cost: f64) {
     let mut costs = vec![0.0; drafts.len()];
     for (at, draft) in drafts.iter_mut().enumerate().rev() {
         costs[at] = draft.impurity + leaf_cost;
-        match draft.split.map(|(_, _, left)| costs[left] + costs[left + 1]) {
+        match draft.split.map(|Split { left, .. }| costs[left] + costs[left + 1]) {
             Some(below) if below < costs[at] => costs[at] = below,
             _ => draft.split = None,
         }
@@ -183,6 +194,7 @@ struct Cut {
 /// Buffers that the search for a cut reuses.
 #[derive(Default)]
 struct Search {
+    /// The least weight on either side.
     least: f64,
     histogram: Vec<f64>,
     keys: Vec<u64>,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::file::{File, thin};
 use super::{Layout, Target};
 use crate::calendar;
-use crate::learn::advisories::Advisory;
+use crate::learn::advisories::{Advisory, SEVERITIES};
 use crate::learn::dataset::{self, Record, Snapshot, dates::HORIZON};
 use crate::learn::table::data::Row;
 use crate::metrics::{Column, Level, Measured, Metrics};
@@ -25,7 +25,6 @@ const FEATURES: [&str; 9] = [
     "fileFanIn",
     "fileFanOut",
 ];
-const SEVERITIES: [&str; 4] = ["low", "medium", "high", "critical"];
 
 pub(super) fn read(folder: &Path, layout: &Layout) -> Result<File> {
     let read = |file: &_| {
