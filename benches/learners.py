@@ -70,6 +70,7 @@ def peer_fold(learners: list[str], x: Any, y: Any, fold: tuple[Any, Any]) -> Any
 def run_peers(table: Path, learners: list[str]) -> float:
     with table.open(encoding="utf-8") as file:
         rows = list(csv.reader(file))[1:]
+    # The first two columns name a row, and the last four hold what is known of its flaw.
     x = np.array([row[2:-4] for row in rows], dtype=float)
     y = np.array([row[-1] == "1.0" for row in rows])
     splitter = sklearn.model_selection.StratifiedKFold(10, shuffle=True, random_state=0)
@@ -81,15 +82,7 @@ def run_peers(table: Path, learners: list[str]) -> float:
 
 
 def run_riskrank(program: str, table: Path, learners: list[str]) -> float:
-    command = [
-        program,
-        "evaluate",
-        str(table),
-        "--split",
-        "random-rows",
-        "--format",
-        "json",
-    ]
+    command = [program, "evaluate", str(table), "--split", "random-rows", "--format", "json"]
     report = json.loads(subprocess.check_output([*command, "--learner", ",".join(learners)]))
     return float(report["summary"][0]["measures"]["auc"])
 

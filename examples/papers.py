@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 Report = dict[str, Any]
 
@@ -79,22 +79,27 @@ def auc(card: Report) -> str:
     return f"{card['measures']['auc']:.3f}" if "auc" in card["measures"] else "-"
 
 
-def figures(test: Report, learner: int, names: Iterable[str]) -> list[str]:
-    card = test["learners"][learner]
-    return [percentages(card, names), auc(card), auc(test["size"])]
+def figures(tests: Iterable[Report], learner: int, names: Iterable[str]) -> list[str]:
+    """For each test: the learner's measures, its AUC, and that of size."""
+    cells = []
+    for test in tests:
+        card = test["learners"][learner]
+        cells += [percentages(card, names), auc(card), auc(test["size"])]
+    return cells
 
 
 def row(*cells: str) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def heading(title: str, *columns: str) -> None:
+def heading(title: str, *names: str) -> None:
     print(f"\n## {title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
+    row(*names)
+    row(*["---"] * len(names))
 
 
 def columns(*protocols: str) -> list[str]:
+    """The titles of what `figures` gives for each protocol."""
     return [name for protocol in protocols for name in (protocol, "AUC", "Size AUC")]
 
 
@@ -121,7 +126,7 @@ def learners(number: int, target: str, lab: Lab) -> None:
         flags = f"{JAVA_LEARNERS} --select eliminate"
         tests = [run(lab, project, flags, target)["tests"][0] for run in (as_published, leak_free)]
         for at, card in enumerate(selected):
-            cells = [cell for test in tests for cell in figures(test, at, measures_of(target))]
+            cells = figures(tests, at, measures_of(target))
             row(project, card["name"], percentages(card, measures_of(target)), *cells)
 
 
@@ -130,23 +135,18 @@ def stacking(number: int, project: str, lab: Lab) -> None:
     heading(title, "Target", *columns("Random rows", "Leak-free"))
     for target in TARGETS:
         reports = [run(lab, project, JAVA_STACK, target) for run in (as_published, leak_free)]
-        row(
-            target,
-            *(cell for r in reports for cell in figures(r["tests"][0], 0, ["accuracy"])),
-        )
+        tests = [report["tests"][0] for report in reports]
+        row(target, *figures(tests, 0, ["accuracy"]))
 
 
 def across_versions(number: int, project: str, lab: Lab) -> None:
     title = f"Table {number}: across versions of {project} (accuracy / precision / recall)"
     heading(title, "Target", "Order", "Tested on", *columns("Boosted"))
     published = [(target, "as in the file", "--version-order table") for target in TARGETS]
-    for target, order, flags in [
-        *published,
-        ("vulnerable", "forward, per file", LEAK_FREE),
-    ]:
+    for target, order, flags in [*published, ("vulnerable", "forward, per file", LEAK_FREE)]:
         flags += f" {JAVA_BEST} --protocol cross-version --target {target}"
         for test in evaluate(lab, project, flags)["tests"]:
-            row(target, order, test["name"], *figures(test, 0, measures_of(target)))
+            row(target, order, test["name"], *figures([test], 0, measures_of(target)))
 
 
 def across_java_projects(lab: Lab) -> None:
@@ -158,11 +158,7 @@ def across_java_projects(lab: Lab) -> None:
         reports = [evaluate(lab, " ".join(JAVA), f"{flags} {rows}") for rows in ("", LEAK_FREE)]
         for at, project in enumerate(JAVA):
             tests = [report["tests"][at] for report in reports]
-            row(
-                target,
-                project,
-                *(c for t in tests for c in figures(t, 0, measures_of(target))),
-            )
+            row(target, project, *figures(tests, 0, measures_of(target)))
 
 
 def php(lab: Lab, projects: str, features: str, protocol: str) -> Report:
@@ -173,8 +169,7 @@ def php_rows(project: str, tests: Callable[[str], list[Report]]) -> None:
     for count, features in (("3", PHP_THREE), ("12", PHP_TWELVE)):
         found = tests(features)
         for at, card in enumerate(found[0]["learners"]):
-            cells = [cell for test in found for cell in figures(test, at, PHP_MEASURES)]
-            row(project, card["name"], count, *cells)
+            row(project, card["name"], count, *figures(found, at, PHP_MEASURES))
 
 
 def php_within(lab: Lab) -> None:
@@ -205,57 +200,60 @@ def php_across(lab: Lab) -> None:
         row(project, ", ".join(first), f"{importance['agreement']:.2f}")
 
 
-def bands(lab: Lab) -> None:
+class Band(NamedTuple):
+    learner: str
+    measure: str
+    low: float
+    high: float
+
+
+def size_auc(value: float) -> Band:
+    """Sorting by size draws nothing at random, so its band has no width."""
+    return Band("size", "auc", value, value)
+
+
+def banded(lab: Lab) -> Iterable[tuple[str, Report, list[Band]]]:
     """Where scikit-learn 1.9 and xgboost 3.2 land, with room for another random generator."""
     flags = f"{JAVA_LEARNERS} --features {TABLE_2}"
-    tomcat = as_published(lab, "Tomcat", flags, "vulnerable")
-    grouped = leak_free(lab, "Tomcat", flags, "vulnerable")
-    limits = [
-        ("Tomcat, random rows", tomcat, "boosted", "precision", 0.88, 0.95),
-        ("Tomcat, random rows", tomcat, "boosted", "recall", 0.95, 0.99),
-        ("Tomcat, random rows", tomcat, "logistic", "precision", 0.50, 0.57),
-        ("Tomcat, random rows", tomcat, "logistic", "recall", 0.72, 0.80),
-        ("Tomcat, random rows", tomcat, "naive-bayes", "precision", 0.51, 0.58),
-        ("Tomcat, random rows", tomcat, "naive-bayes", "recall", 0.59, 0.63),
-        ("Tomcat, leak-free", grouped, "boosted", "auc", 0.75, 0.81),
-        ("Tomcat, leak-free", grouped, "boosted", "recall", 0.0, 0.35),
-        ("Tomcat, leak-free", grouped, "logistic", "auc", 0.80, 0.84),
-        ("Tomcat, leak-free", grouped, "size", "auc", 0.820, 0.820),
+    published = [
+        Band("boosted", "precision", 0.88, 0.95),
+        Band("boosted", "recall", 0.95, 0.99),
+        Band("logistic", "precision", 0.50, 0.57),
+        Band("logistic", "recall", 0.72, 0.80),
+        Band("naive-bayes", "precision", 0.51, 0.58),
+        Band("naive-bayes", "recall", 0.59, 0.63),
     ]
+    yield "Tomcat, random rows", as_published(lab, "Tomcat", flags, "vulnerable"), published
+    grouped = [
+        Band("boosted", "auc", 0.75, 0.81),
+        Band("boosted", "recall", 0.0, 0.35),
+        Band("logistic", "auc", 0.80, 0.84),
+        size_auc(0.820),
+    ]
+    yield "Tomcat, leak-free", leak_free(lab, "Tomcat", flags, "vulnerable"), grouped
     for project, size in zip(JAVA, (0.861, 0.843), strict=True):
         report = evaluate(lab, project, "--learner naive-bayes")
-        limits.append((f"{project}, all rows", report, "size", "auc", size, size))
+        yield f"{project}, all rows", report, [size_auc(size)]
+    forest = [Band("forest", "recall", 0.88, 0.95), Band("forest", "inspection_ratio", 0.15, 0.23)]
     for project, size in zip(PHP, (0.703, 0.750), strict=True):
         random = php(lab, project, PHP_TWELVE, "--split random-rows")
         by_path = php(lab, project, PHP_TWELVE, "--split by-path")
-        limits += [
-            (f"{project}, random rows", random, "forest", "recall", 0.88, 0.95),
-            (
-                f"{project}, random rows",
-                random,
-                "forest",
-                "inspection_ratio",
-                0.15,
-                0.23,
-            ),
-            (f"{project}, by path", by_path, "forest", "recall", 0.30, 0.52),
-            (f"{project}, distinct rows", random, "size", "auc", size, size),
-        ]
+        yield f"{project}, random rows", random, forest
+        yield f"{project}, by path", by_path, [Band("forest", "recall", 0.30, 0.52)]
+        yield f"{project}, distinct rows", random, [size_auc(size)]
+
+
+def bands(lab: Lab) -> None:
     heading("Bands", "Case", "Learner", "Measure", "Band", "riskrank", "Inside")
     missed = 0
-    for case, report, learner, measure, low, high in limits:
-        card = next(card for card in report["summary"] if card["name"] == learner)
-        value = round(card["measures"][measure], 3)
-        inside = low <= value <= high
-        missed += not inside
-        row(
-            case,
-            learner,
-            measure,
-            f"{low} to {high}",
-            f"{value:.3f}",
-            "yes" if inside else "NO",
-        )
+    for case, report, limits in banded(lab):
+        for learner, measure, low, high in limits:
+            card = next(card for card in report["summary"] if card["name"] == learner)
+            value = round(card["measures"][measure], 3)
+            inside = low <= value <= high
+            missed += not inside
+            verdict = "yes" if inside else "NO"
+            row(case, learner, measure, f"{low} to {high}", f"{value:.3f}", verdict)
     if missed:
         sys.exit(f"figures outside their bands: {missed}")
 
