@@ -20,6 +20,7 @@ pub(crate) enum Role {
     /// A function without a name of its own.
     Closure,
     Parameters,
+    /// A block that is no statement, though the name of its kind says so.
     Block,
     /// A block that only its indentation marks.
     #[cfg_attr(not(feature = "python"), expect(dead_code))]
@@ -102,7 +103,7 @@ pub(crate) struct Language {
 }
 
 impl Language {
-    pub(crate) fn grammar(&self) -> &Grammar {
+    pub(super) fn grammar(&self) -> &Grammar {
         self.loaded.get_or_init(|| Grammar::load(self))
     }
 }
@@ -113,10 +114,12 @@ pub(super) struct Kind {
     pub(super) name: String,
     pub(super) role: Role,
     pub(super) is_statement: bool,
+    /// False for a keyword or an operator.
+    pub(super) is_named: bool,
 }
 
 /// A language's tables, indexed by tree-sitter's ids so that the walk compares no strings.
-pub(crate) struct Grammar {
+pub(super) struct Grammar {
     pub(super) parser_language: tree_sitter::Language,
     /// The last entry stands for syntax errors.
     pub(super) kinds: Vec<Kind>,
@@ -124,23 +127,31 @@ pub(crate) struct Grammar {
     pub(super) mender: OnceLock<Mender>,
 }
 
+/// Reads a table whose rows list node kinds, separated by spaces.
+pub(super) fn by_kind_name<'t, T: Copy + 't>(
+    rows: impl IntoIterator<Item = &'t (T, &'static str)>,
+) -> foldhash::HashMap<&'static str, T> {
+    (rows.into_iter())
+        .flat_map(|&(meaning, names)| names.split_whitespace().map(move |name| (name, meaning)))
+        .collect()
+}
+
 impl Grammar {
     fn load(language: &Language) -> Grammar {
         let parser_language = (language.grammar)();
-        let roles: foldhash::HashMap<&str, Role> = (language.roles.iter())
-            .flat_map(|&(role, names)| names.split_whitespace().map(move |name| (name, role)))
-            .collect();
+        let roles = by_kind_name(language.roles);
         let kind = |id: u16| {
-            let mark = if parser_language.node_kind_is_named(id) { "" } else { "'" };
+            let is_named = parser_language.node_kind_is_named(id);
+            let mark = if is_named { "" } else { "'" };
             let name = format!("{mark}{}", parser_language.node_kind_for_id(id).unwrap_or(""));
             let role = roles.get(name.as_str()).copied().unwrap_or_default();
             let is_statement = role != Role::Block
                 && (name.ends_with("_statement") || name.ends_with("_declaration"));
-            Kind { name, role, is_statement }
+            Kind { name, role, is_statement, is_named }
         };
         let mut kinds: Vec<Kind> =
             (0..parser_language.node_kind_count() as u16).map(kind).collect();
-        kinds.push(Kind { name: "ERROR".into(), ..Kind::default() });
+        kinds.push(Kind { name: "ERROR".into(), is_named: true, ..Kind::default() });
         let fields = (0..=parser_language.field_count() as u16)
             .map(|id| parser_language.field_name_for_id(id).unwrap_or("").to_owned())
             .collect();

@@ -12,9 +12,10 @@ pub(super) struct Mender(Vec<(Regex, &'static [&'static str])>);
 
 impl Mender {
     pub(super) fn new(mends: &[Mend]) -> Mender {
-        let compile =
-            |&(pattern, parts): &Mend| Some((Regex::new(&format!("(?-u){pattern}")).ok()?, parts));
-        Mender(mends.iter().filter_map(compile).collect())
+        let compile = |&(pattern, parts): &Mend| {
+            (Regex::new(&format!("(?-u){pattern}")).expect("a test compiles each mend"), parts)
+        };
+        Mender(mends.iter().map(compile).collect())
     }
 
     pub(super) fn mend(&self, text: &str) -> Vec<u8> {

@@ -2,6 +2,7 @@
 //! plus what is really its own. No I/O.
 
 mod diff;
+mod distinct;
 mod facts;
 mod flow;
 #[cfg(feature = "go")]
@@ -10,6 +11,7 @@ mod java;
 #[cfg(feature = "javascript")]
 mod javascript;
 mod language;
+mod lines;
 pub(crate) mod members;
 mod mend;
 mod naming;

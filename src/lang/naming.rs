@@ -4,6 +4,14 @@ use super::language::{Language, Role};
 use super::syntax::Node;
 
 const MAX_NAME_CHARS: usize = 80;
+const MAX_PATH_BYTES: usize = 1000;
+/// Real names lie a few levels below their call; the bound keeps a chain from costing its square.
+const MAX_CALLEE_DEPTH: usize = 4;
+const MAX_DECORATORS: usize = 32;
+
+/// The fields in which grammars keep what is called, or the last part of it.
+const CALLEE_FIELDS: &[&str] =
+    &["name", "function", "constructor", "type", "property", "attribute", "field"];
 
 /// The last name of what a call or an annotation refers to: `c` in `a.b.c(x)`.
 pub(super) fn callee(call: Node) -> Option<Node> {
@@ -11,18 +19,9 @@ pub(super) fn callee(call: Node) -> Option<Node> {
         return call.children().next();
     }
     let mut node = call;
-    // Real names lie a few levels down; the bound keeps a long chain from costing its square.
-    for _ in 0..4 {
+    for _ in 0..MAX_CALLEE_DEPTH {
         node = node
-            .child_in(&[
-                "name",
-                "function",
-                "constructor",
-                "type",
-                "property",
-                "attribute",
-                "field",
-            ])
+            .child_in(CALLEE_FIELDS)
             .or_else(|| node.children().filter(|child| child.role() == Role::Identifier).last())
             .or_else(|| node.named_children().next())?;
         if node.role() == Role::Identifier {
@@ -72,8 +71,10 @@ pub(super) fn function_at<'s>(
         Role::Function => Some(declared(node)),
         // Decorators stand before their function in some grammars, and are part of it.
         Role::Annotation => {
-            let decorated =
-                node.later_siblings().take(32).find(|next| next.role() != Role::Annotation);
+            let decorated = node
+                .later_siblings()
+                .take(MAX_DECORATORS)
+                .find(|next| next.role() != Role::Annotation);
             decorated.filter(|next| next.role() == Role::Function).map(declared)
         }
         Role::Assignment if binds_closures => {
@@ -96,6 +97,7 @@ fn declared(node: Node) -> Function {
 }
 
 /// A call like `app.get("/orders", closure)`, which is named `get("/orders")`.
+/// Without `any_label`, the label must be a route.
 fn callback(call: Node, any_label: bool) -> Option<Function> {
     // Some grammars wrap each argument in a node of its own.
     fn unwrap(node: Node) -> Node {
@@ -106,7 +108,7 @@ fn callback(call: Node, any_label: bool) -> Option<Function> {
     let label = literal(first).filter(|label| any_label || label.starts_with('/'))?;
     let definition = arguments.last().filter(|last| last.role() == Role::Closure)?;
     // In `a.on("x", f).on("y", g)` the second call holds the first, and starts where it does.
-    let chained = call.subtree().skip(1).take(4).any(|inner| {
+    let chained = call.subtree().skip(1).take(MAX_CALLEE_DEPTH).any(|inner| {
         inner.role() == Role::Call && inner.start() == call.start() && inner.index < first.index
     });
     let name = shorten(&format!("{}(\"{label}\")", callee(call)?.text()));
@@ -121,4 +123,10 @@ pub(super) fn shorten(text: &str) -> String {
     }
     kept.truncate(kept.char_indices().nth(MAX_NAME_CHARS).map_or(kept.len(), |(end, _)| end));
     kept
+}
+
+/// The start of a path or a qualified name. One such may be copied for each of thousands of
+/// others, as a package is for its classes, so a file could otherwise cost the square of its size.
+pub(super) fn clip(path: &str) -> &str {
+    (0..=path.len().min(MAX_PATH_BYTES)).rev().find_map(|end| path.get(..end)).unwrap_or("")
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::language::{Language, NameScope, Role};
+use super::naming::clip;
 use super::syntax::Node;
 
 pub(super) static PHP: Language = Language {
@@ -82,7 +83,8 @@ pub(super) static PHP: Language = Language {
 /// The literal end of an included path. Classes need no import: their names are global.
 fn imports(node: Node, paths: &mut Vec<String>) {
     if node.role() == Role::Builtin && node.kind().ends_with("_expression") {
+        // The last nodes may be closing quotes and brackets.
         let tail = node.subtree().rev().take(4).find(|part| part.role() == Role::Text);
-        paths.extend(tail.map(|tail| tail.text().trim_matches(['\'', '/']).to_owned()));
+        paths.extend(tail.map(|tail| clip(tail.text()).trim_matches(['\'', '/']).to_owned()));
     }
 }

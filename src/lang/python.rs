@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::language::{Language, NameScope, Role};
+use super::naming::clip;
 use super::syntax::Node;
 
 pub(super) static PYTHON: Language = Language {
@@ -54,7 +55,7 @@ fn imports(node: Node, paths: &mut Vec<String>) {
     if node.role() != Role::Import {
         return;
     }
-    let module = node.child("module_name").map(|module| module_path(module.text()));
+    let module = node.child("module_name").map(|module| module_path(clip(module.text())));
     for name in node.children().filter(|child| child.field() == "name") {
         let name = module_path(name.child("name").unwrap_or(name).text());
         paths.push(module.as_ref().map_or(name.clone(), |module| format!("{module}/{name}")));

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
-use super::language::{Grammar, Language, Role};
+use super::language::{Grammar, Kind, Language, Role};
 use super::mend::Mender;
 
 /// The parser reports once per hundred operations. Limits count these reports, not time, so that
@@ -23,6 +23,7 @@ pub(crate) struct TooCostly;
 
 struct Entry {
     kind: u16,
+    /// Zero for none.
     field: u16,
     start: u32,
     end: u32,
@@ -86,8 +87,7 @@ impl<'t> Syntax<'t> {
             let index = self.entries.len() as u32;
             let kind = node.kind_id().min(self.grammar.error_kind());
             let known = &self.grammar.kinds[kind as usize];
-            let is_token = known.name.starts_with('\'');
-            let field = if is_token { 0 } else { cursor.field_id().map_or(0, u16::from) };
+            let field = if known.is_named { cursor.field_id().map_or(0, u16::from) } else { 0 };
             let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
             self.entries.push(Entry { kind, field, start, end, parent, after: index + 1 });
             if broken && self.first_error.is_none() && is_fault(node) {
@@ -155,6 +155,11 @@ impl<'s> Node<'s> {
         &self.syntax.entries[self.index as usize]
     }
 
+    fn kind_entry(self) -> &'s Kind {
+        &self.syntax.grammar.kinds[self.kind_id() as usize]
+    }
+
+    /// The node of the same file that has this index.
     pub(super) fn at(self, index: u32) -> Node<'s> {
         Node { syntax: self.syntax, index }
     }
@@ -165,15 +170,20 @@ impl<'s> Node<'s> {
 
     /// The grammar's name for the node, with a leading `'` for a keyword or an operator.
     pub(crate) fn kind(self) -> &'s str {
-        &self.syntax.grammar.kinds[self.kind_id() as usize].name
+        &self.kind_entry().name
     }
 
     pub(crate) fn role(self) -> Role {
-        self.syntax.grammar.kinds[self.kind_id() as usize].role
+        self.kind_entry().role
     }
 
     pub(crate) fn is_statement(self) -> bool {
-        self.syntax.grammar.kinds[self.kind_id() as usize].is_statement
+        self.kind_entry().is_statement
+    }
+
+    /// False for a keyword or an operator.
+    pub(crate) fn is_named(self) -> bool {
+        self.kind_entry().is_named
     }
 
     /// The field that holds this node in its parent, or "". Keywords and operators have none.
@@ -223,13 +233,16 @@ impl<'s> Node<'s> {
         self.run_of_siblings(self.index + 1, self.after())
     }
 
-    /// The children that are not keywords or operators.
     pub(crate) fn named_children(self) -> impl Iterator<Item = Node<'s>> {
-        self.children().filter(|child| !child.kind().starts_with('\''))
+        self.children().filter(|child| child.is_named())
     }
 
     pub(crate) fn later_siblings(self) -> impl Iterator<Item = Node<'s>> {
         self.run_of_siblings(self.after(), self.parent().after())
+    }
+
+    pub(crate) fn next_sibling(self) -> Option<Node<'s>> {
+        self.later_siblings().next()
     }
 
     /// Inlined, so that comparing with a literal name needs no call.

@@ -47,6 +47,13 @@ fn every_listed_kind_is_in_a_grammar_that_uses_the_table() {
 }
 
 #[test]
+fn every_mend_compiles_and_leaves_plain_code_alone() {
+    for language in LANGUAGES {
+        assert_eq!(mend::Mender::new(language.mends).mend("f(a, b);"), b"f(a, b);");
+    }
+}
+
+#[test]
 fn decisions_and_nesting() {
     let expected = [(Decisions, 4), (Loops, 1), (Nesting, 2), (Calls, 2), (Parameters, 1)];
     let c_like = "while (x > 0) { if (x < 9 && y) g(); else if (y) h(); }";
@@ -140,6 +147,15 @@ fn imports_are_paths() {
     );
     assert_eq!(read("a.js", "import a from '@/a'; require('./b');").imports, ["./b", "a"]);
     assert_eq!(read("a.go", "package a\nimport (\"x.org/b\")\n").imports, ["x.org/b"]);
+}
+
+#[test]
+fn a_long_path_is_not_copied_whole_for_each_import() {
+    let long = "é".repeat(5000);
+    let python = read("a.py", &format!("from {long} import a, b\n"));
+    let php = read("a.php", &format!("<?php include include '{long}';"));
+    let lengths = |facts: FileFacts| facts.imports.iter().map(String::len).collect::<Vec<_>>();
+    assert_eq!((lengths(python), lengths(php)), (vec![1000, 1002, 1002], vec![998]));
 }
 
 #[test]

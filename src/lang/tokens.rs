@@ -12,10 +12,10 @@ const MAX_WORDS_PER_TOKEN: usize = 200;
 
 pub(super) type TokenId = u32;
 
-pub(super) struct Token {
+struct Token {
     words: Range<u32>,
     /// The topic of a called name, or `Input` for a variable that holds the request.
-    pub(super) topic: Option<Topic>,
+    topic: Option<Topic>,
 }
 
 #[derive(Default)]
@@ -35,30 +35,38 @@ impl<'t> Tokens<'t> {
         Tokens { skips_words: true, ..Tokens::default() }
     }
 
+    pub(super) fn has_words(&self) -> bool {
+        !self.skips_words
+    }
+
     pub(super) fn intern(&mut self, kind: WordKind, text: &'t str) -> TokenId {
         if let Some(&id) = self.ids.get(&(kind, text)) {
             return id;
         }
         let first = self.token_words.len();
-        let spelt = if self.skips_words { "" } else { text };
-        split_words(kind, spelt, |word| {
-            if self.token_words.len() - first < MAX_WORDS_PER_TOKEN {
+        let topic = if self.has_words() { self.read_words(kind, text) } else { None };
+        let id = self.tokens.len() as TokenId;
+        self.tokens.push(Token { words: first as u32..self.token_words.len() as u32, topic });
+        self.ids.insert((kind, text), id);
+        id
+    }
+
+    /// Adds the words of a new token, and gives its topic.
+    fn read_words(&mut self, kind: WordKind, text: &str) -> Option<Topic> {
+        let limit = self.token_words.len() + MAX_WORDS_PER_TOKEN;
+        split_words(kind, text, |word| {
+            if self.token_words.len() < limit {
                 self.add_word(word);
             }
         });
-        let topic = match kind {
-            _ if self.skips_words => None,
+        match kind {
             WordKind::Name if INPUT_NAMES.contains(&text) => {
                 self.add_word(Word::new(WordKind::Input, text.as_bytes()));
                 Some(Topic::Input)
             }
             WordKind::Call => call_topic(text),
             _ => None,
-        };
-        let id = self.tokens.len() as TokenId;
-        self.tokens.push(Token { words: first as u32..self.token_words.len() as u32, topic });
-        self.ids.insert((kind, text), id);
-        id
+        }
     }
 
     fn add_word(&mut self, word: Word) {

@@ -1,14 +1,23 @@
-//! Collects the tokens of each unit during the walk, and tallies them when it is over.
+//! Divides a file into units during the walk, and tallies their tokens when it is over.
 
+use foldhash::HashMap;
+
+use super::distinct::Distinct;
 use super::facts::{Class, Count, Counts, FileFacts, Flow, Span, Unit, UnitKind, WordUse};
 use super::flow::Taint;
+use super::naming;
 use super::tokens::{TokenId, Tokens};
+use super::word::Word;
+
+/// Code outside functions is cut at the first statement after this many tokens, about 25 lines.
+/// Counting tokens keeps the cuts where they are when a file is reformatted.
+const PIECE_TOKENS: u32 = 200;
 
 /// A unit that the walk has started.
 #[derive(Default)]
 pub(super) struct Draft {
     /// Only functions have one.
-    pub(super) name: Option<String>,
+    name: Option<String>,
     pub(super) span: Option<Span>,
     pub(super) class: Option<u32>,
     pub(super) counts: Counts,
@@ -25,6 +34,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
+    fn tokens(&self) -> impl Iterator<Item = TokenId> {
+        self.written.iter().map(|&(token, _)| token)
+    }
+
     fn kind(&self) -> UnitKind {
         let has = |count| self.counts[count] > 0;
         // Strings alone, as in a type, do nothing; a list of allowed values does.
@@ -38,76 +51,182 @@ impl Draft {
     }
 }
 
-/// Counts distinct items in many sets, without clearing a table for each.
-struct Distinct {
-    last_set: Vec<u32>,
-    set: u32,
+pub(super) struct Units<'s> {
+    drafts: Vec<Draft>,
+    /// The piece that takes code outside functions, then the functions that are open.
+    open: Vec<usize>,
+    classes: Vec<Class>,
+    class_ids: HashMap<&'s str, u32>,
+    open_classes: Vec<u32>,
 }
 
-impl Distinct {
-    fn count<'d>(&mut self, drafts: impl IntoIterator<Item = &'d Draft>) -> u32 {
-        self.set += 1;
-        let tokens = drafts.into_iter().flat_map(|draft| &draft.written);
-        let mut is_new = |id| std::mem::replace(&mut self.last_set[id], self.set) != self.set;
-        tokens.filter(|&&(token, _)| is_new(token as usize)).count() as u32
-    }
-}
-
-/// Fills in the units, classes, words and counts of a file.
-pub(super) fn tally(mut drafts: Vec<Draft>, mut classes: Vec<Class>, tokens: &Tokens) -> FileFacts {
-    drafts.retain(|draft| draft.span.is_some());
-    let mut distinct = Distinct { last_set: vec![0; tokens.len()], set: 0 };
-    let mut counts = Counts::default();
-    let mut members = vec![Vec::new(); classes.len()];
-    for draft in &drafts {
-        counts.absorb(&draft.counts);
-        if let (Some(class), Some(span)) = (draft.class, draft.span) {
-            members[class as usize].push(draft);
-            let class = &mut classes[class as usize];
-            class.counts.absorb(&draft.counts);
-            class.span = class.span.join(span);
+impl<'s> Units<'s> {
+    pub(super) fn new() -> Self {
+        Units {
+            drafts: vec![Draft::default()],
+            open: vec![0],
+            classes: Vec::new(),
+            class_ids: HashMap::default(),
+            open_classes: Vec::new(),
         }
     }
-    counts[Count::DistinctTokens] = distinct.count(&drafts);
-    for (class, members) in classes.iter_mut().zip(members) {
-        class.counts[Count::DistinctTokens] = distinct.count(members);
+
+    /// The number of functions that are open.
+    pub(super) fn level(&self) -> usize {
+        self.open.len() - 1
     }
 
-    let mut words: Vec<_> = tokens.words.iter().map(|&word| (word, 0)).collect();
-    let mut places = vec![0; words.len()];
-    let mut uses: Vec<WordUse> = Vec::new();
-    let finish = |mut draft: Draft| {
-        let span = draft.span.unwrap_or_default();
-        draft.counts[Count::DistinctTokens] = distinct.count([&draft]);
-        uses.clear();
+    pub(super) fn in_function(&self) -> bool {
+        self.level() > 0
+    }
+
+    pub(super) fn at_level(&mut self, level: usize) -> &mut Draft {
+        &mut self.drafts[self.open[level]]
+    }
+
+    pub(super) fn current(&mut self) -> &mut Draft {
+        self.at_level(self.level())
+    }
+
+    /// Whether the first piece is still open, and has called nothing.
+    pub(super) fn in_file_header(&self) -> bool {
+        matches!(&self.drafts[..], [first] if first.counts[Count::Calls] == 0)
+    }
+
+    /// Starts a new piece for the code outside functions that follows.
+    pub(super) fn cut_piece(&mut self) {
+        let last = self.at_level(0);
+        // A script's variables outlive the cut.
+        let (taint, depth) = (std::mem::take(&mut last.taint), last.depth);
+        let class = self.open_classes.last().copied();
+        self.open[0] = self.drafts.len();
+        self.drafts.push(Draft { taint, depth, class, ..Draft::default() });
+    }
+
+    /// Called where a statement starts.
+    pub(super) fn cut_long_piece(&mut self) {
+        if !self.in_function() && self.current().counts[Count::Tokens] >= PIECE_TOKENS {
+            self.cut_piece();
+        }
+    }
+
+    /// `receiver` names the type of a method that is declared outside it.
+    pub(super) fn open_function(&mut self, name: String, receiver: Option<&'s str>, line: u32) {
+        let class = receiver.map(|receiver| self.class_named(receiver, line));
+        let class = class.or(self.open_classes.last().copied());
+        self.open.push(self.drafts.len());
+        self.drafts.push(Draft { name: Some(name), class, ..Draft::default() });
+    }
+
+    pub(super) fn close_function(&mut self) {
+        self.open.pop();
+        if !self.in_function() {
+            self.cut_piece();
+        }
+    }
+
+    /// Makes the next class of this name a new one.
+    pub(super) fn forget_class(&mut self, name: &str) {
+        self.class_ids.remove(name);
+    }
+
+    pub(super) fn open_class(&mut self, name: &'s str, line: u32) {
+        let class = self.class_named(name, line);
+        self.open_classes.push(class);
+        self.cut_piece();
+    }
+
+    pub(super) fn close_class(&mut self) {
+        self.open_classes.pop();
+        self.cut_piece();
+    }
+
+    fn class_named(&mut self, name: &'s str, line: u32) -> u32 {
+        *self.class_ids.entry(name).or_insert_with(|| {
+            let (name, span) = (naming::shorten(name), Span { start: line, end: line });
+            self.classes.push(Class { name, span, counts: Counts::default() });
+            self.classes.len() as u32 - 1
+        })
+    }
+
+    /// Fills in the units, classes, words and counts of the file.
+    pub(super) fn finish(self, tokens: &Tokens) -> FileFacts {
+        let Units { mut drafts, mut classes, .. } = self;
+        drafts.retain(|draft| draft.span.is_some());
+        let mut counts = Counts::default();
+        let mut members = vec![Vec::new(); classes.len()];
+        for draft in &drafts {
+            counts.absorb(&draft.counts);
+            if let (Some(class), Some(span)) = (draft.class, draft.span) {
+                members[class as usize].push(draft);
+                let class = &mut classes[class as usize];
+                class.counts.absorb(&draft.counts);
+                class.span = class.span.join(span);
+            }
+        }
+        let mut distinct = Distinct::default();
+        counts[Count::DistinctTokens] =
+            distinct.count(tokens.len(), drafts.iter().flat_map(Draft::tokens));
+        for (class, members) in classes.iter_mut().zip(members) {
+            class.counts[Count::DistinctTokens] =
+                distinct.count(tokens.len(), members.into_iter().flat_map(Draft::tokens));
+        }
+
+        let mut words = WordTally::new(tokens);
+        let finish = |mut draft: Draft| {
+            let span = draft.span.unwrap_or_default();
+            draft.counts[Count::DistinctTokens] = distinct.count(tokens.len(), draft.tokens());
+            Unit {
+                kind: draft.kind(),
+                words: words.add(&draft, span.start),
+                name: draft.name.unwrap_or_default(),
+                span,
+                class: draft.class,
+                counts: draft.counts,
+                flows: draft.flows,
+                fingerprint: xxhash_rust::xxh3::xxh3_64(&draft.spelling),
+            }
+        };
+        let mut units: Vec<_> = drafts.into_iter().map(finish).collect();
+        // They took over the room of the drafts, which are larger and more.
+        units.shrink_to_fit();
+        FileFacts { counts, words: words.totals, units, classes, ..FileFacts::default() }
+    }
+}
+
+/// Counts each word, in each unit and in the file.
+struct WordTally<'t> {
+    tokens: &'t Tokens<'t>,
+    totals: Vec<(Word, u32)>,
+    /// Those of the unit at hand.
+    uses: Vec<WordUse>,
+    /// For each word, where it is in `uses`, unless another word has taken that place.
+    places: Vec<usize>,
+}
+
+impl<'t> WordTally<'t> {
+    fn new(tokens: &'t Tokens<'t>) -> Self {
+        let totals: Vec<_> = tokens.words.iter().map(|&word| (word, 0)).collect();
+        WordTally { tokens, places: vec![0; totals.len()], totals, uses: Vec::new() }
+    }
+
+    fn add(&mut self, draft: &Draft, first_line: u32) -> Vec<WordUse> {
+        self.uses.clear();
         for &(token, line) in draft.written.iter().chain(&draft.derived) {
-            for &word in tokens.words_of(token) {
-                words[word as usize].1 += 1;
-                let place = &mut places[word as usize];
-                match uses.get_mut(*place).filter(|known| known.word == word) {
+            for &word in self.tokens.words_of(token) {
+                self.totals[word as usize].1 += 1;
+                let place = &mut self.places[word as usize];
+                match self.uses.get_mut(*place).filter(|known| known.word == word) {
                     Some(known) => known.count = known.count.saturating_add(1),
                     None => {
-                        *place = uses.len();
-                        let line_offset =
-                            line.saturating_sub(span.start).min(u16::MAX.into()) as u16;
-                        uses.push(WordUse { word, count: 1, line_offset });
+                        *place = self.uses.len();
+                        let below = line.saturating_sub(first_line);
+                        let line_offset = u16::try_from(below).unwrap_or(u16::MAX);
+                        self.uses.push(WordUse { word, count: 1, line_offset });
                     }
                 }
             }
         }
-        Unit {
-            kind: draft.kind(),
-            name: draft.name.unwrap_or_default(),
-            span,
-            class: draft.class,
-            counts: draft.counts,
-            words: uses.clone(),
-            flows: draft.flows,
-            fingerprint: xxhash_rust::xxh3::xxh3_64(&draft.spelling),
-        }
-    };
-    let mut units: Vec<_> = drafts.into_iter().map(finish).collect();
-    // They took over the room of the drafts, which are larger and more.
-    units.shrink_to_fit();
-    FileFacts { counts, words, units, classes, ..FileFacts::default() }
+        self.uses.clone()
+    }
 }

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 const MAX_LETTERS: u32 = 12;
 const LETTER_BITS: u32 = 5;
+/// Keeps a packed letter, and turns an ASCII one of either case into its place in the alphabet.
+const LETTER_MASK: u8 = (1 << LETTER_BITS) - 1;
 const KIND_SHIFT: u32 = MAX_LETTERS * LETTER_BITS;
 
 /// Where a word was found. Models store these numbers, so a number is never reused.
@@ -63,7 +65,8 @@ impl Word {
     pub(crate) fn new(kind: WordKind, text: &[u8]) -> Word {
         let letters = text.iter().filter(|byte| byte.is_ascii_alphabetic());
         let shifts = (0..MAX_LETTERS).rev().map(|place| place * LETTER_BITS);
-        let packed = letters.zip(shifts).map(|(letter, shift)| u64::from(letter & 31) << shift);
+        let packed =
+            letters.zip(shifts).map(|(letter, shift)| u64::from(letter & LETTER_MASK) << shift);
         Word(packed.fold((kind as u64) << KIND_SHIFT, |word, letter| word | letter))
     }
 
@@ -78,16 +81,17 @@ impl Word {
 
     /// Whether letters may have been dropped.
     pub(crate) fn is_cut(self) -> bool {
-        self.0 & 31 != 0
+        self.0 as u8 & LETTER_MASK != 0
     }
 }
 
 impl fmt::Display for Word {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let letters =
-            (0..MAX_LETTERS).rev().map(|place| (self.0 >> (place * LETTER_BITS)) as u8 & 31);
+        let letters = (0..MAX_LETTERS)
+            .rev()
+            .map(|place| (self.0 >> (place * LETTER_BITS)) as u8 & LETTER_MASK);
         (letters.take_while(|&letter| letter != 0))
-            .try_for_each(|letter| fmt::Write::write_char(formatter, char::from(b'`' + letter)))
+            .try_for_each(|letter| fmt::Write::write_char(formatter, char::from(b'a' - 1 + letter)))
     }
 }
 
@@ -114,6 +118,7 @@ pub(crate) fn split_words(kind: WordKind, text: &str, mut found: impl FnMut(Word
     }
 }
 
+/// Drops a plural's `s`, but not that of alias, this, class or status.
 fn singular(word: &[u8]) -> &[u8] {
     match word {
         [_, _, .., before, b's' | b'S'] if !b"aisu".contains(&before.to_ascii_lowercase()) => {

@@ -29,15 +29,15 @@ pub(super) fn cohesion(
         .collect();
 
     let field_count = class.fields.len();
-    let slots = (0..field_count as u32).filter(is_declared).count() * all.len();
+    let declared = (0..field_count as u32).filter(is_declared).count();
+    let possible_uses = declared * all.len();
     let uses: usize = all.iter().map(Vec::len).sum();
-    let has_fields = (0..field_count as u32).any(|field| is_declared(&field));
     let share = |linked| (visible.len() > 1).then(|| linked as f32 / pairs(visible.len()) as f32);
     Cohesion {
         lcom: pairs(all.len()).saturating_sub(2 * sharing_pairs(&all, field_count)),
-        lcom_star: match slots {
-            0 => (!has_fields).then_some(0.0),
-            _ => Some((slots - uses) as f32 / slots as f32),
+        lcom_star: match possible_uses {
+            0 => (declared == 0).then_some(0.0),
+            _ => Some((possible_uses - uses) as f32 / possible_uses as f32),
         },
         tight: share(sharing_pairs(&visible, field_count)),
         loose: share(connected_pairs(&visible, field_count)),
@@ -48,7 +48,7 @@ fn pairs(items: usize) -> u64 {
     items as u64 * items.saturating_sub(1) as u64 / 2
 }
 
-/// Takes the methods 64 at a time, with a bit for each.
+/// Pairs of methods that use a field in common. Takes them 64 at a time, with a bit for each.
 fn sharing_pairs(methods: &[Vec<u32>], field_count: usize) -> u64 {
     let mut users = vec![0u64; field_count];
     let mut links = 0;

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::outline::Dialect;
 use crate::lang::Syntax;
+use crate::lang::language::by_kind_name;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Construct {
@@ -39,7 +40,6 @@ pub(super) enum Construct {
     While,
     Do,
     Switch,
-    SwitchBody,
     /// The statements of a case.
     CaseGroup,
     CaseRule,
@@ -122,7 +122,6 @@ const SHARED: Table = {
         (For, "for_statement"),
         (While, "while_statement"),
         (Do, "do_statement"),
-        (SwitchBody, "switch_block"),
         (Catch, "catch_clause"),
         (Return, "return_statement"),
         (ExpressionStatement, "expression_statement"),
@@ -280,9 +279,7 @@ pub(super) fn constructs(dialect: Dialect, syntax: &Syntax) -> &'static [Constru
     static LOADED: [OnceLock<Vec<Construct>>; 2] = [const { OnceLock::new() }; 2];
     LOADED[dialect as usize].get_or_init(|| {
         let own = if dialect == Dialect::Java { JAVA } else { PHP };
-        let by_name: foldhash::HashMap<&str, Construct> = (SHARED.iter().chain(own))
-            .flat_map(|&(construct, kinds)| kinds.split_whitespace().map(move |k| (k, construct)))
-            .collect();
+        let by_name = by_kind_name(SHARED.iter().chain(own));
         let kinds = syntax.grammar.kinds.iter();
         kinds.map(|kind| by_name.get(kind.name.as_str()).copied().unwrap_or_default()).collect()
     })

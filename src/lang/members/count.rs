@@ -10,6 +10,7 @@ use crate::lang::syntax::Node;
 pub(super) struct Marks {
     /// One entry for each `&` or `|` in the text, a pair counting once.
     ands_and_ors: Vec<u32>,
+    /// Or class body, or switch.
     last_block: u32,
     last_log_call: u32,
     /// Operators below this index belong to a chain that has been counted.
@@ -142,6 +143,7 @@ impl<'s> Walker<'s> {
 
     fn count_literal(&mut self, node: Node<'s>, construct: Construct) {
         let text = node.text();
+        // CK searches the text of a condition, so it finds operators within strings too.
         if self.open.branches > 0 && node.is_leaf() {
             let runs = text.as_bytes().chunk_by(u8::eq).filter(|run| matches!(run[0], b'&' | b'|'));
             let marks = runs.map(|run| run.len().div_ceil(2)).sum();

@@ -24,7 +24,7 @@ impl<'s> Walker<'s> {
                 self.with_dimensions(element, node)
             }
             GenericType => {
-                if let Some(&made) = self.made.get(&node.index) {
+                if let Some(&made) = self.node_terms.get(&node.index) {
                     return made;
                 }
                 let written = node.children().last().into_iter().flat_map(Node::named_children);
@@ -32,7 +32,7 @@ impl<'s> Walker<'s> {
                 let arguments = self.list(&arguments);
                 let path = node.children().next().map(dotted).unwrap_or_default();
                 let generic = self.named_type(path, arguments);
-                self.made.insert(node.index, generic);
+                self.node_terms.insert(node.index, generic);
                 generic
             }
             Wildcard => {
@@ -82,7 +82,9 @@ impl<'s> Walker<'s> {
         let Some(node) = node.filter(|_| depth < MAX_DEPTH) else { return UNKNOWN };
         let (class, depth) = (self.open.site.class, depth + 1);
         let term = match self.construct(node) {
-            Call | New | Lambda => return self.made.get(&node.index).copied().unwrap_or(UNKNOWN),
+            Call | New | Lambda => {
+                return self.node_terms.get(&node.index).copied().unwrap_or(UNKNOWN);
+            }
             Identifier => match self.values.get(node.text(), self.position) {
                 Some(bound) => return bound.term,
                 None => return self.free_name(node.text()),
@@ -175,7 +177,7 @@ impl<'s> Walker<'s> {
                 *target = Target::Argument { call, position };
             }
         }
-        self.made.insert(node.index, call);
+        self.node_terms.insert(node.index, call);
         call
     }
 
@@ -189,7 +191,7 @@ impl<'s> Walker<'s> {
     pub(super) fn java_new(&mut self, node: Node<'s>) {
         let written = self.java_type(node.child("type"));
         self.depend_on(written);
-        let body = self.child_of(node, ClassBody).and_then(|body| self.made.get(&body.index));
+        let body = self.child_of(node, ClassBody).and_then(|body| self.node_terms.get(&body.index));
         let (site, class) = (self.open.site, body.copied().unwrap_or(written));
         self.invocation(node, |arguments| Term::New { site, class, arguments });
     }
@@ -218,7 +220,7 @@ impl<'s> Walker<'s> {
         let arity = parameters.len() as u32;
         let outer = std::mem::replace(&mut self.lambda, lambda);
         self.out.terms[lambda as usize] = Term::Lambda { outer, arity, result: None, target };
-        self.made.insert(node.index, lambda);
+        self.node_terms.insert(node.index, lambda);
         self.on_leaving(node, Leave::Expression(node));
     }
 
@@ -235,7 +237,7 @@ impl<'s> Walker<'s> {
     /// Keeps the first value that is not `null`.
     fn set_result(&mut self, lambda: Node, value: TermId) {
         let is_null = matches!(self.out.term(value), Term::Null);
-        let lambda = self.made[&lambda.index] as usize;
+        let lambda = self.node_terms[&lambda.index] as usize;
         if let Term::Lambda { result: result @ (None | Some(UNKNOWN)), .. } =
             &mut self.out.terms[lambda]
         {
@@ -252,22 +254,23 @@ impl<'s> Walker<'s> {
         match (self.enclosing(statement, &[Lambda, Method]), self.open.site.method) {
             (Some(lambda), _) if self.construct(lambda) == Lambda => self.set_result(lambda, value),
             (_, Some(method)) => {
-                self.aim_lambda(returned, self.out.methods[method as usize].returns)
+                self.set_lambda_type(returned, self.out.methods[method as usize].returns)
             }
             _ => {}
         }
     }
 
     /// If the value is a lambda, gives it the type that it is assigned to.
-    pub(super) fn aim_lambda(&mut self, value: Option<Node>, of_type: TermId) {
+    pub(super) fn set_lambda_type(&mut self, value: Option<Node>, of_type: TermId) {
         let lambda = value.filter(|&value| self.construct(value) == Lambda);
-        if let Some(lambda) = lambda.map(|lambda| self.made[&lambda.index])
+        if let Some(lambda) = lambda.map(|lambda| self.node_terms[&lambda.index])
             && let Term::Lambda { target, .. } = &mut self.out.terms[lambda as usize]
         {
             *target = Target::Typed(of_type);
         }
     }
 
+    /// The nearest node of one of these kinds around a node.
     pub(super) fn enclosing(&self, node: Node<'s>, wanted: &[Construct]) -> Option<Node<'s>> {
         let around = std::iter::successors(Some(node.parent()), |node| Some(node.parent()));
         around.take(MAX_DEPTH as usize).find(|&node| wanted.contains(&self.construct(node)))

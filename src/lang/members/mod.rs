@@ -4,10 +4,14 @@
 mod cohesion;
 mod construct;
 mod count;
+mod declaration;
 mod java;
+mod java_declarations;
 mod java_terms;
 mod outline;
 mod php;
+mod php_namespace;
+mod scope;
 mod script;
 mod walk;
 mod words;

@@ -1,50 +1,20 @@
-//! PHP's declarations and expressions. Its names need no other file: a namespace and its `use`
-//! lines give the full name, which is kept in lower case since PHP ignores case.
-
-use foldhash::HashMap;
+//! PHP's declarations and expressions.
 
 use super::construct::Construct::{self, *};
 use super::outline::{
     ClassKind, ClassOutline, Counter, FieldKind, List, MethodKind, MethodOutline, Name, Term,
     TermId, UNKNOWN, modifier,
 };
-use super::walk::{Binding, Leave, MAX_DEPTH, Walker};
+use super::php_namespace::Namespace;
+use super::scope::Binding;
+use super::walk::{Leave, MAX_DEPTH, Walker};
 use crate::lang::syntax::Node;
-
-#[derive(Default)]
-pub(super) struct Namespace {
-    /// As written, with a closing `\`; empty for the global one.
-    prefix: String,
-    classes: HashMap<String, String>,
-    functions: HashMap<String, String>,
-}
-
-impl Namespace {
-    fn full_name(&self, written: &str) -> String {
-        let name = written.to_ascii_lowercase();
-        let (first, rest) = name.split_at(name.find('\\').unwrap_or(name.len()));
-        match (first, self.classes.get(first)) {
-            ("", _) => rest.trim_start_matches('\\').to_owned(),
-            ("namespace", _) => self.own(rest.trim_start_matches('\\')),
-            (_, Some(imported)) => format!("{imported}{rest}"),
-            _ => self.own(&name),
-        }
-    }
-
-    fn own(&self, name: &str) -> String {
-        format!("{}{name}", self.prefix).to_ascii_lowercase()
-    }
-}
 
 impl<'s> Walker<'s> {
     pub(super) fn enter_php(&mut self, node: Node<'s>, construct: Construct) {
         match construct {
-            Package => {
-                let prefix = node.child("name").map(|name| format!("{}\\", name.text()));
-                self.namespace =
-                    Namespace { prefix: prefix.unwrap_or_default(), ..Default::default() };
-            }
-            Import => self.php_import(node),
+            Package => self.namespace = Namespace::declared_by(node),
+            Import => self.namespace.import(node),
             Class => self.php_class(node, node),
             ClassBody if self.construct(node.parent()) != Class => {
                 self.php_class(node.parent(), node);
@@ -83,24 +53,12 @@ impl<'s> Walker<'s> {
             Call | StaticCall => {
                 let Some(name) = self.written_name(node.child("name")) else { return };
                 let receiver = Some(self.php_value(node.children().next(), 0));
-                Term::Call {
-                    site,
-                    lambda: UNKNOWN,
-                    receiver,
-                    name: self.lower_case(name),
-                    arguments,
-                }
+                let name = self.lower_case(name);
+                Term::Call { site, lambda: UNKNOWN, receiver, name, arguments }
             }
             FunctionCall => {
                 let Some(written) = self.written_name(node.child("function")) else { return };
-                let lower = written.to_ascii_lowercase();
-                let [name, global] = match self.namespace.functions.get(&lower) {
-                    Some(imported) => [imported.clone(), imported.clone()],
-                    None if lower.contains('\\') => {
-                        [(); 2].map(|()| self.namespace.full_name(written))
-                    }
-                    None => [self.namespace.own(written), lower],
-                };
+                let [name, global] = self.namespace.function_names(written);
                 Term::FunctionCall { site, name: self.name(name), global: self.name(global) }
             }
             New => {
@@ -115,7 +73,7 @@ impl<'s> Walker<'s> {
             }
         };
         let term = self.term(term);
-        self.made.insert(node.index, term);
+        self.node_terms.insert(node.index, term);
     }
 
     fn lower_case(&mut self, name: &'s str) -> Name {
@@ -128,30 +86,6 @@ impl<'s> Walker<'s> {
     /// None if the name is computed.
     fn written_name(&self, node: Option<Node<'s>>) -> Option<&'s str> {
         node.filter(|&node| self.construct(node) == Identifier).map(Node::text)
-    }
-
-    fn php_import(&mut self, node: Node<'s>) {
-        let group = node.child("body");
-        let prefix = node.children().find(|child| child.kind() == "namespace_name");
-        let prefix = prefix.map(|prefix| format!("{}\\", prefix.text())).unwrap_or_default();
-        let has = |node: Node, keyword| node.children().any(|child| child.kind() == keyword);
-        let mut clauses = group.unwrap_or(node).named_children().peekable();
-        // `use function a, b;` has its keyword in the first clause.
-        let shared = clauses.peek().copied().filter(|_| group.is_none()).unwrap_or(node);
-        for clause in clauses {
-            let Some(path) = clause.named_children().next().map(Node::text) else { continue };
-            let alias = clause.child("alias").map(Node::text).or(path.rsplit('\\').next());
-            let imports = match (
-                has(clause, "'function") || has(shared, "'function"),
-                has(clause, "'const") || has(shared, "'const"),
-            ) {
-                (true, _) => &mut self.namespace.functions,
-                (_, true) => continue,
-                _ => &mut self.namespace.classes,
-            };
-            let full = format!("{prefix}{path}").trim_start_matches('\\').to_ascii_lowercase();
-            imports.insert(alias.unwrap_or(path).to_ascii_lowercase(), full);
-        }
     }
 
     fn class_named(&mut self, node: Option<Node<'s>>) -> TermId {
@@ -351,7 +285,7 @@ impl<'s> Walker<'s> {
                 let name = self.name(property_name(name));
                 self.term(Term::Field { object, name })
             }
-            _ => self.made.get(&node.index).copied().unwrap_or(UNKNOWN),
+            _ => self.node_terms.get(&node.index).copied().unwrap_or(UNKNOWN),
         }
     }
 }

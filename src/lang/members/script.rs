@@ -29,7 +29,6 @@ pub(super) fn script(syntax: &Syntax) -> Script {
         }
 
         let parent = node.parent();
-        let is_token = node.kind().starts_with('\'');
         let is_symbol =
             match (constructs[node.kind_id() as usize], constructs[parent.kind_id() as usize]) {
                 (Variable, _) => true,
@@ -37,8 +36,12 @@ pub(super) fn script(syntax: &Syntax) -> Script {
                 (Identifier, FunctionCall) => true,
                 (Identifier, Identifier) => parent.field() == "function",
                 (_, Ternary) => text == "?",
-                (_, Binary | Unary | Assignment | New) => is_token,
-                _ => is_token && parent.role() == Role::Builtin && node.start() == parent.start(),
+                (_, Binary | Unary | Assignment | New) => !node.is_named(),
+                _ => {
+                    !node.is_named()
+                        && parent.role() == Role::Builtin
+                        && node.start() == parent.start()
+                }
             };
         if is_symbol {
             script.symbols += 1;

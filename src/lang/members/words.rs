@@ -5,18 +5,19 @@ use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::construct::Construct::{self, *};
+use crate::lang::distinct::Distinct;
 use crate::lang::syntax::Node;
 
 #[derive(Default)]
 pub(super) struct Words<'s> {
-    /// By a number that stands for the word.
+    /// By the word's hash.
     ids: HashMap<u64, u32>,
+    /// The words so far, with repeats.
     met: Vec<u32>,
-    /// For each word, the number of the last count that saw it.
-    counted_in: Vec<u32>,
-    counts: u32,
+    distinct: Distinct,
     /// A name that counts unless the next token sticks to it.
     pending: Option<&'s str>,
+    /// Whether the last token sticks to the next.
     last_sticks: bool,
 }
 
@@ -26,8 +27,8 @@ impl<'s> Words<'s> {
         Words { ids, met: Vec::with_capacity(text.len() / 8), ..Words::default() }
     }
 
-    pub(super) fn token(&mut self, node: Node<'s>, construct: Construct, all: &[Construct]) {
-        let parent = || all[node.parent().kind_id() as usize];
+    pub(super) fn token(&mut self, node: Node<'s>, construct: Construct, by_kind: &[Construct]) {
+        let parent = || by_kind[node.parent().kind_id() as usize];
         let (sticks_to_last, sticks_to_next) = match construct {
             Dot => (true, true),
             Ordering if node.text() == "<" && parent() != Binary => (true, true),
@@ -52,19 +53,22 @@ impl<'s> Words<'s> {
 
     /// Reads a comment or a string.
     pub(super) fn prose(&mut self, text: &str) {
-        let runs = text.as_bytes().split(|&byte| CLASSES[byte as usize] == SEPARATOR);
+        let runs = text.as_bytes().split(|&byte| BYTE_KINDS[byte as usize] == SEPARATOR);
         runs.filter(|run| !run.is_empty()).for_each(|run| self.add(run));
     }
 
     /// Cuts before each capital and at each `_`.
     fn add(&mut self, name: &[u8]) {
-        let classes = name.iter().fold(0, |classes, &byte| classes | CLASSES[byte as usize]);
-        if classes & FOREIGN != 0 || classes == DIGIT || is_keyword(name) {
+        let kinds = name.iter().fold(0, |kinds, &byte| kinds | BYTE_KINDS[byte as usize]);
+        if kinds & FOREIGN != 0 || kinds == DIGIT || is_keyword(name) {
             return;
         }
+        if kinds & CUT == 0 {
+            return self.add_piece(name);
+        }
         let mut start = 0;
-        for at in 1..if classes & CUT == 0 { 0 } else { name.len() } {
-            if CLASSES[name[at] as usize] == CUT {
+        for at in 1..name.len() {
+            if BYTE_KINDS[name[at] as usize] == CUT {
                 self.add_piece(&name[start..at]);
                 start = at + usize::from(name[at] == b'_');
             }
@@ -82,12 +86,7 @@ impl<'s> Words<'s> {
     }
 
     pub(super) fn distinct_since(&mut self, start: usize) -> u32 {
-        self.counts += 1;
-        self.counted_in.resize(self.ids.len(), 0);
-        let is_new = |word: &&u32| {
-            std::mem::replace(&mut self.counted_in[**word as usize], self.counts) != self.counts
-        };
-        self.met[start..].iter().filter(is_new).count() as u32
+        self.distinct.count(self.ids.len(), self.met[start..].iter().copied())
     }
 
     pub(super) fn forget_since(&mut self, start: usize) {
@@ -102,10 +101,10 @@ const SEPARATOR: u8 = 8;
 const FOREIGN: u8 = 16;
 
 /// What each byte is to a word.
-static CLASSES: [u8; 256] = {
-    let (mut classes, mut byte) = ([FOREIGN; 256], 0);
+static BYTE_KINDS: [u8; 256] = {
+    let (mut kinds, mut byte) = ([FOREIGN; 256], 0);
     while byte < 128 {
-        classes[byte as usize] = match byte {
+        kinds[byte as usize] = match byte {
             b'a'..=b'z' => SMALL,
             b'0'..=b'9' => DIGIT,
             b'A'..=b'Z' | b'_' => CUT,
@@ -116,7 +115,7 @@ static CLASSES: [u8; 256] = {
         };
         byte += 1;
     }
-    classes
+    kinds
 };
 
 #[rustfmt::skip]
