@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::File;
@@ -47,9 +47,12 @@ struct Index<'f> {
     paths: Vec<&'f str>,
     /// Files by each ending of their path, without the extension.
     modules: HashMap<&'f str, Vec<u32>>,
+    /// The same by their whole path.
     whole_modules: HashMap<&'f str, u32>,
     /// Folders by each ending of their path.
     folders: HashMap<&'f str, Vec<&'f str>>,
+    whole_folders: HashSet<&'f str>,
+    /// Files by the hash of each name that they define.
     definers: HashMap<u32, Vec<u32>>,
     definer_in_folder: HashMap<(&'f str, u32), u32>,
 }
@@ -57,6 +60,11 @@ struct Index<'f> {
 /// `a/b/c`, `b/c`, `c`.
 fn endings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))
+}
+
+/// How many bytes two paths have in common before they differ.
+pub(super) fn shared_start(first: &str, second: &str) -> usize {
+    first.bytes().zip(second.bytes()).take_while(|(first, second)| first == second).count()
 }
 
 fn without_extension(path: &str) -> &str {
@@ -67,7 +75,6 @@ impl<'f> Index<'f> {
     fn of<T: Borrow<FileFacts>>(files: &'f [File<T>]) -> Self {
         let paths = files.iter().map(|file| file.path.as_str()).collect();
         let mut index = Index { paths, ..Index::default() };
-        let mut seen_folders = foldhash::HashSet::default();
         for (place, file) in (0..).zip(files).filter(|(_, file)| file.is_product) {
             let (folder, mut module) = (folder_of(&file.path), without_extension(&file.path));
             if file.language().and_then(|language| language.folder_module) == Some(name_of(module))
@@ -76,7 +83,7 @@ impl<'f> Index<'f> {
             }
             index.whole_modules.entry(module).or_insert(place);
             endings(module).for_each(|ending| index.modules.entry(ending).or_default().push(place));
-            if seen_folders.insert(folder) {
+            if index.whole_folders.insert(folder) {
                 endings(folder)
                     .for_each(|ending| index.folders.entry(ending).or_default().push(folder));
             }
@@ -109,8 +116,13 @@ impl<'f> Index<'f> {
             let Some(definers) = self.definers.get(name) else { continue };
             let near =
                 folders.iter().find_map(|&folder| self.definer_in_folder.get(&(folder, *name)));
-            let global = language.name_scope == NameScope::Project;
-            uses.extend(near.copied().or_else(|| global.then(|| self.nearest(path, definers))?));
+            match near {
+                Some(&near) => uses.push(near),
+                None if language.name_scope == NameScope::Project => {
+                    uses.extend(self.nearest(path, definers));
+                }
+                None => {}
+            }
         }
         uses
     }
@@ -130,21 +142,16 @@ impl<'f> Index<'f> {
     /// A Java package is the end of a folder's path; a folder's path is the end of a Go import.
     fn imported_folder(&self, import: &str) -> Vec<&'f str> {
         let packages = self.folders.get(import).filter(|found| found.len() <= MAX_CANDIDATES);
-        let whole =
-            |ending| self.folders.get(ending)?.iter().find(|&&folder| folder == ending).copied();
+        let whole = |ending| self.whole_folders.get(ending).copied();
         packages.cloned().unwrap_or_else(|| endings(import).find_map(whole).into_iter().collect())
     }
 
     /// The candidate whose path shares the longest start with the referring file's.
     fn nearest(&self, from: &str, candidates: &[u32]) -> Option<u32> {
-        let shared = |&candidate: &u32| {
-            from.bytes()
-                .zip(self.paths[candidate as usize].bytes())
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        (candidates.len() <= MAX_CANDIDATES)
-            .then(|| candidates.iter().copied().max_by_key(shared))?
+        if candidates.len() > MAX_CANDIDATES {
+            return None;
+        }
+        candidates.iter().copied().max_by_key(|&file| shared_start(from, self.paths[file as usize]))
     }
 }
 

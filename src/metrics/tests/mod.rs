@@ -183,3 +183,36 @@ fn deep_code_needs_no_deep_stack() {
     let doubling = format!("class A<T> {{ A<A<T>> g() {{ g(){}; }} }}", ".g()".repeat(depth));
     check(Level::Class, &doubling, &[("cbo", "2")]);
 }
+
+/// Each of these is copied for every class or call that follows it.
+#[test]
+fn long_qualified_names_are_clipped() {
+    let long = "a".repeat(5000);
+    for source in [
+        format!("class {long} {{ class B {{}} }}"),
+        format!("package {long}; class A {{}} class B {{}}"),
+        format!("<?php namespace {long}; class A {{}} class B {{}}"),
+    ] {
+        assert_eq!(cells(Level::Class, &source, "class"), [&long[..1000]; 2]);
+    }
+}
+
+/// Spelt out, each mention of `T` would have 25 million parts.
+#[test]
+fn a_bound_that_repeats_its_variable_stays_small() {
+    let bound = format!("B<{}T>", "T, ".repeat(5000));
+    let source = format!(
+        "class A<T extends {bound}> {{ void f(T t) {{ t.g(); }} }} class B {{ void g() {{}} }}"
+    );
+    check(Level::Function, &source, &[("fanin", "0 1")]);
+}
+
+#[test]
+fn only_the_first_hundred_overloads_are_compared() {
+    for (name, call) in [("void f", "f"), ("A", "new A")] {
+        let overloads: String = (0..150).map(|n| format!("{name}(B{n} b) {{}}")).collect();
+        let source =
+            format!("class A {{ {overloads} void g(B99 a, B100 b) {{ {call}(a); {call}(b); }} }}");
+        assert_eq!(cells(Level::Function, &source, "fanin")[99..=100], ["1", "0"]);
+    }
+}

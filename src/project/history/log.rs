@@ -3,17 +3,19 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::message::{Classifier, Purpose};
+use super::message::{Classifier, Purpose, SubjectSet};
 use crate::git::{Change, Commit, Repo};
 use crate::source::name_of;
 use crate::{lang, output};
 
 pub(super) type PathId = u32;
 
+/// What one commit did to one file that it left in place.
 pub(super) struct Touch {
     pub(super) path: PathId,
     pub(super) renamed_from: Option<PathId>,
     pub(super) is_new: bool,
+    /// False if only its name or its mode changed.
     pub(super) is_edit: bool,
 }
 
@@ -24,7 +26,8 @@ pub(crate) struct LogEntry {
     pub(crate) purpose: Purpose,
     /// Files of any kind that it changed.
     pub(crate) size: u32,
-    pub(super) subjects: u16,
+    pub(super) subjects: SubjectSet,
+    /// A hash, which only tells authors apart.
     pub(super) author: u32,
     /// Only source files.
     pub(super) touches: Vec<Touch>,
@@ -62,7 +65,7 @@ impl Log {
             })
             .collect();
         let (purpose, subjects) = if touches.is_empty() {
-            (Purpose::Other, 0)
+            (Purpose::Other, SubjectSet::default())
         } else {
             classifier.classify(&commit.message)
         };
@@ -72,11 +75,12 @@ impl Log {
     }
 
     fn path_id(&mut self, path: &str) -> PathId {
-        let next = self.paths.len() as PathId;
-        self.paths
-            .get(path)
-            .copied()
-            .unwrap_or_else(|| *self.paths.entry(path.into()).or_insert(next))
+        if let Some(&known) = self.paths.get(path) {
+            return known;
+        }
+        let id = self.paths.len() as PathId;
+        self.paths.insert(path.into(), id);
+        id
     }
 
     /// A commit and its ancestors, newest first, in an order that nothing later can change.

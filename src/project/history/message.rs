@@ -12,6 +12,9 @@ pub(crate) enum Purpose {
     Other,
 }
 
+/// Past this lie squashed logs and release notes, which speak of other changes.
+const MAX_MESSAGE_BYTES: usize = 600;
+
 const SECURITY: &str = r"cve-\d{4} | ghsa- | vulnerab | \b(?:xss|xxe|ssrf|rce|lfi|rfi|sqli|re?dos|idor|exploit\w*)\b
     | (?:sql|code|command|shell|header|html|script|ldap|template|object|csv|crlf|xml|log)[\ _-]injection
     | cross.site | (?:path|directory).traversal | zip.?slip | open.redirect | denial.of.service
@@ -42,6 +45,24 @@ pub(crate) const SUBJECTS: [(&str, &str); 13] = [
     ("exhaustion", "dos denial overflow infinite memory smuggl"),
 ];
 
+/// Some of the [`SUBJECTS`], with a bit for each.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SubjectSet(u16);
+
+impl SubjectSet {
+    fn named_in(message: &[u8]) -> SubjectSet {
+        let is_named = |part: &str| memchr::memmem::find(message, part.as_bytes()).is_some();
+        let named = (0..).zip(SUBJECTS).filter(|(_, (_, parts))| parts.split(' ').any(is_named));
+        SubjectSet(named.map(|(place, _)| 1 << place).sum())
+    }
+
+    /// Where they are in [`SUBJECTS`].
+    pub(super) fn places(self) -> impl Iterator<Item = usize> {
+        (0..SUBJECTS.len()).filter(move |place| self.0 >> place & 1 == 1)
+    }
+}
+
+/// The first pattern that a message matches gives its purpose.
 pub(super) struct Classifier(Vec<(Purpose, Regex)>);
 
 impl Classifier {
@@ -55,18 +76,15 @@ impl Classifier {
         patterns.into_iter().map(compile).collect::<Result<_, _>>().map(Classifier)
     }
 
-    /// The purpose and, if that is about security, a bit for each of the [`SUBJECTS`] named.
-    pub(super) fn classify(&self, message: &str) -> (Purpose, u16) {
-        // Past this lie squashed logs and release notes, which speak of other changes.
-        let start = message.as_bytes()[..message.len().min(600)].to_ascii_lowercase();
+    /// Only a message about security has subjects.
+    pub(super) fn classify(&self, message: &str) -> (Purpose, SubjectSet) {
+        let start = message.as_bytes()[..message.len().min(MAX_MESSAGE_BYTES)].to_ascii_lowercase();
         let found = self.0.iter().find(|(_, pattern)| pattern.is_match(&start));
         let purpose = found.map_or(Purpose::Other, |&(purpose, _)| purpose);
-        let is_named = |part: &str| memchr::memmem::find(&start, part.as_bytes()).is_some();
-        let subjects = SUBJECTS.iter().enumerate().filter(|(_, (_, parts))| {
-            matches!(purpose, Purpose::Security | Purpose::Hardening)
-                && parts.split(' ').any(is_named)
-        });
-        (purpose, subjects.map(|(place, _)| 1 << place).sum())
+        match purpose {
+            Purpose::Security | Purpose::Hardening => (purpose, SubjectSet::named_in(&start)),
+            Purpose::BugFix | Purpose::Other => (purpose, SubjectSet::default()),
+        }
     }
 }
 
@@ -86,6 +104,9 @@ fn purposes() {
     ] {
         assert_eq!(classifier.classify(message).0, purpose, "{message}");
     }
-    assert_eq!(classifier.classify("Fix SQL injection and XSS").1, 0b11);
-    assert_eq!(classifier.classify("Tidy the SQL").1, 0);
+    let subjects = |message| -> Vec<_> {
+        classifier.classify(message).1.places().map(|place| SUBJECTS[place].0).collect()
+    };
+    assert_eq!(subjects("Fix SQL injection and XSS"), ["scripting", "sql"]);
+    assert!(subjects("Tidy the SQL").is_empty());
 }

@@ -12,10 +12,19 @@ use crate::cache::Cache;
 use crate::calendar::DAY;
 use crate::source::Target;
 pub(crate) use log::{Log, LogEntry};
+use log::{PathId, Touch};
 pub(crate) use message::{Purpose, SUBJECTS};
 
 /// A commit of more files is a sweep, such as a licence update, and says little about each.
 const MAX_FOCUSED_FILES: u32 = 30;
+
+/// Commits with older dates are taken to be this old, since those dates are wrong.
+const MAX_AGE_DAYS: i64 = 36_500;
+
+/// Half-lives, in days.
+const RECENT: f32 = 182.5;
+const LASTING: f32 = 730.0;
+const SUBJECT_MEMORY: f32 = 1460.0;
 
 pub(crate) type Subjects = [f32; SUBJECTS.len()];
 
@@ -31,12 +40,16 @@ pub(crate) struct Activity {
     pub(crate) since: i64,
 }
 
+fn faded(days_ago: f32, half_life: f32) -> f32 {
+    libm::exp2f(-days_ago / half_life)
+}
+
 impl Activity {
     fn add(&mut self, time: i64, days_ago: f32, weight: f32) {
         self.since = if self.count == 0 { time } else { self.since.min(time) };
         self.count += 1;
-        self.recent += weight * libm::exp2f(-days_ago / 182.5);
-        self.lasting += weight * libm::exp2f(-days_ago / 730.0);
+        self.recent += weight * faded(days_ago, RECENT);
+        self.lasting += weight * faded(days_ago, LASTING);
     }
 }
 
@@ -85,10 +98,11 @@ impl History {
         let ancestry = log.ancestry(commit);
         let now = ancestry.first().map_or(0, |entry| entry.time);
         // For each path, the one that the same file has at `commit`.
-        let mut latest: Vec<u32> = (0..log.paths.len() as u32).collect();
+        let mut latest: Vec<PathId> = (0..log.paths.len() as PathId).collect();
         let mut tallies: Vec<Option<Tally>> = vec![None; latest.len()];
         for entry in ancestry {
-            let files: Vec<u32> =
+            // All are looked up first, since one commit may give a file the name that another had.
+            let files: Vec<PathId> =
                 entry.touches.iter().map(|touch| latest[touch.path as usize]).collect();
             for (touch, file) in entry.touches.iter().zip(files) {
                 tallies[file as usize].get_or_insert_default().add(entry, touch, now);
@@ -97,7 +111,7 @@ impl History {
                 }
             }
         }
-        let finish = |(path, &id): (&String, &u32)| {
+        let finish = |(path, &id): (&String, &PathId)| {
             Some((path.clone(), tallies[id as usize].take()?.finish()))
         };
         History { files: log.paths.iter().filter_map(finish).collect() }
@@ -109,6 +123,7 @@ impl History {
     }
 }
 
+/// A file's history while its commits are added, newest first.
 #[derive(Clone, Default)]
 struct Tally {
     history: FileHistory,
@@ -117,8 +132,8 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, entry: &LogEntry, touch: &log::Touch, now: i64) {
-        let days = now.saturating_sub(entry.time).clamp(0, 36_500 * DAY) as f32 / DAY as f32;
+    fn add(&mut self, entry: &LogEntry, touch: &Touch, now: i64) {
+        let days = now.saturating_sub(entry.time).clamp(0, MAX_AGE_DAYS * DAY) as f32 / DAY as f32;
         let history = &mut self.history;
         history.age_days = history.age_days.max(days as u32);
         if touch.is_new {
@@ -140,13 +155,8 @@ impl Tally {
             Purpose::Other => {}
         }
         let sureness = if entry.purpose == Purpose::Security { 1.0 } else { 0.1 };
-        for (_, subject) in history
-            .subjects
-            .iter_mut()
-            .enumerate()
-            .filter(|(bit, _)| entry.subjects >> bit & 1 == 1)
-        {
-            *subject += sureness * share * libm::exp2f(-days / 1460.0);
+        for subject in entry.subjects.places() {
+            history.subjects[subject] += sureness * share * faded(days, SUBJECT_MEMORY);
         }
         self.authors.push(entry.author);
         self.idle_days = Some(self.idle_days.unwrap_or(u32::MAX).min(days as u32));

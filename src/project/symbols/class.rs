@@ -17,7 +17,11 @@ pub(super) const CONSTRUCTOR: &str = "<init>";
 
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
-    Project { file: u32, index: u32 },
+    Project {
+        file: u32,
+        index: u32,
+    },
+    /// With the JDK's table from the class's line on.
     Jdk(&'static str),
 }
 
@@ -34,11 +38,6 @@ impl<'p> Class<'p> {
     pub(super) fn new(name: &'p str, origin: Origin) -> Class<'p> {
         let (header, ancestors, body) = Default::default();
         Class { name, origin, header, ancestors, body }
-    }
-
-    /// CK leaves these out of coupling, by their name alone.
-    pub(super) fn is_platform(&self) -> bool {
-        self.name.starts_with("java.") || self.name.starts_with("javax.")
     }
 }
 
@@ -85,6 +84,11 @@ impl<'p> Table<'p> {
     pub(super) fn outline(&self, class: ClassId) -> Option<&'p ClassOutline> {
         let Origin::Project { file, index } = self.class(class).origin else { return None };
         Some(&self.members(file).classes[index as usize])
+    }
+
+    /// Whether it is declared in a method or an expression.
+    pub(super) fn is_local(&self, class: ClassId) -> bool {
+        self.outline(class).is_some_and(|outline| outline.is_local)
     }
 
     fn written_list(&self, file: u32, list: List) -> Vec<Ty<'p>> {
@@ -202,6 +206,11 @@ impl<'p> Table<'p> {
         })
     }
 
+    /// Empty unless the type is a class.
+    pub(super) fn ancestors_of(&self, ty: &Ty<'p>) -> &[Ty<'p>] {
+        ty.class().map_or(&[], |class| self.ancestors(class))
+    }
+
     pub(super) fn body(&self, class: ClassId) -> &Body<'p> {
         self.class(class).body.get_or_init(|| {
             let mut body = match self.class(class).origin {
@@ -234,7 +243,7 @@ impl<'p> Table<'p> {
             let is_constructor = is_java && method.kind == MethodKind::Constructor;
             body.methods.push(Method {
                 name: if is_constructor { CONSTRUCTOR } else { members.name(method.key) },
-                id: Some((file, id)),
+                id: Some(MethodId { file, index: id }),
                 variables: self.written_list(file, method.type_variables),
                 parameters: self.written_list(file, method.parameters),
                 returns: self.written(file, method.returns),
@@ -254,26 +263,23 @@ impl<'p> Table<'p> {
         }
         if is_java && outline.kind == ClassKind::Enum {
             let itself = Ty::raw(self.class_id(file, index));
-            let add = |name, parameters, returns| Method {
+            let implied = |name, parameters, returns| Method {
                 name,
                 parameters,
                 returns,
                 is_static: true,
                 ..Method::default()
             };
-            body.methods.push(add("values", Vec::new(), itself.clone().array()));
-            body.methods.push(add(
-                "valueOf",
-                self.string.map(Ty::raw).into_iter().collect(),
-                itself,
-            ));
+            let text = self.string.map(Ty::raw).into_iter().collect();
+            body.methods.push(implied("values", Vec::new(), itself.clone().array()));
+            body.methods.push(implied("valueOf", text, itself));
         }
         body
     }
 
     /// The type of a field that a type declares or inherits.
     pub(super) fn field(&self, owner: &Ty<'p>, name: &str) -> Option<Ty<'p>> {
-        self.ancestors(owner.class()?).iter().find_map(|ancestor| {
+        self.ancestors_of(owner).iter().find_map(|ancestor| {
             let declared = self.body(ancestor.class()?).fields.get(name)?;
             Some(declared.substitute(&self.bindings(&self.inherited(owner, ancestor))))
         })

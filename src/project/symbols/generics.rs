@@ -70,6 +70,7 @@ impl<'t, 'p> Typer<'t, 'p> {
     }
 
     /// The type that is wanted at a place. Variables that nothing decides are unknown in it.
+    /// What stands at the place is a lambda, or else a call.
     fn wanted(&mut self, target: Target, for_lambda: bool) -> Option<Ty<'p>> {
         let (call, position) = match target {
             Target::Typed(term) => return Some(self.ty(term)),

@@ -5,6 +5,13 @@ use std::cmp::Reverse;
 use super::MethodLinks;
 use crate::lang::members::Members;
 
+#[derive(Clone, Copy)]
+struct Called {
+    /// An index into the file's methods.
+    method: usize,
+    hash: u32,
+}
+
 /// The search is CK's: depth first, counting each method that calls one not counted before it.
 /// Its result depends on the order of the callees, which CK takes from a Java `HashSet`.
 pub(super) fn count_local_calls(
@@ -17,23 +24,24 @@ pub(super) fn count_local_calls(
         let callee = callee as usize;
         let class = members.methods[callee].class.map(|class| &members.classes[class as usize]);
         let hash = java_hash(class.map_or("", |class| &class.title), &methods[callee].signature);
-        called[caller].push((callee, hash));
+        called[caller].push(Called { method: callee, hash });
     }
     let (mut counted_for, mut waiting) = (vec![usize::MAX; methods.len()], Vec::new());
     for (start, method) in methods.iter_mut().enumerate() {
         method.local_calls = called[start].len() as u32;
-        waiting.push((start, 0));
-        while let Some((next, _)) = waiting.pop() {
+        waiting.push(Called { method: start, hash: 0 });
+        while let Some(Called { method: next, .. }) = waiting.pop() {
             if counted_for[next] == start {
                 continue;
             }
             let known = waiting.len();
             let is_new =
-                |&(callee, _): &(usize, u32)| callee != next && counted_for[callee] != start;
+                |callee: &Called| callee.method != next && counted_for[callee.method] != start;
             waiting.extend(called[next].iter().copied().filter(is_new));
             let added = &mut waiting[known..];
+            // The set starts with 16 buckets, and doubles them when three quarters are full.
             let buckets = (added.len() * 4).div_ceil(3).next_power_of_two().max(16) as u32;
-            added.sort_by_key(|&(_, hash)| Reverse(hash % buckets));
+            added.sort_by_key(|callee| Reverse(callee.hash % buckets));
             if !added.is_empty() {
                 counted_for[next] = start;
                 method.indirect_local_calls += 1;

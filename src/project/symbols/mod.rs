@@ -18,7 +18,7 @@ use rayon::prelude::*;
 use crate::lang::members::Members;
 use class::Origin;
 use references::Outgoing;
-use table::{Source, Table};
+use table::{MethodId, Source, Table};
 
 /// The catalogue defines these figures and those below.
 #[derive(Default)]
@@ -88,16 +88,16 @@ fn count_incoming(table: &Table, outgoing: &Outgoing, links: &mut [FileLinks]) {
     for (file, class) in outgoing.parents.iter().filter_map(declared) {
         links[file].classes[class].children += 1;
     }
-    for &(file, method) in &outgoing.methods {
-        links[file as usize].methods[method as usize].coupling.fan_in += 1;
+    for &MethodId { file, index } in &outgoing.methods {
+        links[file as usize].methods[index as usize].coupling.fan_in += 1;
     }
 }
 
 fn count_calls(caller: usize, mut outgoing: Outgoing, links: &mut [FileLinks]) {
     outgoing.calls.sort_unstable();
-    for calls in outgoing.calls.chunk_by(|a, b| a.0 == b.0) {
-        let (called, functions) =
-            (calls[0].0 as usize, calls.chunk_by(PartialEq::eq).count() as u32);
+    for calls in outgoing.calls.chunk_by(|a, b| a.file == b.file) {
+        let called = calls[0].file as usize;
+        let functions = calls.chunk_by(PartialEq::eq).count() as u32;
         let from = &mut links[caller].calls;
         if called == caller {
             from.own_functions = functions;

@@ -1,10 +1,10 @@
 //! Which method a call means.
 
-use super::class::Method;
+use super::class::{CONSTRUCTOR, Method};
 use super::table::Table;
-use super::ty::{Bindings, Primitive, Ty, key};
+use super::ty::{Bindings, Primitive, Ty, identity_of};
 
-/// Overloads that are compared with each other.
+/// Methods of one name, or constructors, that are compared with each other.
 const MAX_CANDIDATES: usize = 100;
 
 #[derive(Clone)]
@@ -17,6 +17,10 @@ pub(super) struct Callee<'t, 'p> {
 impl<'p> Method<'p> {
     pub(super) fn takes(&self, count: usize) -> bool {
         count == self.parameters.len() || self.is_variadic && count + 1 >= self.parameters.len()
+    }
+
+    pub(super) fn is_void(&self) -> bool {
+        matches!(self.returns, Ty::Primitive(Primitive::VOID))
     }
 
     /// The type wanted at a position, if arguments are spread over a variadic parameter or not.
@@ -42,8 +46,7 @@ impl<'p> Table<'p> {
     /// The methods of a name that a type has, nearest first, without those that are overridden.
     pub(super) fn candidates<'t>(&'t self, receiver: &Ty<'p>, name: &str) -> Vec<Callee<'t, 'p>> {
         let mut found: Vec<Callee> = Vec::new();
-        let ancestors = receiver.class().map_or(&[][..], |class| self.ancestors(class));
-        for (distance, ancestor) in ancestors.iter().enumerate() {
+        for (distance, ancestor) in self.ancestors_of(receiver).iter().enumerate() {
             let nearer = found.len();
             let methods = ancestor.class().map_or(&[][..], |class| self.methods_named(class, name));
             for method in methods.iter().filter(|method| distance == 0 || !method.is_private) {
@@ -52,21 +55,28 @@ impl<'p> Table<'p> {
                     false => self.inherited(receiver, ancestor),
                 };
                 let callee = Callee { owner, method };
-                if found.len() < MAX_CANDIDATES
-                    && !found[..nearer].iter().any(|known| self.overrides(known, &callee))
-                {
+                if !found[..nearer].iter().any(|known| self.overrides(known, &callee)) {
                     found.push(callee);
+                }
+                if found.len() == MAX_CANDIDATES {
+                    return found;
                 }
             }
         }
         found
     }
 
+    pub(super) fn constructors<'t>(&'t self, owner: &Ty<'p>) -> Vec<Callee<'t, 'p>> {
+        let all = owner.class().map_or(&[][..], |class| self.methods_named(class, CONSTRUCTOR));
+        let callee = |method| Callee { owner: owner.clone(), method };
+        all.iter().take(MAX_CANDIDATES).map(callee).collect()
+    }
+
     fn overrides(&self, nearer: &Callee<'_, 'p>, further: &Callee<'_, 'p>) -> bool {
         let erased = |callee: &Callee<'_, 'p>| {
             let bindings = self.owner_bindings(callee);
             let parameters = callee.method.parameters.iter();
-            parameters.fold(0, |all, ty| key((all, self.erase(&ty.substitute(&bindings)))))
+            parameters.fold(0, |all, ty| identity_of((all, self.erase(&ty.substitute(&bindings)))))
         };
         nearer.method.parameters.len() == further.method.parameters.len()
             && erased(nearer) == erased(further)
@@ -119,11 +129,7 @@ impl<'p> Table<'p> {
     }
 
     fn is_as_specific(&self, ours: &[Ty<'p>], theirs: &[Ty<'p>], values: &[Ty<'p>]) -> bool {
-        let is_void = |ty| {
-            let function = self.function_of(ty);
-            function
-                .is_some_and(|(_, method)| matches!(method.returns, Ty::Primitive(Primitive::VOID)))
-        };
+        let is_void = |ty| self.function_of(ty).is_some_and(|(_, method)| method.is_void());
         ours.iter().zip(theirs).enumerate().all(|(position, (ours, theirs))| {
             let is_lambda = matches!(values.get(position), Some(Ty::Lambda { .. }));
             self.is_subtype(ours, theirs) || is_lambda && is_void(theirs) && !is_void(ours)

@@ -4,7 +4,7 @@ use super::class::Origin;
 use super::local_calls::count_local_calls;
 use super::signature::signature;
 use super::table::{MAX_ANCESTORS, MethodId, Table};
-use super::ty::{ClassId, Ty, key};
+use super::ty::{ClassId, Ty, identity_of};
 use super::typer::Typer;
 use super::{ClassLinks, Coupling, FileLinks, MethodLinks};
 use crate::lang::members::{ClassKind, Members, Site, Term, TermId};
@@ -32,13 +32,15 @@ enum Coupled<'p> {
 #[derive(Default)]
 struct Found<'p> {
     types: Vec<(Site, Coupled<'p>)>,
+    /// Each method by a hash that tells it from others, here and below.
     invoked: Vec<(Site, u64)>,
-    static_calls: Vec<(Site, TermId)>,
     /// Methods and constructors outside `java.` and `javax.`.
     coupled_methods: Vec<(Site, u64)>,
+    /// Those of them that the project declares.
     declared_methods: Vec<(Site, MethodId)>,
     /// Methods of the caller's own class, by their index in the file.
     local_methods: Vec<(Site, u32)>,
+    static_calls: Vec<(Site, TermId)>,
     calls: Vec<MethodId>,
 }
 
@@ -90,19 +92,19 @@ impl<'p> Found<'p> {
             Term::Call { site, lambda, receiver, name, .. } => {
                 let name = members.name(name);
                 let Some(callee) = typer.callee(call) else {
-                    return self.invoked.push((site, key(name)));
+                    return self.invoked.push((site, identity_of(name)));
                 };
                 // Worked out in order, so that a long chain of calls never recurses.
                 typer.ty(call);
                 let (method, bindings) = (callee.method, typer.all_bindings(call, &callee));
                 let spell = |owner: &Ty, bindings| {
                     let parameters = method.parameters.iter().map(|ty| ty.substitute(bindings));
-                    parameters.fold(key((owner, name)), |all, ty| key((all, ty)))
+                    parameters.fold(identity_of((owner, name)), |all, ty| identity_of((all, ty)))
                 };
                 let identity = spell(&callee.owner, &bindings);
                 // Eclipse resolves nothing in such a lambda, so CK has only the name.
                 let is_seen = !typer.is_handed_to_library(lambda);
-                self.invoked.push((site, if is_seen { identity } else { key(name) }));
+                self.invoked.push((site, if is_seen { identity } else { identity_of(name) }));
                 self.calls.extend(method.id);
                 // CK counts `super.m()` as invoked, and for nothing else.
                 if receiver.is_some_and(|of| matches!(members.term(of), Term::Parent(_))) {
@@ -113,23 +115,23 @@ impl<'p> Found<'p> {
                 self.couple_method(table, site, &callee.owner, identity, method.id);
                 let caller = site.class.map(|class| table.class_id(typer.file, class));
                 // CK knows a local call by its spelling, which type arguments change.
-                if let Some(((_, local), caller)) = method.id.zip(caller)
+                if let Some((local, caller)) = method.id.zip(caller)
                     && is_seen
                     && callee.owner.class() == Some(caller)
                     && (method.is_static && receiver.is_some() || !table.has_type_variables(caller))
                     && identity == spell(&Ty::raw(caller), &Vec::new())
                 {
-                    self.local_methods.push((site, local));
+                    self.local_methods.push((site, local.index));
                 }
             }
             Term::New { site, class, .. } => {
                 let (owner, id) = (typer.ty(class), typer.callee(call).and_then(|c| c.method.id));
                 self.calls.extend(id);
-                self.couple_method(table, site, &owner, key((&owner, id)), id);
+                self.couple_method(table, site, &owner, identity_of((&owner, id)), id);
             }
             Term::FunctionCall { site, name, global } => {
                 let id = typer.function(name, global);
-                let identity = id.map_or(key(global), key);
+                let identity = id.map_or(identity_of(global), identity_of);
                 self.invoked.push((site, identity));
                 self.calls.extend(id);
                 self.coupled_methods.extend(id.map(|_| (site, identity)));
@@ -147,22 +149,25 @@ impl<'p> Found<'p> {
         identity: u64,
         id: Option<MethodId>,
     ) {
-        if owner.class().is_some_and(|class| !table.class(class).is_platform()) {
+        if owner.class().is_some_and(|class| !is_platform(table.class(class).name)) {
             self.coupled_methods.push((site, identity));
             self.declared_methods.extend(id.map(|id| (site, id)));
         }
     }
 }
 
+/// CK leaves these classes out of coupling, by their name alone.
+fn is_platform(name: &str) -> bool {
+    name.starts_with("java.") || name.starts_with("javax.")
+}
+
 /// Types that have no name outside their method all count as one.
 fn coupled<'p>(table: &Table<'p>, ty: &Ty<'p>) -> Option<Coupled<'p>> {
     match ty {
-        Ty::Class(class, _) if table.class(*class).is_platform() => None,
-        Ty::Class(class, _) if table.outline(*class).is_some_and(|class| class.is_local) => {
-            Some(Coupled::Named(""))
-        }
+        Ty::Class(class, _) if is_platform(table.class(*class).name) => None,
+        Ty::Class(class, _) if table.is_local(*class) => Some(Coupled::Named("")),
         Ty::Class(class, _) => Some(Coupled::Class(*class)),
-        Ty::Missing(name, _) if name.starts_with("java.") || name.starts_with("javax.") => None,
+        Ty::Missing(name, _) if is_platform(name) => None,
         Ty::Missing(name, _) | Ty::Variable(name, _) => Some(Coupled::Named(name)),
         Ty::Captured(..) => Some(Coupled::Named("")),
         Ty::Array(element) => match **element {
@@ -202,6 +207,7 @@ fn distinct<T: Ord>(pairs: impl Iterator<Item = (u32, T)>) -> impl Iterator<Item
     pairs.into_iter().map(|(index, item)| (index as usize, item))
 }
 
+/// The distinct items of each class, with the index of that class.
 fn by_class<T: Copy + Ord>(
     members: &Members,
     found: &[(Site, T)],

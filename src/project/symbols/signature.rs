@@ -29,7 +29,7 @@ fn spell_list(table: &Table, package: &str, types: &[Ty], brackets: [char; 2], t
 fn spell(table: &Table, package: &str, ty: &Ty, text: &mut String) {
     match ty {
         Ty::Primitive(primitive) => text.push_str(primitive.name()),
-        Ty::Class(class, _) if table.outline(*class).is_some_and(|class| class.is_local) => {}
+        Ty::Class(class, _) if table.is_local(*class) => {}
         Ty::Class(class, _) => {
             let name = table.class(*class).name;
             let outer = table

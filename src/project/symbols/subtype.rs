@@ -2,10 +2,11 @@
 
 use super::class::Method;
 use super::table::Table;
-use super::ty::{Bindings, ClassId, Primitive, Ty, key};
+use super::ty::{Bindings, ClassId, Primitive, Ty, identity_of};
 use crate::lang::members::Variance;
 
 impl<'p> Table<'p> {
+    /// `java.lang.Object`.
     fn root(&self) -> Ty<'p> {
         self.object.map_or(Ty::Unknown, Ty::raw)
     }
@@ -44,7 +45,7 @@ impl<'p> Table<'p> {
     /// A type seen as one of its supertypes: `List<A>` as `Iterable<A>`.
     pub(super) fn as_supertype(&self, ty: &Ty<'p>, wanted: ClassId) -> Option<Ty<'p>> {
         let ty = self.upper(ty);
-        let declared = self.ancestors(ty.class()?).iter().find(|a| a.class() == Some(wanted))?;
+        let declared = self.ancestors_of(&ty).iter().find(|a| a.class() == Some(wanted))?;
         Some(self.inherited(&ty, declared))
     }
 
@@ -61,8 +62,7 @@ impl<'p> Table<'p> {
             (Ty::Lambda { arity, has_result }, _) => self.function_of(&parameter).map_or(
                 matches!(parameter, Ty::Missing(..)),
                 |(_, method)| {
-                    let is_void = matches!(method.returns, Ty::Primitive(Primitive::VOID));
-                    method.parameters.len() == arity as usize && (has_result || is_void)
+                    method.parameters.len() == arity as usize && (has_result || method.is_void())
                 },
             ),
             (Ty::MethodReference, _) => {
@@ -114,7 +114,7 @@ impl<'p> Table<'p> {
         match (&first, &second) {
             (Ty::Unknown, _) | (_, Ty::Unknown) => Ty::Unknown,
             (Ty::Null, other) | (other, Ty::Null) => self.boxed(other),
-            _ if key(&first) == key(&second) => first,
+            _ if identity_of(&first) == identity_of(&second) => first,
             _ if self.is_subtype(&first, &second) => second,
             _ if self.is_subtype(&second, &first) => first,
             (Ty::Primitive(_), _) | (_, Ty::Primitive(_)) => {
@@ -124,9 +124,9 @@ impl<'p> Table<'p> {
                 }
             }
             _ => {
-                let ancestors = first.class().map_or(&[][..], |class| self.ancestors(class));
-                let mut shared = ancestors.iter().filter(|a| a.class() != self.object);
-                let shared = shared.find(|ancestor| self.is_subtype(&second, ancestor));
+                let ancestors = self.ancestors_of(&first).iter();
+                let mut ancestors = ancestors.filter(|ancestor| ancestor.class() != self.object);
+                let shared = ancestors.find(|ancestor| self.is_subtype(&second, ancestor));
                 shared.map_or(self.root(), |shared| self.inherited(&first, shared))
             }
         }

@@ -1,5 +1,6 @@
 //! Every class of the project and the JDK, and which of them a name in some file means.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -7,12 +8,15 @@ use foldhash::HashMap;
 use super::class::{Class, Origin};
 use super::jdk;
 use super::ty::{ClassId, PRIMITIVES, Primitive, Ty, arguments};
-use crate::lang::members::{ClassKind, Dialect, Members, Name, Term, TermId};
+use crate::lang::members::{ClassKind, Dialect, List, Members, Name, Term, TermId};
+use crate::project::graph::shared_start;
 
 /// The package of all PHP classes, whose keys are full names. No Java package is spelt so.
 const PHP: &str = "\\";
 /// A bound may name its own variable, as in `T extends Comparable<T>`.
 const MAX_BOUNDS: u32 = 2;
+/// Type arguments in one type, with those in its bounds, each of which may repeat all the others.
+const MAX_ARGUMENTS: u32 = 1000;
 /// Supertypes that are searched for a member. It also ends cycles, which broken code can have.
 pub(super) const MAX_ANCESTORS: usize = 200;
 
@@ -23,28 +27,40 @@ pub(super) struct Source<'p> {
     pub(super) members: &'p Members,
 }
 
-/// A method by its file, and its index there.
-pub(super) type MethodId = (u32, u32);
+/// A method, or a PHP function.
+#[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(super) struct MethodId {
+    pub(super) file: u32,
+    /// Among the file's methods.
+    pub(super) index: u32,
+}
+
+/// What is declared under one name, in the order of its files. Modules may repeat a name.
+type Namesakes<T> = Vec<(u32, T)>;
 
 #[derive(Default)]
 pub(super) struct Table<'p> {
     /// In the order of their paths.
     pub(super) files: Vec<Source<'p>>,
+    /// For each file, the id of its first class.
     first_classes: Vec<ClassId>,
     /// For each file, where each name that it imports singly comes from.
     imported: Vec<HashMap<&'p str, Name>>,
     pub(super) classes: Vec<Class<'p>>,
-    /// By package and name, each with its file. Modules of one repository may repeat a name.
-    top_level: HashMap<(&'p str, &'p str), Vec<(u32, ClassId)>>,
+    /// By package and name.
+    top_level: HashMap<(&'p str, &'p str), Namesakes<ClassId>>,
     /// By package and binary name.
     jdk: HashMap<(&'p str, &'p str), ClassId>,
+    /// By the class around them, and name.
     nested: HashMap<(ClassId, &'p str), ClassId>,
-    /// PHP's functions by their full name, and its methods by their name alone.
-    functions: HashMap<&'p str, Vec<MethodId>>,
+    /// PHP's, by their full name.
+    functions: HashMap<&'p str, Namesakes<MethodId>>,
+    /// The PHP classes that declare a method of each name.
     pub(super) php_methods: HashMap<&'p str, Vec<ClassId>>,
     /// None without Java.
     pub(super) object: Option<ClassId>,
     pub(super) string: Option<ClassId>,
+    /// In the order of [`PRIMITIVES`].
     pub(super) boxes: Vec<ClassId>,
 }
 
@@ -91,7 +107,10 @@ impl<'p> Table<'p> {
             let key = members.name(method.key);
             match method.class {
                 Some(class) => self.php_methods.entry(key).or_default().push(first + class),
-                None => self.functions.entry(key).or_default().push((file, index)),
+                None => {
+                    let id = MethodId { file, index };
+                    self.functions.entry(key).or_default().push((file, id));
+                }
             }
         }
     }
@@ -124,17 +143,16 @@ impl<'p> Table<'p> {
         self.first_classes[file as usize] + index
     }
 
-    /// Of several declarations, in the order of their files, the one whose path is most like ours.
-    fn nearest<T: Copy>(&self, file: u32, declared: &[(u32, T)]) -> Option<(u32, T)> {
-        let next = declared.partition_point(|&(other, _)| other < file);
-        let path = |file: u32| self.files[file as usize].path.bytes();
-        let likeness = |&(other, _): &(u32, T)| {
-            path(file).zip(path(other)).take_while(|(ours, theirs)| ours == theirs).count()
-        };
-        match declared {
-            [only] => Some(*only),
-            _ => declared[next.saturating_sub(1)..].iter().take(2).copied().max_by_key(likeness),
+    /// The one whose path is most like a file's. Paths are sorted, so it lies next to the file.
+    fn nearest<T: Copy>(&self, file: u32, declared: &Namesakes<T>) -> Option<T> {
+        if let [(_, only)] = declared[..] {
+            return Some(only);
         }
+        let next = declared.partition_point(|&(other, _)| other < file);
+        let neighbours = declared[next.saturating_sub(1)..].iter().take(2);
+        let path = |file: u32| self.files[file as usize].path;
+        let nearest = neighbours.max_by_key(|&&(other, _)| shared_start(path(file), path(other)));
+        nearest.map(|&(_, nearest)| nearest)
     }
 
     pub(super) fn function(&self, file: u32, name: &str) -> Option<MethodId> {
@@ -143,7 +161,7 @@ impl<'p> Table<'p> {
 
     fn in_package(&self, file: u32, package: &str, name: &str) -> Option<ClassId> {
         match self.top_level.get(&(package, name)) {
-            Some(declared) => self.nearest(file, declared).map(|(_, class)| class),
+            Some(declared) => self.nearest(file, declared),
             None => self.jdk_class(package, name),
         }
     }
@@ -213,13 +231,17 @@ impl<'p> Table<'p> {
 
     /// The type that a term spells. Unknown if it is an expression.
     pub(super) fn written(&self, file: u32, term: TermId) -> Ty<'p> {
-        self.written_within(file, term, 0).bounded_in_size()
+        self.written_within(file, term, 0, &Cell::new(MAX_ARGUMENTS)).bounded_in_size()
     }
 
-    fn written_within(&self, file: u32, term: TermId, bounds: u32) -> Ty<'p> {
+    /// `bounds` counts those that the term lies in. Past `room`, types lose their arguments.
+    fn written_within(&self, file: u32, term: TermId, bounds: u32, room: &Cell<u32>) -> Ty<'p> {
         let members = self.members(file);
-        let part = |term| self.written_within(file, term, bounds);
-        let parts = |list| arguments(members.list(list).iter().map(|&term| part(term)));
+        let part = |term| self.written_within(file, term, bounds, room);
+        let parts = |list: List| {
+            room.set(room.get().checked_sub(list.len)?);
+            arguments(members.list(list).iter().map(|&term| part(term)))
+        };
         match members.term(term) {
             Term::Type { scope, path, arguments } => {
                 let path = members.name(path);
@@ -236,8 +258,8 @@ impl<'p> Table<'p> {
                 Ty::Class(self.class_id(file, class), parts(variables))
             }
             Term::TypeVariable { name, bound } => {
-                let known =
-                    (bounds < MAX_BOUNDS).then(|| self.written_within(file, bound, bounds + 1));
+                let known = (bounds < MAX_BOUNDS)
+                    .then(|| self.written_within(file, bound, bounds + 1, room));
                 Ty::Variable(members.name(name), Arc::new(known.unwrap_or_default()))
             }
             Term::Array(element) => part(element).array(),

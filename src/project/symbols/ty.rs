@@ -186,6 +186,6 @@ impl Hash for Ty<'_> {
 }
 
 /// A hash that is the same on every run, and long enough to stand for the value.
-pub(super) fn key(value: impl Hash) -> u64 {
+pub(super) fn identity_of(value: impl Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), value)
 }

@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use super::class::CONSTRUCTOR;
 use super::overload::Callee;
-use super::table::Table;
+use super::table::{MethodId, Table};
 use super::ty::{ClassId, Primitive, Ty, arguments};
 use crate::lang::members::{Dialect, List, Members, Name, Target, Term, TermId, Variance};
 
@@ -107,8 +106,8 @@ impl<'t, 'p> Typer<'t, 'p> {
             Term::Either(first, second) => table.either(self.ty(first), self.ty(second)),
             Term::Call { receiver, name, .. } => self.result(term, receiver, name),
             Term::FunctionCall { name, global, .. } => {
-                self.function(name, global).map_or(Ty::Unknown, |(file, function)| {
-                    table.written(file, table.members(file).methods[function as usize].returns)
+                self.function(name, global).map_or(Ty::Unknown, |MethodId { file, index }| {
+                    table.written(file, table.members(file).methods[index as usize].returns)
                 })
             }
             Term::New { class, .. } => self.ty(class),
@@ -123,7 +122,7 @@ impl<'t, 'p> Typer<'t, 'p> {
         }
     }
 
-    pub(super) fn function(&self, name: Name, global: Name) -> Option<(u32, u32)> {
+    pub(super) fn function(&self, name: Name, global: Name) -> Option<MethodId> {
         let find = |name| self.table.function(self.file, self.members.name(name));
         find(name).or_else(|| find(global))
     }
@@ -149,6 +148,7 @@ impl<'t, 'p> Typer<'t, 'p> {
     fn field(&mut self, term: TermId, object: TermId, name: Name) -> Option<Ty<'p>> {
         let name = self.members.name(name);
         match self.receiver(object) {
+            // An array's only field is `length`.
             Ty::Array(_) => Some(Ty::Primitive(Primitive::INT)),
             Ty::Unknown => self.class_in_package(term).map(Ty::raw),
             owner => (self.table.field(&owner, name))
@@ -222,12 +222,7 @@ impl<'t, 'p> Typer<'t, 'p> {
             Term::Call { site, name, .. } => (self.owners(site.class, name))
                 .map(|owner| self.overloads(&owner, name, given.len()))
                 .find(|found| !found.is_empty())?,
-            Term::New { class, .. } => {
-                let owner = self.ty(class);
-                let constructors = table.methods_named(owner.class()?, CONSTRUCTOR).iter();
-                let all = constructors.map(|method| Callee { owner: owner.clone(), method });
-                taking(all.collect(), given.len())
-            }
+            Term::New { class, .. } => taking(table.constructors(&self.ty(class)), given.len()),
             _ => return None,
         };
         if candidates.len() <= 1 {
@@ -259,7 +254,7 @@ impl<'t, 'p> Typer<'t, 'p> {
             (Ty::Unknown, Some(&[only])) => Ty::raw(only),
             _ => owner,
         };
-        let ancestors = table.ancestors(owner.class()?).iter();
+        let ancestors = table.ancestors_of(&owner).iter();
         ancestors.filter(|ancestor| ancestor.class() != table.object).find_map(|owner| {
             let method = table.methods_named(owner.class()?, name).first()?;
             Some(Callee { owner: owner.clone(), method })
