@@ -24,6 +24,7 @@ MIN_MATCHED = 0.995
 MIN_EQUAL = 0.99
 MIN_CORRELATION = 0.9
 NAMES = ("file", "class", "method")
+# These columns, and those that end in Qty, must be equal. For the others a correlation will do.
 EXACT = ("type", "constructor", "line", "wmc", "loc", "modifiers", "hasJavaDoc")
 NOT_EXACT = ("uniqueWordsQty", "maxNestedBlocksQty")
 
@@ -51,6 +52,7 @@ def match(theirs: list[Row], ours: list[Row]) -> tuple[list[Pair], list[Row]]:
 
 
 def value(cell: str) -> float | str | None:
+    """None where the metric is not defined, which CK writes as NaN or -1."""
     if cell in ("", "NaN", "-1", "-1.0"):
         return None
     try:
@@ -60,6 +62,7 @@ def value(cell: str) -> float | str | None:
 
 
 def ranks(values: list[float]) -> list[float]:
+    """Equal values share the mean of their ranks."""
     rank_of, seen = {}, 0
     for number, group in groupby(sorted(values)):
         size = len(list(group))
@@ -94,10 +97,8 @@ def compare(theirs: list[Row], ours: list[Row], examples: int) -> bool:
     print(f"{'column':32}{'equal':>8}{'spearman':>10}")
     for column in (column for column in theirs[0] if column not in NAMES):
         differing = [(a, b) for a, b in pairs if value(a[column]) != value(b[column])]
-        equal, correlation = (
-            1 - len(differing) / len(pairs),
-            spearman(top_level, column),
-        )
+        equal = 1 - len(differing) / len(pairs)
+        correlation = spearman(top_level, column)
         is_exact = column in EXACT or (column.endswith("Qty") and column not in NOT_EXACT)
         met = equal >= MIN_EQUAL or (not is_exact and correlation >= MIN_CORRELATION)
         passed &= met

@@ -40,6 +40,7 @@ def from_riskrank(program: str, folder: Path) -> tuple[Functions, int]:
     functions: Functions = defaultdict(list)
     bodiless = 0
     for row in measure(program, folder, "function"):
+        # A closure that is ranked apart has none of CK's columns.
         if not row["file"].endswith(".php") or not row["wmc"]:
             continue
         if row["loc"] == "1":
@@ -55,8 +56,9 @@ def from_lizard(folder: Path) -> Functions:
     output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False).stdout
     functions: Functions = defaultdict(list)
     for row in csv.reader(io.StringIO(output.decode(errors="replace"))):
-        function = Function(int(row[9]), int(row[10]), int(row[1]))
-        functions[row[6].removeprefix("./"), row[7].rpartition("::")[2]].append(function)
+        _, complexity, _, _, _, _, path, name, _, start, end = row
+        function = Function(int(start), int(end), int(complexity))
+        functions[path.removeprefix("./"), name.rpartition("::")[2]].append(function)
     return functions
 
 

@@ -5,12 +5,13 @@ use super::column::{Column, Section};
 
 pub(crate) fn page() -> String {
     let sections: Vec<_> = SECTIONS.iter().map(|each| section(each)).collect();
-    let prose: Vec<_> = include_str!("page.md").lines().collect();
-    prose.join("\n").replace("{columns}", sections.join("\n").trim_end()) + "\n"
+    // A checkout on Windows may have changed the line ends.
+    let prose = include_str!("page.md").replace("\r\n", "\n");
+    prose.replace("{columns}", sections.join("\n").trim_end())
 }
 
 fn section(section: &Section) -> String {
-    let levels = section.levels.iter().map(|level| format!("{level:?}").to_lowercase());
+    let levels = section.levels.iter().map(|level| level.noun());
     let levels = levels.collect::<Vec<_>>().join(", ");
     let introduction = format!("Levels: {levels}. {}", section.introduction);
     let rows: String = section.columns.iter().map(table_row).collect();

@@ -7,6 +7,23 @@ use crate::lang::members::{ClassKind, ClassOutline, Dialect, Members, MethodOutl
 use crate::lang::{Counts, FileFacts, Span, UnitKind};
 use crate::project::symbols::{ClassLinks, Coupling, FileLinks, MethodLinks};
 
+/// Names are compared up to this length, since the facts keep only the start of a long one.
+const MATCHED_NAME_BYTES: usize = 64;
+
+/// What its own file says about something in Java or PHP, and what the symbol table adds.
+pub(super) struct Linked<'m, Outline, Links> {
+    pub(super) outline: &'m Outline,
+    pub(super) links: &'m Links,
+}
+
+// Deriving these would demand them of `Outline` and `Links` too.
+impl<Outline, Links> Copy for Linked<'_, Outline, Links> {}
+impl<Outline, Links> Clone for Linked<'_, Outline, Links> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Row<'m> {
     pub(crate) path: &'m str,
@@ -20,9 +37,9 @@ pub(crate) struct Row<'m> {
     pub(super) counts: Option<&'m Counts>,
     /// The functions that the facts have in a file or class.
     pub(super) functions: Option<u32>,
-    pub(super) class: Option<(&'m ClassOutline, &'m ClassLinks)>,
-    pub(super) method: Option<(&'m MethodOutline, &'m MethodLinks)>,
-    pub(super) linked: Option<(&'m Members, &'m FileLinks)>,
+    pub(super) class: Option<Linked<'m, ClassOutline, ClassLinks>>,
+    pub(super) method: Option<Linked<'m, MethodOutline, MethodLinks>>,
+    pub(super) file: Option<Linked<'m, Members, FileLinks>>,
     pub(super) file_fan_in: u32,
     pub(super) file_fan_out: u32,
 }
@@ -42,23 +59,24 @@ impl<'m> Row<'m> {
             functions: Some(functions.count() as u32),
             class: None,
             method: None,
-            linked: file.members.as_ref().map(|(members, links)| (*members, links)),
+            file: file.members.as_ref().map(|(outline, links)| Linked { outline: *outline, links }),
             file_fan_in: file.fan_in,
             file_fan_out: file.fan_out,
         }
     }
 
     pub(super) fn is_java(&self) -> bool {
-        self.linked.is_some_and(|(members, _)| members.dialect == Dialect::Java)
+        self.file.is_some_and(|file| file.outline.dialect == Dialect::Java)
     }
 
     pub(super) fn tally(&self) -> Option<&'m Tally> {
-        self.class.map(|(class, _)| &class.tally).or(self.method.map(|(method, _)| &method.tally))
+        let of_method = self.method.map(|method| &method.outline.tally);
+        self.class.map(|class| &class.outline.tally).or(of_method)
     }
 
     pub(super) fn coupling(&self) -> Option<&'m Coupling> {
-        let of_method = self.method.map(|(_, links)| &links.coupling);
-        self.class.map(|(_, links)| &links.coupling).or(of_method)
+        let of_method = self.method.map(|method| &method.links.coupling);
+        self.class.map(|class| &class.links.coupling).or(of_method)
     }
 
     /// The rows within a file's row.
@@ -75,14 +93,16 @@ impl<'m> Row<'m> {
             let name = part.function_name.or(part.class_name).unwrap_or_default();
             unmatched.entry(identity(name, part.span)).or_default().push(part);
         }
-        let mut join = |(name, row): (&'m str, Row<'m>)| match unmatched
-            .get_mut(&identity(name, row.span))
-            .and_then(Vec::pop)
-        {
-            Some(Row { part, counts, functions, .. }) => Row { part, counts, functions, ..row },
-            None => row,
+        let join = |(name, row): (&'m str, Row<'m>)| {
+            let same = unmatched.get_mut(&identity(name, row.span)).and_then(Vec::pop);
+            same.map_or(row, |Row { part, counts, functions, .. }| Row {
+                part,
+                counts,
+                functions,
+                ..row
+            })
         };
-        let mut rows: Vec<_> = members.into_iter().map(&mut join).collect();
+        let mut rows: Vec<_> = members.into_iter().map(join).collect();
         // Java has exactly CK's rows.
         if !self.is_java() {
             let mut rest: Vec<_> = unmatched.into_values().flatten().collect();
@@ -125,23 +145,29 @@ impl<'m> Row<'m> {
 
     /// Each with its name as written, here and below.
     fn member_classes(self) -> Vec<(&'m str, Row<'m>)> {
-        let Some((members, links)) = self.linked else { return Vec::new() };
+        let Some(Linked { outline: members, links }) = self.file else { return Vec::new() };
         let classes = members.classes.iter().zip(&links.classes);
-        let rows = classes.filter(|(class, _)| class.kind != ClassKind::Annotation).map(|pair| {
-            let (span, class_name) = (pair.0.span, Some(pair.0.title.as_str()));
-            (members.name(pair.0.name), Row { span, class_name, class: Some(pair), ..self })
+        let classes = classes.filter(|(outline, _)| outline.kind != ClassKind::Annotation);
+        let rows = classes.map(|(outline, links)| {
+            let row = Row {
+                span: outline.span,
+                class_name: Some(&outline.title),
+                class: Some(Linked { outline, links }),
+                ..self
+            };
+            (members.name(outline.name), row)
         });
         rows.collect()
     }
 
     fn member_functions(self) -> Vec<(&'m str, Row<'m>)> {
-        let Some((members, links)) = self.linked else { return Vec::new() };
+        let Some(Linked { outline: members, links }) = self.file else { return Vec::new() };
         let rows = members.methods.iter().zip(&links.methods).map(|(method, links)| {
             let row = Row {
                 span: method.span,
                 class_name: method.class.map(|class| &*members.classes[class as usize].title),
                 function_name: Some(&links.signature),
-                method: Some((method, links)),
+                method: Some(Linked { outline: method, links }),
                 ..self
             };
             (members.name(method.name), row)
@@ -150,7 +176,6 @@ impl<'m> Row<'m> {
     }
 }
 
-/// The facts keep only the start of a long name.
 fn identity(name: &str, span: Span) -> (u32, &[u8]) {
-    (span.start, &name.as_bytes()[..name.len().min(64)])
+    (span.start, &name.as_bytes()[..name.len().min(MATCHED_NAME_BYTES)])
 }

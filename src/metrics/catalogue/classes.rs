@@ -51,27 +51,27 @@ pub(super) static DESIGN: Section = Section {
             definition: "Depth of inheritance: 1, plus each superclass below `Object`, the JDK's \
                 included. A parent from a library counts 1.",
             example: ("class A extends RuntimeException {}", "4"),
-            value: |row| count(row.class?.1.depth),
+            value: |row| count(row.class?.links.depth),
         },
         Column {
             name: "noc",
             definition: "Named classes that extend this one directly.",
             example: ("class A<T> {} class B extends A<B> {}", "1"),
-            value: |row| count(row.class?.1.children),
+            value: |row| count(row.class?.links.children),
         },
         Column {
             name: "lcom",
             definition: "Lack of cohesion: pairs of methods that share no field of the class, \
                 less pairs that share one; at least 0.",
             example: ("class A { int a; void f() { a++; } void g() { a--; } void h() {} }", "1"),
-            value: |row| Some(Value::Count(row.class?.0.cohesion.lcom)),
+            value: |row| Some(Value::Count(row.class?.outline.cohesion.lcom)),
         },
         Column {
             name: "lcom*",
             definition: "The share of methods that do not use a field, averaged over the fields. \
                 0 without fields; empty with fields and no methods.",
             example: ("class A { int a; void f() { a++; } void g() {} }", "0.5"),
-            value: |row| row.class?.0.cohesion.lcom_star.map(Value::Real),
+            value: |row| row.class?.outline.cohesion.lcom_star.map(Value::Real),
         },
         Column {
             name: "tcc",
@@ -81,7 +81,7 @@ pub(super) static DESIGN: Section = Section {
                 "class A { int a, b; void f() { a++; } void g() { a = b; } void h() { b++; } }",
                 "0.6666667",
             ),
-            value: |row| row.class?.0.cohesion.tight.map(Value::Real),
+            value: |row| row.class?.outline.cohesion.tight.map(Value::Real),
         },
         Column {
             name: "lcc",
@@ -91,13 +91,13 @@ pub(super) static DESIGN: Section = Section {
                 "class A { int a, b; void f() { a++; } void g() { a = b; } void h() { b++; } }",
                 "1",
             ),
-            value: |row| row.class?.0.cohesion.loose.map(Value::Real),
+            value: |row| row.class?.outline.cohesion.loose.map(Value::Real),
         },
         Column {
             name: "nosi",
             definition: "Calls of static methods of the project or the JDK, each call counted.",
             example: ("class A { void f() { Math.abs(1); Math.abs(2); } }", "2"),
-            value: |row| count(row.class?.1.static_calls),
+            value: |row| count(row.class?.links.static_calls),
         },
         Column {
             name: "loc",
@@ -236,7 +236,7 @@ pub(super) static MEMBERS: Section = Section {
 };
 
 fn kind(row: &Row) -> Option<&'static str> {
-    let ((class, _), (members, _)) = row.class.zip(row.linked)?;
+    let (class, members) = (row.class?.outline, row.file?.outline);
     Some(match class.kind {
         ClassKind::Class if members.row_of(class.outer).is_some() => "innerclass",
         ClassKind::Class => "class",
@@ -249,7 +249,7 @@ fn kind(row: &Row) -> Option<&'static str> {
 }
 
 fn own_methods<'m>(row: &Row<'m>) -> Option<impl Iterator<Item = &'m MethodOutline> + use<'m>> {
-    let ((class, _), (members, _)) = row.class.zip(row.linked)?;
+    let (class, members) = (row.class?.outline, row.file?.outline);
     Some(class.methods.iter().map(|&method| &members.methods[method as usize]))
 }
 
@@ -263,5 +263,5 @@ fn visible_methods<'m>(row: &Row) -> Option<Value<'m>> {
 }
 
 fn fields<'m>(row: &Row, counts: fn(u32) -> bool) -> Option<Value<'m>> {
-    count(row.class?.0.field_declarations.iter().filter(|&&bits| counts(bits)).count() as u32)
+    count(row.class?.outline.field_declarations.iter().filter(|&&bits| counts(bits)).count() as u32)
 }

@@ -150,11 +150,10 @@ pub(super) static COUNTERS: Section = Section {
                 synchronized 32, native 256, sealed 512, abstract 1024, strictfp 2048, \
                 non-sealed 4096, default 65536. Empty for an anonymous class.",
             example: ("public final class A { public final void f() {} }", "17"),
-            value: |row| match row.class {
-                Some((class, _)) => {
-                    count(class.modifiers).filter(|_| class.kind != ClassKind::Anonymous)
-                }
-                None => count(row.method?.0.modifiers),
+            value: |row| match row.class.map(|class| class.outline) {
+                Some(class) if class.kind == ClassKind::Anonymous => None,
+                Some(class) => count(class.modifiers),
+                None => count(row.method?.outline.modifiers),
             },
         },
         Column {

@@ -60,14 +60,14 @@ pub(super) static SIZE: Section = Section {
         },
         Column {
             name: "functionCount",
-            definition: "Functions and methods in a file or class, with closures that are bound \
-                to a name. Empty for a function.",
+            definition: "Functions and methods in a file or class, with the closures that `scan` \
+                ranks apart. Empty for a function.",
             example: ("<?php function f() {} $g = fn() => 1;", "2"),
             value: |row| count(row.functions?),
         },
         Column {
             name: "complexity",
-            definition: "1, plus each `if`, loop, `case`, `catch`, `?:`, `&&` and `||`.",
+            definition: "1, plus each `if`, loop, `case`, `catch`, `?:`, `??`, `&&` and `||`.",
             example: ("class A { void f() { if (a && b) g(); } }", "3"),
             value: |row| count(1 + row.counts?[Count::Decisions]),
         },

@@ -22,14 +22,14 @@ pub(super) static METHODS: Section = Section {
             name: "constructor",
             definition: "Whether it is a constructor.",
             example: ("class A { A() {} }", "true"),
-            value: |row| Some(Value::Flag(row.method?.0.kind == MethodKind::Constructor)),
+            value: |row| Some(Value::Flag(row.method?.outline.kind == MethodKind::Constructor)),
         },
         Column {
             name: "line",
             definition: "The line of the body's `{`. Without a body, where the method or its \
                 Javadoc starts. Outside Java and PHP, `startLine`.",
             example: ("class A { void f()\n{} }", "2"),
-            value: |row| count(row.method.map_or(row.span.start, |(method, _)| method.line)),
+            value: |row| count(row.method.map_or(row.span.start, |method| method.outline.line)),
         },
         Column {
             name: "fanin",
@@ -60,12 +60,9 @@ pub(super) static METHODS: Section = Section {
             name: "parametersQty",
             definition: "Parameters. In every language.",
             example: ("class A { void f(int a, int b) {} }", "2"),
-            value: |row| {
-                count(
-                    row.method
-                        .map(|(method, _)| method.parameters.len)
-                        .or(row.counts.map(|counts| counts[Count::Parameters]))?,
-                )
+            value: |row| match row.method {
+                Some(method) => count(method.outline.parameters.len),
+                None => count(row.counts?[Count::Parameters]),
             },
         },
         Column {
@@ -80,20 +77,20 @@ pub(super) static METHODS: Section = Section {
                 call that involves type arguments is missed: one to a method of a \
                 generic class, or one that gives a generic method's parameters other types.",
             example: ("class A { void f() { g(); } void g() { h(); } void h() {} }", "1"),
-            value: |row| count(row.method?.1.local_calls),
+            value: |row| count(row.method?.links.local_calls),
         },
         Column {
             name: "methodsInvokedIndirectLocalQty",
             definition: "Following those calls, the methods met, itself included, that call \
                 one not yet counted.",
             example: ("class A { void f() { g(); } void g() { h(); } void h() {} }", "2"),
-            value: |row| count(row.method?.1.indirect_local_calls),
+            value: |row| count(row.method?.links.indirect_local_calls),
         },
         Column {
             name: "hasJavaDoc",
             definition: "Whether a `/** */` comment stands before it.",
             example: ("class A { /** Runs. */ void f() {} }", "true"),
-            value: |row| Some(Value::Flag(row.method?.0.is_documented)),
+            value: |row| Some(Value::Flag(row.method?.outline.is_documented)),
         },
     ],
 };

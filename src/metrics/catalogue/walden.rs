@@ -28,7 +28,7 @@ pub(super) static TEXT: Section = Section {
             name: "nmethods",
             definition: "Functions and methods declared; not closures.",
             example: ("<?php function f() {} class A { function g() {} }", "2"),
-            value: |row| count(script(row).and(row.linked)?.0.methods.len() as u32),
+            value: |row| count(script(row).and(row.file)?.outline.methods.len() as u32),
         },
         Column {
             name: "ccom",
@@ -107,7 +107,7 @@ pub(super) static CALLS: Section = Section {
 
 /// None unless the file is PHP, here and below.
 fn script(row: &Row) -> Option<Script> {
-    row.linked?.0.script
+    row.file?.outline.script
 }
 
 fn counts<'m>(row: &Row<'m>) -> Option<&'m Counts> {
@@ -115,5 +115,5 @@ fn counts<'m>(row: &Row<'m>) -> Option<&'m Counts> {
 }
 
 fn calls<'m>(row: &Row<'m>) -> Option<&'m FileCalls> {
-    script(row).and(row.linked).map(|(_, links)| &links.calls)
+    script(row).and(row.file).map(|file| &file.links.calls)
 }
