@@ -45,23 +45,13 @@ impl Repo {
         let mut reader = idle.map_or_else(|| self.start_reader(), Ok)?;
         let questions = reader.process.stdin.as_mut().context("git has no input")?;
         questions.write_all(format!("{id}\n").as_bytes())?;
-        let mut header = String::new();
-        reader.answers.read_line(&mut header)?;
-        let blob = match announced_size(&header) {
-            // The reader is dropped: it has ended, or holds content that nobody wants.
-            None if header.is_empty() => return Ok(Blob::Missing),
-            Some(size) if size > limit => return Ok(Blob::TooLarge),
-            None => Blob::Missing,
-            Some(size) => {
-                let mut content = Vec::with_capacity(size as usize);
-                reader.answers.by_ref().take(size).read_to_end(&mut content)?;
-                let newline = io::copy(&mut reader.answers.by_ref().take(1), &mut io::sink())?;
-                ensure!(newline == 1, "git stopped in the middle of object {id}");
-                Blob::Found(content)
-            }
-        };
-        self.blob_readers.idle().push(reader);
-        Ok(blob)
+        let answer = read_answer(&mut reader.answers, limit);
+        let blob = answer.with_context(|| format!("cannot read object {id} from git"))?;
+        // Otherwise the reader is dropped: it has ended, or holds content that nobody wants.
+        if matches!(blob, Some(Blob::Found(_) | Blob::Missing)) {
+            self.blob_readers.idle().push(reader);
+        }
+        Ok(blob.unwrap_or(Blob::Missing))
     }
 
     fn start_reader(&self) -> Result<Reader> {
@@ -69,6 +59,24 @@ impl Repo {
         let answers = process.stdout.take().context("git has no output")?;
         Ok(Reader { process, answers: BufReader::with_capacity(1 << 16, answers) })
     }
+}
+
+/// None if git has ended.
+fn read_answer(answers: &mut impl BufRead, limit: u64) -> Result<Option<Blob>> {
+    let mut header = String::new();
+    answers.read_line(&mut header)?;
+    Ok(match announced_size(&header) {
+        None if header.is_empty() => None,
+        None => Some(Blob::Missing),
+        Some(size) if size > limit => Some(Blob::TooLarge),
+        Some(size) => {
+            let mut content = Vec::with_capacity(size as usize);
+            answers.take(size).read_to_end(&mut content)?;
+            let newline = io::copy(&mut answers.take(1), &mut io::sink())?;
+            ensure!(newline == 1, "git stopped in the middle of it");
+            Some(Blob::Found(content))
+        }
+    })
 }
 
 /// From `<id> blob <size>`; there is none in `<id> missing`.
