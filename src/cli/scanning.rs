@@ -81,9 +81,12 @@ pub(super) fn load_model(flag: Option<&Path>, config: &Config, tree: &Tree) -> R
                 .ok_or_else(|| Skip::Unreadable("the project has no such file".into()));
             (
                 path.clone(),
-                entry
-                    .and_then(|entry| tree.read_up_to(entry, MAX_MODEL_BYTES))
-                    .map_err(|skip| anyhow!(skip)),
+                entry.and_then(|entry| tree.read_up_to(entry, MAX_MODEL_BYTES)).map_err(|skip| {
+                    match skip {
+                        Skip::TooLarge => anyhow!("it is over {} MiB", MAX_MODEL_BYTES >> 20),
+                        _ => anyhow!(skip),
+                    }
+                }),
             )
         }
     };

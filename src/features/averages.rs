@@ -71,6 +71,10 @@ impl Averages {
         Averages(sums.into_iter().map(|(language, mean)| (language.to_owned(), mean)).collect())
     }
 
+    pub(crate) fn signals(&self) -> impl Iterator<Item = &Signals> {
+        self.0.values().map(|average| &average.signals)
+    }
+
     /// Makes a file's signals relative to the average of its language, and adds how that language
     /// stands in the project: fixes mostly miss the scripts that come with a server's code.
     pub(crate) fn centre(&self, path: &str, signals: &mut Signals) {

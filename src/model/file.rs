@@ -15,6 +15,7 @@ use crate::features::catalogue;
 
 const MAGIC: &[u8] = b"riskrank model\n";
 const VERSION: u32 = 1;
+const DAMAGED: &str = "it is damaged or cut short";
 
 impl Model {
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
@@ -22,12 +23,10 @@ impl Model {
             Kind::Ranker(_) => catalogue().iter().map(|(name, _)| name).collect(),
             Kind::Table(_) => Vec::new(),
         };
-        let body = postcard::to_stdvec(&(signals, self))?;
-        Ok([MAGIC, &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat())
+        Ok(sealed(&postcard::to_stdvec(&(signals, self))?))
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
-        const DAMAGED: &str = "it is damaged or cut short";
         let rest = bytes.strip_prefix(MAGIC).context("it is not a riskrank model")?;
         let (version, rest) = rest.split_first_chunk().context(DAMAGED)?;
         let version = u32::from_le_bytes(*version);
@@ -48,17 +47,51 @@ impl Model {
         let model: Model = postcard::from_bytes(rest).ok().context(DAMAGED)?;
         let is_consistent = match &model.kind {
             Kind::Ranker(ranker) => ranker.is_consistent(),
-            Kind::Table(table) => table.bind().map(|_| table.table.classes.len() > 1)?,
+            Kind::Table(table) => table.bind().map(|_| table.is_consistent())?,
         };
         ensure!(is_consistent, DAMAGED);
         Ok(Model { id: format!("{checksum:016x}"), ..model })
     }
 }
 
+fn sealed(body: &[u8]) -> Vec<u8> {
+    [MAGIC, &VERSION.to_le_bytes(), &xxh3_64(body).to_le_bytes(), body].concat()
+}
+
 #[cfg(test)]
 mod tests {
-    use super::super::BUNDLED;
+    use super::super::ranker::Ranker;
+    use super::super::table::classifier::{Classifier, Scorer};
+    use super::super::table::{Input, MetricsModel, TableModel, risk};
+    use super::super::{BUNDLED, Scale};
     use super::*;
+
+    fn encoded(kind: Kind) -> Vec<u8> {
+        Model { id: String::new(), trained_on: Vec::new(), kind }.encode().unwrap()
+    }
+
+    fn table_model(change: fn(&mut TableModel)) -> Vec<u8> {
+        let mut table = TableModel {
+            inputs: vec![Input { name: "calls".into(), typical: 1.0, offset: 0.0, span: 1.0 }],
+            classes: vec![String::new(); 2],
+            classifier: stack(
+                1,
+                Classifier::Binary(Scorer::Linear { weights: vec![1.0], bias: 0.0 }),
+            ),
+        };
+        change(&mut table);
+        let (level, scale) = (crate::metrics::Level::File, Scale::default());
+        let model = MetricsModel { learner: "stack".into(), level, table, scale, seen: Vec::new() };
+        encoded(Kind::Table(Box::new(model)))
+    }
+
+    fn stack(bases: usize, member: Classifier) -> Classifier {
+        Classifier::Stack {
+            bases: vec![member.clone(); bases],
+            votes: false,
+            top: Box::new(member),
+        }
+    }
 
     fn refusal(bytes: &[u8]) -> String {
         Model::decode(bytes).err().unwrap().to_string()
@@ -79,7 +112,47 @@ mod tests {
     #[test]
     fn an_unknown_feature_is_named() {
         let body = postcard::to_stdvec(&vec!["tokens", "moon_phase"]).unwrap();
-        let bytes = [MAGIC, &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat();
-        assert!(refusal(&bytes).contains("'moon_phase'"));
+        assert!(refusal(&sealed(&body)).contains("'moon_phase'"));
+    }
+
+    /// A risk that is no number would get the score 0, and pass every gate.
+    #[test]
+    fn a_ranker_whose_risks_would_be_no_numbers_is_refused() {
+        let changes: [fn(&mut Ranker); 4] = [
+            |it| it.readers.file.bias = f32::NAN,
+            |it| it.readers.unit.code.0[0] = f32::INFINITY,
+            |it| it.code_only.file.0[0] = -3e38,
+            |it| it.with_history.unit.0[0] = f32::NAN,
+        ];
+        assert!(Model::decode(&encoded(Kind::Ranker(Box::default()))).is_ok());
+        for change in changes {
+            let mut ranker = Ranker::default();
+            change(&mut ranker);
+            assert_eq!(refusal(&encoded(Kind::Ranker(ranker.into()))), DAMAGED);
+        }
+    }
+
+    #[test]
+    fn a_table_model_that_training_cannot_give_is_refused() {
+        let changes: [fn(&mut TableModel); 5] = [
+            |it| it.inputs[0].typical = f64::NAN,
+            |it| it.inputs = vec![it.inputs[0].clone(); 1000],
+            |it| it.classes = vec![String::new(); 101],
+            |it| it.classifier = stack(101, Classifier::Forest(Vec::new())),
+            |it| it.classifier = stack(1, it.classifier.clone()),
+        ];
+        let sound = table_model(|_| {});
+        assert_eq!(Model::decode(&sound).unwrap().encode().unwrap(), sound);
+        for change in changes {
+            assert_eq!(refusal(&table_model(change)), DAMAGED);
+        }
+        assert_eq!(risk(&[f64::INFINITY; 2]), 0.0);
+    }
+
+    #[test]
+    fn stacks_within_stacks_overflow_no_stack() {
+        // No signals or projects, then a table model of files without a name, inputs or classes.
+        let (start, empty_stack) = ([0, 0, 1, 0, 0, 0, 0], [5, 0, 0]);
+        assert_eq!(refusal(&sealed(&[&start[..], &empty_stack.repeat(100_000)].concat())), DAMAGED);
     }
 }

@@ -19,6 +19,9 @@ pub(crate) use reader::{Reader, Readers};
 pub(crate) use reasons::{Explainer, Reason};
 pub(crate) use weakness::{Family, Guesser};
 
+/// Far above any that training gives, and small enough that no product of weights overflows.
+const LARGEST_WEIGHT: f32 = 1e6;
+
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Ranker {
     pub(crate) words: Vec<Word>,
@@ -53,9 +56,21 @@ impl Ranker {
         self.vocabulary.get_or_init(|| Vocabulary::new(&self.words))
     }
 
-    /// Whether scoring can index it without going out of bounds.
+    /// Whether scoring can index it without going out of bounds, and every risk will be a number.
     pub(super) fn is_consistent(&self) -> bool {
         let lists = [&self.readers.file.words, &self.readers.unit.words];
-        lists.iter().all(|list| list.len() == self.words.len()) && self.guesser.is_consistent()
+        lists.iter().all(|list| list.len() == self.words.len())
+            && self.guesser.is_consistent()
+            && self.numbers().all(|run| run.iter().all(|number| number.abs() <= LARGEST_WEIGHT))
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = &[f32]> {
+        let readers = [&self.readers.file, &self.readers.unit].into_iter();
+        let judges = [&self.code_only, &self.with_history].into_iter();
+        let signals = judges.flat_map(|it| [&it.file, &it.unit]).chain(self.averages.signals());
+        readers
+            .flat_map(|it| [&it.words[..], &it.code.0, std::slice::from_ref(&it.bias)])
+            .chain(signals.map(|it| &it.0[..]))
+            .chain([&self.guesser.weights[..]])
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Model files hold these types by position: add variants at the end, and change none.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) enum Classifier {
@@ -15,10 +15,42 @@ pub(crate) enum Classifier {
     Network(Vec<Layer>),
     /// `top` learns from what the `bases` say: their chances, or with `votes` their verdicts.
     Stack {
+        #[serde(deserialize_with = "Member::many")]
         bases: Vec<Classifier>,
         votes: bool,
+        #[serde(deserialize_with = "Member::one")]
         top: Box<Classifier>,
     },
+}
+
+/// How a stack's classifiers are read. None is a stack, so no file can nest them without end.
+#[derive(Deserialize)]
+enum Member {
+    Bayes(Vec<Gaussian>),
+    Forest(Vec<Tree>),
+    Binary(Scorer),
+    OneVsRest(Vec<Scorer>),
+    Network(Vec<Layer>),
+}
+
+impl Member {
+    fn one<'de, D: Deserializer<'de>>(input: D) -> Result<Box<Classifier>, D::Error> {
+        Ok(Box::new(Member::deserialize(input)?.classifier()))
+    }
+
+    fn many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Classifier>, D::Error> {
+        Ok(Vec::deserialize(input)?.into_iter().map(Member::classifier).collect())
+    }
+
+    fn classifier(self) -> Classifier {
+        match self {
+            Self::Bayes(bells) => Classifier::Bayes(bells),
+            Self::Forest(trees) => Classifier::Forest(trees),
+            Self::Binary(scorer) => Classifier::Binary(scorer),
+            Self::OneVsRest(scorers) => Classifier::OneVsRest(scorers),
+            Self::Network(layers) => Classifier::Network(layers),
+        }
+    }
 }
 
 impl Classifier {

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 use classifier::Classifier;
 pub(crate) use saved::{BoundModel, HEAVIEST, MetricsModel, metric, path_mark};
 
+/// With the neutral one.
+pub(crate) const MOST_CLASSES: usize = 100;
+const MOST_STACKED: usize = 100;
+
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct TableModel {
     pub(crate) inputs: Vec<Input>,
@@ -39,11 +43,23 @@ impl TableModel {
             self.inputs.iter().zip(values).map(|(input, value)| input.prepare(value)).collect();
         self.classifier.predict(&row, self.classes.len())
     }
+
+    /// Whether a prediction takes bounded room, and gives numbers for a usual row.
+    fn is_consistent(&self) -> bool {
+        let stacked = match &self.classifier {
+            Classifier::Stack { bases, .. } => bases.len(),
+            _ => 0,
+        };
+        let usual = self.inputs.iter().map(|input| input.typical);
+        (2..=MOST_CLASSES).contains(&self.classes.len())
+            && stacked <= MOST_STACKED
+            && self.predict(usual).iter().all(|chance| chance.is_finite())
+    }
 }
 
 /// The log-odds of any class but the neutral one.
 pub(crate) fn risk(chances: &[f64]) -> f64 {
-    let log = |chance: f64| libm::log(chance.max(f64::MIN_POSITIVE));
+    let log = |chance: f64| libm::log(f64::MAX.min(chance.max(f64::MIN_POSITIVE)));
     chances.split_first().map_or(0.0, |(&neutral, others)| log(others.iter().sum()) - log(neutral))
 }
 

@@ -64,6 +64,11 @@ impl MetricsModel {
         })
     }
 
+    /// Reasons take a prediction for each input, so there may be no more inputs than metrics.
+    pub(in crate::model) fn is_consistent(&self) -> bool {
+        self.table.inputs.len() <= Column::all(self.level).len() && self.table.is_consistent()
+    }
+
     pub(crate) fn has_seen(&self, path: &str) -> bool {
         self.seen.binary_search(&path_mark(path)).is_ok()
     }

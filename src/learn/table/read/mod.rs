@@ -8,7 +8,7 @@ mod snapshots;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,13 +19,12 @@ use serde::Serialize;
 
 use super::data::{Row, Table, numbered};
 use crate::error::hinted;
-use crate::model::table::column_key;
+use crate::model::table::{MOST_CLASSES, column_key};
 use crate::source::decode;
 use file::File;
 pub(crate) use number::Decimal;
 
 const MOST_FEATURES: usize = 1_000;
-const MOST_CLASSES: usize = 100;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
@@ -127,11 +126,12 @@ fn shared_features(
     notes: &mut Vec<String>,
 ) -> Result<Vec<String>> {
     let (mut shared, mut partial) = (Vec::new(), Vec::new());
-    for name in files.iter().flat_map(|file| &file.features) {
-        ensure!(
-            shared.len() + partial.len() <= MOST_FEATURES,
-            "there are more than {MOST_FEATURES} columns of numbers"
-        );
+    let names = || files.iter().flat_map(|file| &file.features);
+    ensure!(
+        names().map(|name| column_key(name)).collect::<BTreeSet<_>>().len() <= MOST_FEATURES,
+        "there are more than {MOST_FEATURES} columns of numbers"
+    );
+    for name in names() {
         let everywhere = files.iter().all(|file| place(&file.features, name).is_some());
         let list = if everywhere { &mut shared } else { &mut partial };
         if place(list, name).is_none() {
