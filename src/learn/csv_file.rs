@@ -11,6 +11,9 @@ use crate::error::hinted;
 use crate::model::table::column_key;
 use crate::source::decode;
 
+/// A small file can unpack to a thousand times its size.
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+
 pub(crate) struct CsvFile {
     sheet: Sheet,
     keys: Vec<String>,
@@ -27,7 +30,13 @@ impl CsvFile {
         let mut bytes = std::fs::read(path)?;
         if path.extension().is_some_and(|extension| extension == "gz") {
             let packed = std::mem::take(&mut bytes);
-            flate2::read::MultiGzDecoder::new(&packed[..]).read_to_end(&mut bytes)?;
+            let unpacked = flate2::read::MultiGzDecoder::new(&packed[..]);
+            if unpacked.take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut bytes)? as u64
+                > MAX_UNPACKED_BYTES
+            {
+                let message = format!("it unpacks to over {} MiB", MAX_UNPACKED_BYTES >> 20);
+                return Err(hinted(message, "if that is right, unpack it first"));
+            }
         }
         let wanted = || format!("the table needs the columns {}", required.join(", "));
         let sheet = sheet::parse(&decode(&bytes), required)

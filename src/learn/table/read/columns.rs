@@ -1,5 +1,7 @@
 //! Which column is the label, which say where a row is from, and which are features.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
@@ -61,9 +63,8 @@ pub(super) struct Roles {
 impl Roles {
     pub(super) fn of(header: &[String], layout: &Layout) -> Result<Self> {
         let keys: Vec<_> = header.iter().map(|name| column_key(name)).collect();
-        if let Some(at) =
-            (0..keys.len()).find(|&at| !keys[at].is_empty() && keys[..at].contains(&keys[at]))
-        {
+        let mut seen = BTreeSet::new();
+        if let Some(at) = keys.iter().position(|key| !key.is_empty() && !seen.insert(key)) {
             bail!("two columns are named '{}'", header[at]);
         }
         let find = |names: &[&str]| {

@@ -35,7 +35,7 @@ impl Line {
 pub(crate) fn parse(text: &str, labels: &[&str]) -> Result<Sheet> {
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
     let is_arff = first.is_some_and(|line| after_keyword(line, "@relation").is_some());
-    let sheet = if is_arff { arff(text)? } else { delimited(text, labels)? };
+    let mut sheet = if is_arff { arff(text)? } else { delimited(text, labels)? };
     let named = sheet.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
     for row in &sheet.rows {
         let (found, expected) = (row.cells.len(), sheet.header.len());
@@ -46,6 +46,7 @@ pub(crate) fn parse(text: &str, labels: &[&str]) -> Result<Sheet> {
             ));
         }
     }
+    sheet.header.truncate(named);
     Ok(sheet)
 }
 

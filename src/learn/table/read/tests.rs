@@ -101,3 +101,13 @@ fn rows_are_thinned_only_on_request() {
         );
     }
 }
+
+#[test]
+fn a_thousand_features_are_the_most() {
+    let wide = |count: usize| {
+        let names: String = (0..count).map(|at| format!("c{at},")).collect();
+        format!("{names}label\n{0}1\n{0}0\n", "1,".repeat(count))
+    };
+    assert_eq!(read(&wide(1000), &Layout::default()).unwrap().features.len(), 1000);
+    assert_eq!(refusal(&wide(1001)), "there are more than 1000 columns of numbers");
+}
