@@ -45,7 +45,8 @@ pub(super) static PYTHON: Language = Language {
     imports,
     has_docstrings: true,
     receiver: |_| None,
-    mends: &[],
+    // The grammar ends a block at an unindented comment, even after a decorator or in brackets.
+    mends: &[(r"(?m)^[ \t]+[^\s#].*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*#.*)", &[""])],
     wider_dialect: None,
     loaded: OnceLock::new(),
 };

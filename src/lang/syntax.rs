@@ -3,6 +3,7 @@
 //! Moving through a tree-sitter tree is costly, so it is walked once, here. Every later question
 //! about parents, children or fields is an array look-up, and nothing recurses.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
@@ -44,12 +45,13 @@ pub(crate) struct Syntax<'t> {
 
 impl<'t> Syntax<'t> {
     pub(crate) fn parse(language: &'static Language, text: &'t str) -> Result<Self, TooCostly> {
-        let first = Syntax::parse_as(language, text, text.as_bytes())?;
+        let source = without_lone_returns(text);
+        let first = Syntax::parse_as(language, text, source.as_bytes())?;
         if first.first_error.is_none() || language.mends.is_empty() {
             return Ok(first);
         }
-        let mended = first.grammar.mender.get_or_init(|| Mender::new(language.mends)).mend(text);
-        if language.wider_dialect.is_none() && mended == text.as_bytes() {
+        let mended = first.grammar.mender.get_or_init(|| Mender::new(language.mends)).mend(&source);
+        if language.wider_dialect.is_none() && mended == source.as_bytes() {
             return Ok(first);
         }
         let second = Syntax::parse_as(language.wider_dialect.unwrap_or(language), text, &mended);
@@ -125,6 +127,15 @@ impl<'t> Syntax<'t> {
 /// Whether an error lies in this node itself, rather than in one of its children.
 fn is_fault(node: tree_sitter::Node) -> bool {
     node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
+}
+
+/// A lone CR ends a line of Python, and so a comment, which its grammar does not know. Lines are
+/// still numbered as git does.
+fn without_lone_returns(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    text.split("\r\n").map(|run| run.replace('\r', "\n")).collect::<Vec<_>>().join("\r\n").into()
 }
 
 fn parse_within_limit(grammar: &Grammar, text: &[u8]) -> Option<Tree> {
