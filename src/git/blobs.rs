@@ -45,8 +45,7 @@ impl Repo {
         let mut reader = idle.map_or_else(|| self.start_reader(), Ok)?;
         let questions = reader.process.stdin.as_mut().context("git has no input")?;
         questions.write_all(format!("{id}\n").as_bytes())?;
-        let answer = read_answer(&mut reader.answers, limit);
-        let blob = answer.with_context(|| format!("cannot read object {id} from git"))?;
+        let blob = read_answer(&mut reader.answers, limit)?;
         // Otherwise the reader is dropped: it has ended, or holds content that nobody wants.
         if matches!(blob, Some(Blob::Found(_) | Blob::Missing)) {
             self.blob_readers.idle().push(reader);
@@ -73,7 +72,7 @@ fn read_answer(answers: &mut impl BufRead, limit: u64) -> Result<Option<Blob>> {
             let mut content = Vec::with_capacity(size as usize);
             answers.take(size).read_to_end(&mut content)?;
             let newline = io::copy(&mut answers.take(1), &mut io::sink())?;
-            ensure!(newline == 1, "git stopped in the middle of it");
+            ensure!(newline == 1, "git stopped in the middle of an object");
             Some(Blob::Found(content))
         }
     })
@@ -97,4 +96,12 @@ pub(crate) fn blob_id(content: &[u8]) -> String {
 #[test]
 fn blob_ids_are_gits() {
     assert_eq!(blob_id(b""), "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391");
+}
+
+#[test]
+fn an_announced_size_is_not_believed() {
+    let answer = |text: &str| read_answer(&mut text.as_bytes(), 9);
+    assert!(matches!(answer("a blob 2\nhi\n"), Ok(Some(Blob::Found(content))) if content == b"hi"));
+    assert!(matches!(answer("a blob 18446744073709551615\n"), Ok(Some(Blob::TooLarge))));
+    assert!(answer("a blob 9\nhi\n").is_err());
 }

@@ -11,6 +11,12 @@ use tempfile::TempDir;
 pub(crate) const RISKY_PHP: &str = include_str!("../../examples/shop/web/admin/import.php");
 pub(crate) const PLAIN_PHP: &str = "<?php\nfunction width($box) {\n    return $box->width;\n}\n";
 
+const PROGRAM: &str = env!("CARGO_BIN_EXE_riskrank");
+/// Five minutes of processor time and 3 GB, and a limit on waiting, as for a pipe. They end a run
+/// that would not end by itself, and lie far above what a slow machine needs.
+const CAPS: &str = "ulimit -t 300; ulimit -d 3000000";
+const MAX_WAIT: &str = "30m";
+
 /// A project folder, beside a home and a cache that are its own.
 pub(crate) struct Scratch(TempDir);
 
@@ -92,8 +98,21 @@ impl Scratch {
 
     /// Arguments are split at spaces; add any that hold one to the command.
     pub(crate) fn riskrank(&self, args: &str) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_riskrank"));
+        if cfg!(target_os = "linux") {
+            return self.riskrank_after("", args);
+        }
+        let mut command = self.command(PROGRAM);
         command.args(args.split_whitespace());
+        command
+    }
+
+    /// The program under the caps, in a shell that has run `setup`. Linux only.
+    pub(crate) fn riskrank_after(&self, setup: &str, args: &str) -> Command {
+        let script = format!("{CAPS}\n{setup}\nexec \"$@\"");
+        let mut command = self.command("timeout");
+        command.args([MAX_WAIT, "sh", "-c", &script, "sh", PROGRAM]).args(args.split_whitespace());
+        // Each thread takes memory, and the caps must hold on any number of cores.
+        command.env("RAYON_NUM_THREADS", "2");
         command
     }
 
