@@ -49,7 +49,9 @@ pub(crate) struct CurvePoint {
 
 /// How many times likelier a fix is here than in average code. Unlike its log, this can be added up.
 fn risk_of(candidate: &Candidate) -> f64 {
-    libm::exp(candidate.risk.into())
+    // A table model can be all but certain, and the sum must be neither infinite nor zero.
+    const SUREST: f32 = 30.0;
+    libm::exp(candidate.risk.clamp(-SUREST, SUREST).into())
 }
 
 impl<'a> Audit<'a> {

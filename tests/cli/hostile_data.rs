@@ -30,6 +30,20 @@ fn a_model_past_the_limit_is_not_read() {
 }
 
 #[test]
+fn a_model_that_is_all_but_certain_still_gives_a_plan() {
+    let row = |at| format!("{},{}\n", if at < 45 { 1 + at % 3 } else { at * 2 }, at / 45);
+    let table = format!("wmc,vulnerable\n{}", (0..60).map(row).collect::<String>());
+    let scratch = Scratch::with(&[("t.csv", &table)]);
+    let body = "if (x > 1) x--;\n".repeat(200);
+    for at in 0..10 {
+        scratch.write(format!("A{at}.java"), format!("class A{at} {{ void f() {{ {body} }} }}"));
+    }
+    scratch.run("train t.csv --learner nb --folds 2 -o m.model").ok();
+    let plan = scratch.run("scan --model m.model --budget 50%").ok();
+    assert!(plan.contains("5 files, 1,005 lines, 50.0% of the estimated risk"), "{plan}");
+}
+
+#[test]
 fn a_table_of_half_a_million_columns_is_refused() {
     let names: String = (0..500_000).map(|at| format!("c{at},")).collect();
     let table = format!("{names}label\n{0}1\n{0}0\n", "1,".repeat(500_000));
