@@ -74,6 +74,33 @@ fn every_kind_of_clone_gives_the_same_ranking() {
 }
 
 #[test]
+fn the_gate_judges_a_change_in_every_kind_of_clone() {
+    let scratch = Scratch::repo(&[("lib/b.php", PLAIN_PHP)]);
+    scratch.git(&["config", "uploadpack.allowFilter", "true"]);
+    scratch.git(&["worktree", "add", "-q", "../linked"]);
+    let kinds =
+        [("sparse", "--sparse"), ("shallow", "--depth=1"), ("partial", "--filter=blob:none")];
+    for (name, flag) in kinds {
+        scratch.git(&["clone", "-q", "--no-local", flag, ".", &format!("../{name}")]);
+    }
+    scratch.write("../sha256/lib/b.php", PLAIN_PHP);
+    for args in ["init -q --object-format=sha256", "add -A", "commit -qm Start"] {
+        scratch.git(&format!("-C ../sha256 {args}").split(' ').collect::<Vec<_>>());
+    }
+    let verdict = |clone: &str| {
+        scratch.write(format!("../{clone}/a.php"), RISKY_PHP);
+        scratch.git(&["-C", &format!("../{clone}"), "add", "a.php"]);
+        let check = scratch.run(&format!("check ../{clone} --staged --threshold 80 --no-cache"));
+        assert_eq!(check.code, 1, "{clone}: {}", check.stderr);
+        check.stdout.lines().take(3).collect::<String>()
+    };
+    let expected = verdict("project");
+    for clone in ["linked", "sparse", "shallow", "partial", "sha256"] {
+        assert_eq!(verdict(clone), expected, "{clone}");
+    }
+}
+
+#[test]
 fn a_partial_clone_is_not_made_to_fetch() {
     let scratch = Scratch::repo(&[("a.php", PLAIN_PHP), ("b.php", RISKY_PHP)]);
     scratch.write("b.php", "<?php");
