@@ -18,7 +18,7 @@ const SHARDS: u64 = 64;
 /// A shard is swept about once for each this many bytes written to it.
 const BYTES_PER_SWEEP: u64 = MAX_BYTES / SHARDS / 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cache {
     /// None switches the cache off.
     folder: Option<PathBuf>,
@@ -101,7 +101,7 @@ fn create_private_folder(folder: &Path) -> std::io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Deletes the oldest entries until the rest fit.
+/// Deletes the oldest entries until the rest fit. The newest stays, however large.
 fn sweep(shard: &Path, limit: u64) {
     let found = fs::read_dir(shard).into_iter().flatten().flatten();
     let mut entries: Vec<_> = found
@@ -112,9 +112,9 @@ fn sweep(shard: &Path, limit: u64) {
         .collect();
     entries.sort_unstable_by(|a, b| b.cmp(a));
     let mut kept = 0;
-    for (_, size, path) in entries {
+    for (place, (_, size, path)) in entries.into_iter().enumerate() {
         kept += size;
-        if kept > limit {
+        if kept > limit && place > 0 {
             let _ = fs::remove_file(path);
         }
     }

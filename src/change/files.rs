@@ -8,10 +8,9 @@ use rayon::prelude::*;
 use super::Reader;
 use crate::error::hinted;
 use crate::gate::{self, Change, ChangedFile, Version};
-use crate::git;
-use crate::lang::{self, Count, FileFacts, Language};
-use crate::project::load::load;
-use crate::source::{self, Entry, Skip, Skipped, Tree, decode};
+use crate::lang::{self, Count, FileFacts};
+use crate::project::load::{Wanted, load};
+use crate::source::{self, Entry, Role, Skip, Skipped, Tree, decode};
 
 /// One side of a file.
 struct Side<'t> {
@@ -21,26 +20,26 @@ struct Side<'t> {
     out_of_scope: Option<Skip>,
 }
 
-type Wanted<'t> = (&'t Entry, &'static Language);
-
 impl Reader<'_> {
-    pub(crate) fn change(&self, base: &Tree, head: &Tree) -> Change {
+    pub(crate) fn change<'t>(&self, base: &'t Tree, head: &'t Tree) -> Change {
         let in_scope = |entry| self.wanted(entry).filter(|_| self.skip_by_path(entry).is_none());
-        let differs = |(entry, _): &Wanted| {
-            let is_listed = || self.selection.includes_unchanged && self.is_asked(entry);
-            base.entry(&entry.path).is_some_and(|old| is_listed() || !is_same(old, entry, head))
+        let (gone, kept, added) = side_by_side(base, head);
+        let gone: Vec<_> = gone.into_iter().filter_map(in_scope).collect();
+        let edit = |(old, new): (&'t Entry, &'t Entry)| {
+            let is_listed = self.selection.includes_unchanged && self.is_asked(new);
+            // Ids settle most files, and cost less than roles, which cost less than reading.
+            let may_differ = is_listed || old.blob().is_none() || old.blob() != new.blob();
+            let (_, language) = may_differ.then(|| in_scope(new))??;
+            (is_listed || !is_same(old, new, head)).then_some(((old, language), (new, language)))
         };
-        let edited: Vec<_> = head.entries.par_iter().filter_map(in_scope).filter(differs).collect();
-        let originals = edited.iter().filter_map(|(new, it)| Some((base.entry(&new.path)?, *it)));
-        let gone = base.entries.iter().filter(|entry| head.entry(&entry.path).is_none());
-        let gone: Vec<_> = gone.filter_map(in_scope).collect();
+        let (originals, edited): (Vec<_>, Vec<_>) = kept.into_par_iter().filter_map(edit).unzip();
 
         let mut change = Change::default();
-        let mut pairs: Vec<_> = (self.sides(base, &originals.collect::<Vec<_>>()).into_iter())
+        let mut pairs: Vec<_> = (self.sides(base, &originals).into_iter())
             .map(Some)
             .zip(self.sides(head, &edited))
             .collect();
-        let added = self.added(base, head, &gone, &mut change);
+        let added = self.added(added, &gone, &mut change);
         pairs.extend(pair_renames(self.sides(base, &gone), self.sides(head, &added), &mut change));
 
         let sorted = pairs.into_par_iter().map(|(old, new)| self.sort_out(base, head, old, new));
@@ -53,7 +52,7 @@ impl Reader<'_> {
         }
         change.files.sort_by(|a, b| a.path.cmp(&b.path));
         for list in [&mut change.skipped, &mut change.unreadable] {
-            list.retain(|skipped| self.selection.holder(&skipped.path).is_some());
+            list.retain(|skipped| self.selection.paths.holder(&skipped.path).is_some());
             list.sort_by(|a, b| a.path.cmp(&b.path));
         }
         change
@@ -62,15 +61,14 @@ impl Reader<'_> {
     /// The new files to parse. Those that need no parsing to be left out are listed.
     fn added<'t>(
         &self,
-        base: &Tree,
-        head: &'t Tree,
+        entries: Vec<&'t Entry>,
         gone: &[Wanted],
         change: &mut Change,
     ) -> Vec<Wanted<'t>> {
         let by_stem: foldhash::HashMap<_, _> =
             gone.iter().map(|(entry, language)| (stem(&entry.path), *language)).collect();
         let mut added = Vec::new();
-        for entry in head.entries.iter().filter(|entry| base.entry(&entry.path).is_none()) {
+        for entry in entries {
             let other_language = source::unread_language(&entry.path);
             // Any of them may be a deleted file under a name that is out of scope.
             let language = match self.wanted(entry) {
@@ -99,17 +97,19 @@ impl Reader<'_> {
     }
 
     fn is_asked(&self, entry: &Entry) -> bool {
-        self.selection.holder(&entry.path).is_some()
+        self.selection.paths.holder(&entry.path).is_some()
     }
 
     fn skip_by_path(&self, entry: &Entry) -> Option<Skip> {
-        let holder = self.selection.holder(&entry.path).filter(|_| self.selection.overrides_roles);
-        self.scope.skip_by_path(&entry.path, holder.unwrap_or(""))
+        self.scope.skip_by_path(&entry.path, self.role_root(&entry.path))
     }
 
     fn sides<'t>(&self, tree: &Tree, files: &[Wanted<'t>]) -> Vec<Side<'t>> {
         let side = |(&(entry, _), facts): (&Wanted<'t>, Result<FileFacts, Skip>)| {
-            let by_content = || self.scope.skip_by_content(&entry.path, facts.as_ref().ok()?);
+            let by_content = || {
+                self.scope
+                    .skip_for(&entry.path, Role::of_content(&entry.path, facts.as_ref().ok()?))
+            };
             let by_name = self.wanted(entry).is_none().then(|| Skip::Language("unknown".into()));
             let out_of_scope = self.skip_by_path(entry).or(by_name).or_else(by_content);
             Side { entry, facts, out_of_scope }
@@ -186,6 +186,24 @@ impl Side<'_> {
     }
 }
 
+/// The entries that only the base has, the pairs of one path, and those that only the head has.
+fn side_by_side<'t>(
+    base: &'t Tree,
+    head: &'t Tree,
+) -> (Vec<&'t Entry>, Vec<(&'t Entry, &'t Entry)>, Vec<&'t Entry>) {
+    let (mut gone, mut kept, mut added) = (Vec::new(), Vec::new(), Vec::new());
+    let mut olds = base.entries.iter().peekable();
+    for new in &head.entries {
+        gone.extend(std::iter::from_fn(|| olds.next_if(|old| old.path < new.path)));
+        match olds.next_if(|old| old.path == new.path) {
+            Some(old) => kept.push((old, new)),
+            None => added.push(new),
+        }
+    }
+    gone.extend(olds);
+    (gone, kept, added)
+}
+
 /// Each added file, with the deleted one that it continues. The other deleted ones go to `change`.
 fn pair_renames<'t>(
     mut gone: Vec<Side<'t>>,
@@ -220,7 +238,7 @@ fn pair_renames<'t>(
 /// Whether the content is known to be the same.
 pub(super) fn is_same(old: &Entry, new: &Entry, head: &Tree) -> bool {
     match (old.blob(), new.blob()) {
-        (Some(id), None) => head.read(new).is_ok_and(|content| git::blob_id(&content) == id),
+        (Some(id), None) => head.read(new).is_ok_and(|content| new.identify(&content) == id),
         (old_id, new_id) => old_id == new_id && old.obstacle() == new.obstacle(),
     }
 }

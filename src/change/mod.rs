@@ -1,28 +1,28 @@
 //! Reads a change for the gate: which two trees to compare, the files that differ, and what is
 //! usual in the base.
 
-mod baseline;
 mod files;
 mod platform;
 mod range;
 mod replay;
 mod reviews;
+mod survey;
 
 use anyhow::Result;
 
 use crate::cache::Cache;
 use crate::config::Config;
 use crate::git::Repo;
-use crate::source::{self, Scope};
+use crate::source::{Asked, Scope};
 pub(crate) use files::require_readable;
 pub(crate) use platform::variable;
 pub(crate) use range::{Head, Hook, Range, Request};
 pub(crate) use replay::Replayed;
+pub(crate) use survey::Surveyor;
 
 /// The paths that get a verdict.
 pub(crate) struct Selection {
-    /// From the root; "" is all of it.
-    pub(crate) paths: Vec<String>,
+    pub(crate) paths: Asked,
     /// A path that a person names is product code. One that pre-commit lists keeps its role.
     pub(crate) overrides_roles: bool,
     /// Whether they are read even if they have not changed.
@@ -31,7 +31,6 @@ pub(crate) struct Selection {
 
 pub(crate) struct Reader<'r> {
     repo: &'r Repo,
-    config: &'r Config,
     scope: Scope,
     cache: &'r Cache,
     selection: Selection,
@@ -40,20 +39,15 @@ pub(crate) struct Reader<'r> {
 impl<'r> Reader<'r> {
     pub(crate) fn new(
         repo: &'r Repo,
-        config: &'r Config,
+        config: &Config,
         cache: &'r Cache,
-        mut selection: Selection,
+        selection: Selection,
     ) -> Result<Self> {
-        selection.paths.sort_unstable();
-        Ok(Reader { repo, config, scope: Scope::new(config)?, cache, selection })
+        Ok(Reader { repo, scope: Scope::new(config)?, cache, selection })
     }
-}
 
-impl Selection {
-    /// The nearest of the paths that holds this one.
-    fn holder<'p>(&self, path: &'p str) -> Option<&'p str> {
-        let up = |path: &&'p str| (!path.is_empty()).then(|| source::folder_of(path));
-        std::iter::successors(Some(path), up)
-            .find(|part| self.paths.binary_search_by(|known| known.as_str().cmp(part)).is_ok())
+    /// The folder below which a file's path can give it a role.
+    fn role_root<'p>(&self, path: &'p str) -> &'p str {
+        self.selection.paths.holder(path).filter(|_| self.selection.overrides_roles).unwrap_or("")
     }
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::files::is_same;
 use super::platform::{self, Event, variable};
+use crate::cache::Cache;
 use crate::error::hinted;
 use crate::gate::Change;
 use crate::git::Repo;
@@ -101,11 +102,11 @@ impl Range {
     }
 
     /// The base, then the head.
-    pub(crate) fn trees<'r>(&self, repo: &'r Repo) -> Result<(Tree<'r>, Tree<'r>)> {
+    pub(crate) fn trees<'r>(&self, repo: &'r Repo, cache: &Cache) -> Result<(Tree<'r>, Tree<'r>)> {
         let head = || match &self.head {
             Head::Commit(commit) => Tree::of_commit(repo, commit),
             Head::Index => staged_tree(repo),
-            Head::WorkTree => Tree::of_work_tree(repo, &[]),
+            Head::WorkTree => Tree::of_work_tree(repo, &[], cache),
         };
         let (base, head) = rayon::join(|| base_tree(repo, self.base.as_deref()), head);
         Ok((base?, head?))
@@ -137,6 +138,11 @@ impl Finder<'_> {
     fn require(&self, revision: &str) -> Result<String> {
         if let Some(commit) = self.repo.commit_id(revision)? {
             return Ok(commit);
+        }
+        if let Some((from, to)) = revision.split_once("..") {
+            let to = Some(to.trim_start_matches('.')).filter(|to| !to.is_empty()).unwrap_or("HEAD");
+            let hint = format!("name its ends: --base {from} --head {to}");
+            return Err(hinted(format!("cannot compare with '{revision}': it is a range"), hint));
         }
         let depth = if self.repo.is_shallow()? { " --depth=1" } else { "" };
         let is_id = revision.len() >= 40 && revision.bytes().all(|it| it.is_ascii_hexdigit());

@@ -2,21 +2,13 @@
 
 use anyhow::Result;
 
-use super::Reader;
 use super::range::base_tree;
-use crate::gate::{self, Change, Concern, Judged, Rule};
+use super::{Reader, Surveyor};
+use crate::gate::{self, Judged};
 use crate::git::Commit;
-use crate::lang;
-use crate::model::ranker::Assessor;
 use crate::model::{Kind, Model};
 use crate::output;
 use crate::source::{Skipped, Tree};
-
-/// A survey serves later changes until they have changed one source file in this many.
-const FILES_PER_DRIFT: usize = 10;
-/// A change that comes this near to adding risk is judged again, against its own base.
-const SCORE_MARGIN: f64 = 2.0;
-const FACTOR_MARGIN: f64 = 0.95;
 
 pub(crate) struct Replayed<'r> {
     pub(crate) commit: &'r Commit,
@@ -29,8 +21,8 @@ impl Reader<'_> {
     pub(crate) fn replay(
         &self,
         model: &Model,
-        rule: &Rule,
-        (tip, count): (&str, u32),
+        tip: &str,
+        count: u32,
         mut each: impl FnMut(Replayed),
     ) -> Result<()> {
         let ids = self.repo.first_parents(tip, count)?;
@@ -43,52 +35,29 @@ impl Reader<'_> {
         }
         let start = commits.last().and_then(|oldest| oldest.parents.first());
         let mut base = base_tree(self.repo, start.map(String::as_str))?;
-        let near = Rule {
-            threshold: rule.threshold - SCORE_MARGIN,
-            factor: (rule.factor * FACTOR_MARGIN).max(1.01),
-            ..*rule
-        };
-        let is_near = |file: &Judged| near.concern(file) == Some(Concern::Added);
 
         let progress = output::progress("replaying", commits.len());
-        let mut surveyed: Option<Assessor> = None;
-        let mut drifted = foldhash::HashSet::default();
+        let mut surveyor = None;
         for commit in commits.iter().rev() {
             let head = Tree::of_commit(self.repo, &commit.id)?;
             let mut change = self.change(&base, &head);
-            let by_metrics = match &model.kind {
-                Kind::Table(table) if !change.files.is_empty() => {
-                    Some(self.metrics_judge(table, [&base, &head], &mut change)?)
+            let files = match &model.kind {
+                _ if change.files.is_empty() => Vec::new(),
+                Kind::Ranker(ranker) => {
+                    let start = || Surveyor::new(self, ranker, &model.id, &base);
+                    let assessor =
+                        surveyor.get_or_insert_with(start).assessor(&base, &mut change)?;
+                    gate::judge(&assessor, &change)
                 }
-                _ => None,
-            };
-            let sources = base.entries.iter().filter(|it| lang::language_of(&it.path).is_some());
-            let is_recent = drifted.len() * FILES_PER_DRIFT <= sources.count();
-            let mut files = match &surveyed {
-                _ if change.files.is_empty() => Some(Vec::new()),
-                Some(assessor) if is_recent => Some(gate::judge(assessor, &change)),
-                _ => None,
-            };
-            files = files.filter(|files| drifted.is_empty() || !files.iter().any(is_near));
-            let files = match (files, &model.kind) {
-                (Some(files), _) => files,
-                (None, Kind::Ranker(ranker)) => {
-                    drifted.clear();
-                    gate::judge(surveyed.insert(self.assessor(ranker, &model.id, &base)?), &change)
-                }
-                (None, Kind::Table(_)) => {
-                    by_metrics.iter().flat_map(|it| it.judge(&change)).collect()
+                Kind::Table(table) => {
+                    self.metrics_judge(table, [&base, &head], &mut change)?.judge(&change)
                 }
             };
             each(Replayed { commit, files: &files, unreadable: &change.unreadable });
-            drifted.extend(paths(&change).cloned());
             base = head;
             progress.inc(1);
         }
+        surveyor.into_iter().for_each(Surveyor::finish);
         Ok(())
     }
-}
-
-fn paths(change: &Change) -> impl Iterator<Item = &String> {
-    change.files.iter().map(|file| &file.path).chain(change.deleted.iter().map(|file| &file.path))
 }

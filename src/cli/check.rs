@@ -1,5 +1,6 @@
 //! `riskrank check`
 
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -8,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::output_flags::OutputFlags;
 use super::scanning::load_model;
 use super::{Global, Outcome};
-use crate::change::{self, Hook, Range, Reader, Request, Selection};
+use crate::change::{self, Hook, Range, Reader, Request, Selection, Surveyor};
 use crate::config::{CONFIG_FILE, Config, Factor, FailOn, Threshold};
 use crate::error::hinted;
 use crate::gate::{self, Rule, Verdict};
@@ -17,7 +18,7 @@ use crate::model::Kind;
 use crate::output;
 use crate::report::check::replay::Replay;
 use crate::report::check::{Format, Report};
-use crate::source::{self, Scope, Target, Tree};
+use crate::source::{self, Asked, Scope, Target, Tree};
 
 #[derive(Args)]
 pub(super) struct Flags {
@@ -41,6 +42,9 @@ pub(super) struct Flags {
     /// How many times its earlier risk a high-risk file must have to count as added risk
     #[arg(long, value_name = "TIMES")]
     factor: Option<Factor>,
+    /// How many risky functions a change must write in one folder to count as added risk
+    #[arg(long, value_name = "N")]
+    breadth: Option<NonZeroU32>,
     /// Pass a change that has been reviewed; its findings stay in the report [env: RISKRANK_ACCEPT]
     #[arg(long, value_name = "REASON")]
     accept: Option<String>,
@@ -73,6 +77,7 @@ impl Flags {
         Rule {
             threshold: self.threshold.or(config.threshold).map_or(Rule::THRESHOLD, |it| it.0),
             factor: self.factor.or(config.factor).map_or(Rule::FACTOR, |it| it.0),
+            breadth: self.breadth.or(config.breadth).map_or(Rule::BREADTH, u32::from),
             fail_on: self.fail_on.or(config.fail_on).unwrap_or(FailOn::Added),
             lists_unchanged: false,
         }
@@ -115,7 +120,8 @@ pub(super) fn run(mut flags: Flags, global: &Global) -> Result<Outcome> {
 fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Result<Outcome> {
     let (base, head) = (flags.base.as_deref(), flags.head.as_deref());
     let range = Range::find(repo, &Request { base, head, staged: flags.staged, paths })?;
-    let (base, head) = range.trees(repo)?;
+    let cache = global.cache(&repo.root);
+    let (base, head) = range.trees(repo, &cache)?;
     let config_in =
         |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
     let changes_config = config_in(&base) != config_in(&head);
@@ -125,14 +131,13 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let rule = Rule { lists_unchanged, ..flags.rule(&config) };
     let selection = Selection {
         paths: if range.pre_commit == Some(Hook::Change) {
-            vec![String::new()]
+            Asked::all()
         } else {
-            paths.into()
+            Asked::new(paths)
         },
         overrides_roles: range.pre_commit.is_none(),
         includes_unchanged: lists_unchanged,
     };
-    let cache = global.cache(&repo.root);
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
     let mut change = reader.change(&base, &head);
@@ -145,7 +150,9 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
             Vec::new()
         }
         Kind::Ranker(ranker) => {
-            let assessor = reader.assessor(ranker, &model.id, &base)?;
+            let mut surveyor = Surveyor::new(&reader, ranker, &model.id, &base);
+            let assessor = surveyor.assessor(&base, &mut change)?;
+            surveyor.finish();
             files = gate::judge(&assessor, &change);
             gate::describe(&assessor, &rule, &files)
         }
@@ -206,17 +213,21 @@ fn replay(
         flags.also.iter().map(|&(format, _)| format).chain([flags.output.format()?]);
     formats.try_for_each(Replay::require_format)?;
     let tip = repo.require_commit(flags.head.as_deref().unwrap_or("HEAD"))?;
-    let today =
-        if repo.is_bare() { Tree::of_commit(repo, &tip)? } else { Tree::of_work_tree(repo, &[])? };
+    let cache = global.cache(&repo.root);
+    let today = if repo.is_bare() {
+        Tree::of_commit(repo, &tip)?
+    } else {
+        Tree::of_work_tree(repo, &[], &cache)?
+    };
     let config = Config::load(global.config.as_deref(), &today)?;
     let model = load_model(flags.model.as_deref(), &config, &today)?;
-    let (rule, cache) = (flags.rule(&config), global.cache(&repo.root));
+    let rule = flags.rule(&config);
     let selection =
-        Selection { paths: paths.into(), overrides_roles: true, includes_unchanged: false };
+        Selection { paths: Asked::new(paths), overrides_roles: true, includes_unchanged: false };
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
     let mut replay = Replay::new(&model.id, rule);
-    reader.replay(&model, &rule, (&tip, count), |change| replay.add(&change))?;
+    reader.replay(&model, &tip, count, |change| replay.add(&change))?;
     flags.emit(|format| replay.render(format))?;
     Ok(Outcome::Passed)
 }

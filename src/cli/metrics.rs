@@ -12,7 +12,7 @@ use crate::error::hinted;
 use crate::metrics::{self, Level, Measured, Metrics};
 use crate::project::Project;
 use crate::report::metrics::{Format, render};
-use crate::source::{self, Role, Scope, Target};
+use crate::source::{self, Asked, Role, Scope, Target};
 use crate::{lang, output};
 
 #[derive(Args)]
@@ -40,13 +40,14 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     }
     let format = flags.output.format()?;
     let target = Target::find(std::slice::from_ref(&flags.path), flags.rev.as_deref())?;
-    let mut tree = target.tree()?;
+    let cache = global.cache(&target.root);
+    let mut tree = target.tree(&cache)?;
     let config = Config::load(global.config.as_deref(), &tree)?;
     let scope = Scope::new(&Config { include_roles: Role::value_variants().into(), ..config })?;
     tree.entries.retain(|entry| source::below(&target.asked[0], &entry.path).is_some());
-    let cache = global.cache(&target.root);
 
-    let project = Project::<Measured<false>>::load(&tree, &scope, &target.asked, &cache);
+    let project =
+        Project::<Measured<false>>::load(&tree, &scope, &Asked::new(&target.asked), &cache);
     for skipped in project.skipped.iter().filter(|skipped| skipped.reason.is_failure()) {
         output::notice(format!("left out {}: {}", skipped.path, skipped.reason));
     }

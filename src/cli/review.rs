@@ -16,7 +16,7 @@ use crate::project::Project;
 use crate::rank::Order;
 use crate::report::review::{Format, Progress};
 use crate::review::{Ledger, Reviews, Signature, Subject, code_of, record};
-use crate::source::{Scope, Target};
+use crate::source::{Asked, Scope, Target};
 use crate::{calendar, escape, output};
 
 #[derive(Args)]
@@ -125,10 +125,11 @@ fn edit(
     }
     // A deleted path would be listed as unreadable, and its records could not be traced.
     target.asked.retain(|path| target.root.join(path).exists());
-    let tree = target.tree()?;
+    let cache = global.cache(&target.root);
+    let tree = target.tree(&cache)?;
     let scope = Scope::new(&Config::load(global.config.as_deref(), &tree)?)?;
     let records = record::load(&target, &tree)?;
-    let project: Project = Project::load(&tree, &scope, &target.asked, &global.cache(&target.root));
+    let project: Project = Project::load(&tree, &scope, &Asked::new(&target.asked), &cache);
     let files = code_of(&project.files);
     let reviews = Reviews::trace(records, &files, &tree);
     change(&Ledger { root: &target.root, files, skipped: &project.skipped, reviews })
@@ -141,7 +142,8 @@ fn status(flags: StatusFlags, global: &Global) -> Result<Outcome> {
     let records = record::load(&target, &setup.tree)?;
     let Scored { project, scorer, .. } = setup.score()?;
     let files = code_of(&project.files);
-    let reviews = Reviews::trace(records, &files, &setup.tree).under(&target.asked, &files);
+    let reviews =
+        Reviews::trace(records, &files, &setup.tree).under(&Asked::new(&target.asked), &files);
 
     let mut coverage = Vec::new();
     for level in [Level::File, Level::Function].into_iter().filter(|&level| scorer.ranks(level)) {

@@ -19,7 +19,7 @@ use crate::project::history::History;
 use crate::project::load::Extract;
 use crate::project::{File, Project};
 use crate::rank::{MetricScores, Scorer};
-use crate::source::{Role, Scope, Skip, Target, Tree};
+use crate::source::{Asked, Role, Scope, Skip, Target, Tree};
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
 
@@ -98,14 +98,15 @@ pub(super) fn load_model(flag: Option<&Path>, config: &Config, tree: &Tree) -> R
 
 impl<'t> Setup<'t> {
     pub(super) fn new(target: &'t Target, flags: &ScoringFlags, global: &Global) -> Result<Self> {
-        let tree = target.tree()?;
+        let cache = global.cache(&target.root);
+        let tree = target.tree(&cache)?;
         let mut config = Config::load(global.config.as_deref(), &tree)?;
         config.include.extend_from_slice(&flags.include);
         config.exclude.extend_from_slice(&flags.exclude);
         config.include_roles.extend(&flags.include_roles);
         let model = load_model(flags.model.as_deref(), &config, &tree)?;
         let wants_history = !flags.no_history && matches!(model.kind, Kind::Ranker(_));
-        Ok(Setup { target, tree, config, model, cache: global.cache(&target.root), wants_history })
+        Ok(Setup { target, tree, config, model, cache, wants_history })
     }
 
     /// Loads the project as the model's kind needs it, and scores it.
@@ -120,8 +121,9 @@ impl<'t> Setup<'t> {
             is_product,
             is_asked,
         };
-        let files = project.files.into_iter().map(plain).collect();
-        Ok(Scored { project: Project { files, skipped: project.skipped }, scorer, used_history })
+        let Project { files, skipped, libraries } = project;
+        let files = files.into_iter().map(plain).collect();
+        Ok(Scored { project: Project { files, skipped, libraries }, scorer, used_history })
     }
 
     /// The same, keeping what metrics need.
@@ -143,9 +145,10 @@ impl<'t> Setup<'t> {
         ranker: &'m Ranker,
     ) -> Result<Scored<'m, T>> {
         let (project, history) = self.load::<T>()?;
-        let (assessor, readings) = Assessor::survey(ranker, &project.files, history.as_ref());
+        let used_history = history.is_some();
+        let (assessor, readings) = Assessor::survey(ranker, &project.files, history);
         let scorer = Scorer::Ranker(Box::new(assessor), readings);
-        Ok(Scored { project, scorer, used_history: history.is_some() })
+        Ok(Scored { project, scorer, used_history })
     }
 
     /// Parses the project while git reads its log.
@@ -154,7 +157,7 @@ impl<'t> Setup<'t> {
         // The log holds one of the pool's threads, which leaves git a core of its own.
         let (history, project) = rayon::join(
             || self.wants_history.then(|| History::of_target(self.target, &self.cache)),
-            || Project::load(&self.tree, &scope, &self.target.asked, &self.cache),
+            || Project::load(&self.tree, &scope, &Asked::new(&self.target.asked), &self.cache),
         );
         if !project.files.iter().any(|file| file.is_asked) {
             return Err(nothing_to_scan(&project));

@@ -81,6 +81,11 @@ impl Reading {
             peak: libm::log(sum_of_cubes) as f32 / 3.0,
         }
     }
+
+    /// The file's signals that come from its own code.
+    pub(crate) fn signals(&self) -> impl Iterator<Item = f32> {
+        self.code.into_iter().chain(values(READING, self))
+    }
 }
 
 const READING: Table<Reading> = &[
@@ -153,8 +158,16 @@ fn values<'t, T>(table: Table<T>, input: &'t T) -> impl Iterator<Item = f32> + '
 
 impl Signals {
     pub(crate) fn of_file(reading: &Reading, history: Option<&FileHistory>) -> Signals {
-        let all = (reading.code.into_iter().chain(values(READING, reading)))
-            .chain(history.into_iter().flat_map(|history| values(history::SIGNALS, history)));
+        Signals::of_read(reading.signals(), history)
+    }
+
+    /// The same, from what [`Reading::signals`] gave.
+    pub(crate) fn of_read(
+        read: impl Iterator<Item = f32>,
+        history: Option<&FileHistory>,
+    ) -> Signals {
+        let all =
+            read.chain(history.into_iter().flat_map(|history| values(history::SIGNALS, history)));
         let mut signals = Signals::default();
         signals.0.iter_mut().zip(all).for_each(|(signal, value)| *signal = value);
         signals

@@ -31,6 +31,12 @@ pub(super) enum Origin<'c> {
     New,
 }
 
+impl Origin<'_> {
+    pub(super) fn is_written(self) -> bool {
+        matches!(self, Origin::New | Origin::Edited(_))
+    }
+}
+
 /// Each unit of the base is the origin of one unit at most, so a copy is new code.
 struct Tracer<'c> {
     /// The base's units that nothing has claimed, each with the place of its file.

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::cache::Cache;
 use crate::lang::{self, FileFacts, Language, Syntax, TooCostly};
-use crate::source::{Entry, Role, Skip, Tree, decode};
-use crate::{git, output};
+use crate::output;
+use crate::source::{Entry, Skip, Tree, decode};
 
 /// Something that is worked out from one file's syntax, and can be cached by its content.
 pub(crate) trait Extract: Serialize + DeserializeOwned + Send {
@@ -25,16 +25,28 @@ impl Extract for FileFacts {
     }
 }
 
+pub(crate) type Wanted<'t> = (&'t Entry, &'static Language);
+
 /// One result for each file, in the same order.
 pub(crate) fn load<T: Extract>(
     tree: &Tree,
-    files: &[(&Entry, &'static Language)],
+    files: &[Wanted],
     cache: &Cache,
 ) -> Vec<Result<T, Skip>> {
+    load_and(tree, files, cache, |_, extract| extract)
+}
+
+/// The same, with each extract handed to `digest`, together with its path, as soon as it is made.
+pub(crate) fn load_and<T: Extract, U: Send>(
+    tree: &Tree,
+    files: &[Wanted],
+    cache: &Cache,
+    digest: impl Fn(&str, T) -> U + Sync,
+) -> Vec<Result<U, Skip>> {
     let progress = output::progress("reading", files.len());
     let load = |&(entry, language): &(&Entry, _)| {
         progress.inc(1);
-        load_one(tree, entry, language, cache)
+        load_one(tree, entry, language, cache).map(|extract| digest(&entry.path, extract))
     };
     // Files differ so much in size that larger batches leave a core idle at the end.
     files.par_iter().with_max_len(2).map(load).collect()
@@ -55,7 +67,7 @@ fn load_one<T: Extract>(
         return parse(language, &content);
     }
     // Entries are stored under our own hash: a repository can claim any id for its content.
-    let id = git::blob_id(&content);
+    let id = entry.identify(&content);
     let Ok(parsed) = cache.memo(&[T::NAME, grammar, &id], || {
         Ok::<_, std::convert::Infallible>(parse(language, &content))
     });
@@ -72,7 +84,7 @@ pub(crate) fn parse<T: Extract>(language: &'static Language, content: &[u8]) -> 
     if language.name == "typescript"
         && ["<?xml", "<!DOCTYPE TS"].iter().any(|start| text.starts_with(start))
     {
-        return Err(Skip::Role(Role::Translation));
+        return Err(Skip::Language("XML".into()));
     }
     let extract = || Syntax::parse(language, &text).map(|syntax| T::extract(&syntax));
     match catch_unwind(AssertUnwindSafe(extract)) {

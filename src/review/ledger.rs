@@ -9,7 +9,7 @@ use super::record::FOLDER;
 use super::{Code, Place, Record, Reviews, State, Subject, fingerprint};
 use crate::error::hinted;
 use crate::lang;
-use crate::source::{Skip, Skipped};
+use crate::source::{Asked, Skip, Skipped};
 use crate::wording::counted;
 
 pub(crate) struct Ledger<'l> {
@@ -73,7 +73,7 @@ impl Ledger<'_> {
     }
 
     pub(crate) fn prune(&self, paths: &[String]) -> Result<Vec<String>> {
-        let asked = self.reviews.clone().under(paths, &self.files);
+        let asked = self.reviews.clone().under(&Asked::new(paths), &self.files);
         let spent = asked.records.iter().filter(|(_, state)| state.is_spent());
         self.delete(spent.map(|(record, _)| record).collect())
     }

@@ -12,7 +12,7 @@ use foldhash::HashSet;
 
 use crate::lang::{FileFacts, Span};
 use crate::project::File;
-use crate::source::{Tree, below};
+use crate::source::{Asked, Tree};
 use index::Index;
 pub(crate) use ledger::{Ledger, Signature};
 pub(crate) use record::Record;
@@ -118,11 +118,8 @@ impl Reviews {
     }
 
     /// Lists only the records of code that is, or was, under these paths.
-    pub(crate) fn under(mut self, paths: &[String], files: &[Code]) -> Reviews {
-        self.records.retain(|(record, state)| {
-            let path = state.path(record, files);
-            paths.iter().any(|asked| below(asked, path).is_some())
-        });
+    pub(crate) fn under(mut self, asked: &Asked, files: &[Code]) -> Reviews {
+        self.records.retain(|(record, state)| asked.holder(state.path(record, files)).is_some());
         self
     }
 

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::fingerprint::SCHEME;
+use crate::cache::Cache;
 use crate::error::hinted;
 use crate::output;
 use crate::source::{Entry, Target, Tree, below, decode, name_of};
@@ -109,7 +110,7 @@ pub(crate) fn load(target: &Target, tree: &Tree) -> Result<Vec<Record>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }
-    let on_disk = Tree::of_folder(&folder);
+    let on_disk = Tree::of_folder(&folder, &Cache::default());
     match on_disk.entry("").and_then(Entry::obstacle) {
         Some(obstacle) => Err(anyhow!("cannot read {FOLDER}: {obstacle}")),
         None => read_all(&on_disk, ""),

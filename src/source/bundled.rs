@@ -5,27 +5,26 @@
 
 use foldhash::HashMap;
 
+use super::path::upwards;
 use super::{Tree, decode, folder_of, name_of};
 
-/// The folders of bundled libraries. `headers` has the path and opening comments of each file.
-pub(crate) fn bundled_folders<'f>(
-    tree: &Tree,
-    headers: impl Iterator<Item = (&'f str, &'f str)>,
-) -> Vec<String> {
-    let licences = || tree.entries.iter().filter(|entry| is_licence(&entry.path));
+/// The folders of bundled libraries. `files` has the path and the copyright holder of each file.
+pub(crate) fn bundled_folders(tree: &Tree, files: &[(&str, Option<String>)]) -> Vec<String> {
+    let licences: Vec<_> = tree.entries.iter().filter(|entry| is_licence(&entry.path)).collect();
+    let licences = || licences.iter().copied();
     let mut folders: HashMap<&str, Holders> =
         licences().map(|entry| (folder_of(&entry.path), Holders::default())).collect();
     if folders.keys().all(|folder| folder.is_empty()) {
         return Vec::new();
     }
     let mut outside = Holders::default();
-    for (path, header) in headers {
-        let above = std::iter::successors(Some(folder_of(path)), |folder| Some(folder_of(folder)));
-        let outermost = above
-            .take_while(|folder| !folder.is_empty())
-            .filter(|it| folders.contains_key(it))
-            .last();
-        outermost.and_then(|folder| folders.get_mut(folder)).unwrap_or(&mut outside).add(header);
+    for (path, holder) in files {
+        let above = upwards(folder_of(path));
+        let outermost = above.filter(|it| !it.is_empty() && folders.contains_key(it)).last();
+        outermost
+            .and_then(|folder| folders.get_mut(folder))
+            .unwrap_or(&mut outside)
+            .add(holder.as_deref());
     }
     let at_root = licences().filter(|entry| folder_of(&entry.path).is_empty());
     let notices: Vec<_> = at_root
@@ -51,7 +50,7 @@ pub(crate) fn bundled_folders<'f>(
     foreign
 }
 
-pub(crate) fn is_licence(path: &str) -> bool {
+fn is_licence(path: &str) -> bool {
     let name = name_of(path);
     let (stem, extension) = name.split_once('.').unwrap_or((name, "txt"));
     let is_one_of =
@@ -61,16 +60,16 @@ pub(crate) fn is_licence(path: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Holders {
+struct Holders<'f> {
     files: usize,
-    by_name: HashMap<String, usize>,
+    by_name: HashMap<&'f str, usize>,
 }
 
-impl Holders {
-    fn add(&mut self, header: &str) {
+impl<'f> Holders<'f> {
+    fn add(&mut self, holder: Option<&'f str>) {
         self.files += 1;
-        if let Some(holder) = header.to_lowercase().lines().find_map(holder_in) {
-            *self.by_name.entry(holder.to_owned()).or_default() += 1;
+        if let Some(holder) = holder {
+            *self.by_name.entry(holder).or_default() += 1;
         }
     }
 
@@ -80,8 +79,13 @@ impl Holders {
 
     /// The one whom most files name.
     fn main(&self) -> Option<&str> {
-        self.by_name.keys().map(String::as_str).find(|holder| self.named(holder) * 2 > self.files)
+        self.by_name.keys().copied().find(|holder| self.named(holder) * 2 > self.files)
     }
+}
+
+/// Whom the comments that open a file name.
+pub(crate) fn copyright_holder(header: &str) -> Option<String> {
+    header.to_lowercase().lines().find_map(holder_in).map(str::to_owned)
 }
 
 /// The first word of the name after "copyright", in a line of lower case.

@@ -1,30 +1,31 @@
 //! Which files there are, their role and their text: from a work tree, a folder or a revision.
 
 mod bundled;
+mod disk;
+mod path;
 mod role;
 mod scope;
 mod skip;
 mod target;
 mod tree;
 
-pub(crate) use bundled::{bundled_folders, is_licence};
+use std::borrow::Cow;
+
+pub(crate) use bundled::{bundled_folders, copyright_holder};
+use path::slashed;
+pub(crate) use path::{Asked, below, folder_of, name_of};
 pub(crate) use role::Role;
 pub(crate) use scope::Scope;
 pub(crate) use skip::{MAX_FILE_BYTES, Skip, Skipped, unread_language};
 pub(crate) use target::Target;
-pub(crate) use tree::{Entry, Tree, decode};
+pub(crate) use tree::{Entry, Tree};
 
-/// The folder of a path from the root, which is "" for the root itself.
-pub(crate) fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-pub(crate) fn name_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
-}
-
-/// The rest of a path that lies in `folder`, or "" if it is `folder`.
-pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
-    let rest = path.strip_prefix(folder)?;
-    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+/// A file's text, with `\n` at the end of each line.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    match (text.contains('\r'), text.contains('\n')) {
+        (false, _) => text,
+        (true, true) => text.replace("\r\n", "\n").into(),
+        (true, false) => text.replace('\r', "\n").into(),
+    }
 }

@@ -21,6 +21,17 @@ pub(crate) enum Role {
 }
 
 impl Role {
+    /// The role that shows only in a file's content.
+    pub(crate) fn of_content(path: &str, facts: &FileFacts) -> Option<Role> {
+        if is_minified(facts) || is_bundle(path, facts) || says_generated(&facts.header) {
+            Some(Role::Generated)
+        } else if is_copied_script(path, &facts.header) {
+            Some(Role::Vendored)
+        } else {
+            is_translation(path, facts).then_some(Role::Translation)
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Role::Test => "test",
@@ -99,17 +110,6 @@ fn of_name(name: &str) -> Option<Role> {
         |patterns: &[&str]| patterns.iter().any(|pattern| fast_glob::glob_match(pattern, name));
     let test = matches(language.test_files).then_some(Role::Test);
     test.or_else(|| matches(language.generated_files).then_some(Role::Generated))
-}
-
-/// The role that shows only in a file's content.
-pub(super) fn of_content(path: &str, facts: &FileFacts) -> Option<Role> {
-    if is_minified(facts) || is_bundle(path, facts) || says_generated(&facts.header) {
-        Some(Role::Generated)
-    } else if is_copied_script(path, &facts.header) {
-        Some(Role::Vendored)
-    } else {
-        is_translation(path, facts).then_some(Role::Translation)
-    }
 }
 
 /// A browser library's banner, among a site's assets. A library's own sources lie elsewhere.
@@ -227,7 +227,7 @@ mod tests {
             ("a.js", &"if(a)b(c);".repeat(400), Some(Generated)),
         ] {
             let syntax = lang::Syntax::parse(lang::language_of(path).unwrap(), text).unwrap();
-            assert_eq!(of_content(path, &lang::facts(&syntax)), role, "{text}");
+            assert_eq!(Role::of_content(path, &lang::facts(&syntax)), role, "{text}");
         }
     }
 }

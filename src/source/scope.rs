@@ -5,7 +5,6 @@ use globset::{GlobBuilder, GlobSet};
 
 use super::{Role, Skip, below, role};
 use crate::config::Config;
-use crate::lang::FileFacts;
 
 #[derive(Default)]
 pub(crate) struct Scope {
@@ -30,12 +29,11 @@ impl Scope {
             return Some(Skip::Excluded);
         }
         // Pointing into a Java package must not turn the rest of its name into a role.
-        role::of_path(path)?;
+        let role = role::of_path(path)?;
+        if asked.is_empty() {
+            return self.skip_for(path, Some(role));
+        }
         self.skip_for(path, role::of_path(below(asked, path)?))
-    }
-
-    pub(crate) fn skip_by_content(&self, path: &str, facts: &FileFacts) -> Option<Skip> {
-        self.skip_for(path, role::of_content(path, facts))
     }
 
     pub(crate) fn skip_for(&self, path: &str, role: Option<Role>) -> Option<Skip> {

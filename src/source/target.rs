@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::tree::{Tree, slashed};
+use super::{Tree, slashed};
+use crate::cache::Cache;
 use crate::config::CONFIG_FILE;
 use crate::error::hinted;
 use crate::git::Repo;
@@ -76,14 +77,13 @@ impl Target {
         Ok(Target { root, repo, revision, asked })
     }
 
-    pub(crate) fn tree(&self) -> Result<Tree<'_>> {
-        let Some(repo) = &self.repo else { return Ok(Tree::of_folder(&self.root)) };
-        let Some(commit) = &self.revision else { return Tree::of_work_tree(repo, &self.asked) };
-        let tree = Tree::of_commit(repo, commit)?;
-        let holds = |asked: &str| {
-            tree.entries.iter().any(|entry| super::below(asked, &entry.path).is_some())
+    pub(crate) fn tree(&self, cache: &Cache) -> Result<Tree<'_>> {
+        let Some(repo) = &self.repo else { return Ok(Tree::of_folder(&self.root, cache)) };
+        let Some(commit) = &self.revision else {
+            return Tree::of_work_tree(repo, &self.asked, cache);
         };
-        match self.asked.iter().find(|asked| !asked.is_empty() && !holds(asked)) {
+        let tree = Tree::of_commit(repo, commit)?;
+        match self.asked.iter().find(|asked| !asked.is_empty() && !tree.holds(asked)) {
             Some(missing) => Err(hinted(
                 format!("commit {commit} has no '{missing}'"),
                 "list what it has with `git ls-tree -r --name-only`",

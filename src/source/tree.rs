@@ -1,20 +1,20 @@
 //! The files of a project at one moment, and their content.
 
-use std::borrow::Cow;
-use std::fs;
-use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
+use rayon::prelude::*;
 
-use super::{MAX_FILE_BYTES, Skip, folder_of};
-use crate::git::{Blob, Listed, Mode, Repo};
+use super::disk::{self, DiskFile};
+use super::{MAX_FILE_BYTES, Skip, slashed};
+use crate::cache::Cache;
+use crate::git::{self, Blob, Listed, Mode, Repo};
+use crate::lang;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Content {
-    /// A path from the root, which need not be UTF-8.
-    Disk(PathBuf),
+    Disk(DiskFile),
     Blob(String),
     None(Skip),
 }
@@ -31,12 +31,37 @@ pub(crate) struct Entry {
 impl Entry {
     /// The id of the content, where it is known without reading.
     pub(crate) fn blob(&self) -> Option<&str> {
-        if let Content::Blob(id) = &self.content { Some(id) } else { None }
+        match &self.content {
+            Content::Blob(id) => Some(id),
+            Content::Disk(file) => file.id.get().map(String::as_str),
+            Content::None(_) => None,
+        }
+    }
+
+    /// Works out the id of what was read from this entry. A file on disk keeps it.
+    pub(crate) fn identify(&self, content: &[u8]) -> String {
+        let id = git::blob_id(content);
+        if let Some(file) = self.on_disk() {
+            file.id.get_or_init(|| id.clone());
+        }
+        id
     }
 
     /// Why there is no content, as for a submodule or a folder that could not be listed.
     pub(crate) fn obstacle(&self) -> Option<&Skip> {
         if let Content::None(skip) = &self.content { Some(skip) } else { None }
+    }
+
+    fn on_disk(&self) -> Option<&DiskFile> {
+        if let Content::Disk(file) = &self.content { Some(file) } else { None }
+    }
+
+    fn found((path, obstacle): (PathBuf, Option<Skip>)) -> Entry {
+        Entry {
+            path: slashed(&path),
+            is_ignored: false,
+            content: obstacle.map_or_else(|| Content::Disk(DiskFile::at(path)), Content::None),
+        }
     }
 }
 
@@ -51,10 +76,10 @@ impl From<Listed> for Entry {
             (Mode::File, None) => {
                 let name: std::ffi::OsString =
                     std::os::unix::ffi::OsStringExt::from_vec(listed.path);
-                Content::Disk(name.into())
+                Content::Disk(DiskFile::at(name.into()))
             }
             #[cfg(not(unix))]
-            (Mode::File, None) => Content::Disk(path.clone().into()),
+            (Mode::File, None) => Content::Disk(DiskFile::at(path.clone().into())),
         };
         Entry { path, is_ignored: false, content }
     }
@@ -65,51 +90,107 @@ pub(crate) struct Tree<'r> {
     repo: Option<&'r Repo>,
     /// Sorted by path.
     pub(crate) entries: Vec<Entry>,
+    /// Keeps the ids of the files on disk, by their stamps.
+    cache: Cache,
+    recalled_ids: usize,
 }
 
 impl<'r> Tree<'r> {
-    fn new(root: &'r Path, repo: Option<&'r Repo>, mut entries: Vec<Entry>) -> Self {
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+    fn new(root: &'r Path, repo: Option<&'r Repo>, entries: Vec<Entry>) -> Self {
+        let mut tree = Tree { root, repo, entries, cache: Cache::default(), recalled_ids: 0 };
+        tree.sort();
+        tree
+    }
+
+    fn sort(&mut self) {
+        self.entries.sort_by(|a, b| a.path.cmp(&b.path));
         // A file in a merge conflict is listed once for each side.
-        entries.dedup();
-        Tree { root, repo, entries }
+        self.entries.dedup();
+    }
+
+    fn listed(repo: &'r Repo, files: Vec<Listed>) -> Self {
+        Tree::new(&repo.root, Some(repo), files.into_iter().map(Entry::from).collect())
     }
 
     pub(crate) fn of_commit(repo: &'r Repo, commit: &str) -> Result<Self> {
-        let entries = repo.commit_files(commit)?.into_iter().map(Entry::from).collect();
-        Ok(Tree::new(&repo.root, Some(repo), entries))
+        Ok(Tree::listed(repo, repo.commit_files(commit)?))
     }
 
     pub(crate) fn of_index(repo: &'r Repo) -> Result<Self> {
-        let entries = repo.index_files()?.into_iter().map(Entry::from).collect();
-        Ok(Tree::new(&repo.root, Some(repo), entries))
+        Ok(Tree::listed(repo, repo.index_files()?))
     }
 
     /// What a first commit is compared with.
     pub(crate) fn empty(repo: &'r Repo) -> Self {
-        Tree::new(&repo.root, Some(repo), Vec::new())
+        Tree::listed(repo, Vec::new())
     }
 
     /// The work tree as git sees it. A path that was asked for is in it even if git ignores it.
-    pub(crate) fn of_work_tree(repo: &'r Repo, asked: &[String]) -> Result<Self> {
-        let mut entries: Vec<_> = repo.work_tree_files()?.into_iter().map(Entry::from).collect();
-        drop_vanished(&repo.root, &mut entries);
-        for path in asked.iter().filter(|path| !path.is_empty()) {
-            if !entries.iter().any(|entry| super::below(path, &entry.path).is_some()) {
-                let found = walk(&repo.root, &repo.root.join(path));
-                entries.extend(found.map(|entry| Entry { is_ignored: true, ..entry }));
-            }
+    pub(crate) fn of_work_tree(repo: &'r Repo, asked: &[String], cache: &Cache) -> Result<Self> {
+        let mut tree = Tree::listed(repo, repo.work_tree_files()?);
+        // A tracked folder may have become a symlink, which is not followed.
+        let links = disk::linked_folders(tree.root, tree.entries.iter().filter_map(Entry::on_disk));
+        let is_behind_link = |file: &DiskFile| links.iter().any(|it| file.path.starts_with(it));
+        tree.entries.retain(|entry| !entry.on_disk().is_some_and(is_behind_link));
+        tree.look_at_disk(cache);
+
+        let ignored = asked.iter().filter(|path| !path.is_empty() && !tree.holds(path));
+        let found = ignored.flat_map(|path| disk::walk(&repo.root, &repo.root.join(path)));
+        let found: Vec<_> =
+            found.map(|it| Entry { is_ignored: true, ..Entry::found(it) }).collect();
+        if !found.is_empty() {
+            tree.entries.extend(found);
+            tree.sort();
         }
-        Ok(Tree::new(&repo.root, Some(repo), entries))
+        Ok(tree)
     }
 
-    pub(crate) fn of_folder(root: &'r Path) -> Self {
-        Tree::new(root, None, walk(root, root).collect())
+    pub(crate) fn of_folder(root: &'r Path, cache: &Cache) -> Self {
+        let mut tree = Tree::new(root, None, disk::walk(root, root).map(Entry::found).collect());
+        tree.look_at_disk(cache);
+        tree
+    }
+
+    /// Drops the source files that were deleted, and recalls the ids of those that are unchanged.
+    fn look_at_disk(&mut self, cache: &Cache) {
+        let ids: HashMap<u64, String> = cache.get(&["ids", &self.cache_key()]).unwrap_or_default();
+        let is_there = |entry: &mut Entry| match &mut entry.content {
+            Content::Disk(file) if lang::language_of(&entry.path).is_some() => {
+                let is_there = file.look(self.root);
+                if let Some(id) = file.stamp.and_then(|stamp| ids.get(&stamp)) {
+                    file.id = id.clone().into();
+                }
+                is_there
+            }
+            _ => true,
+        };
+        let there: Vec<_> = self.entries.par_iter_mut().map(is_there).collect();
+        let mut there = there.into_iter();
+        self.entries.retain(|_| there.next() == Some(true));
+        self.cache = cache.clone();
+        self.recalled_ids = self.stamped_ids().count();
+    }
+
+    fn stamped_ids(&self) -> impl Iterator<Item = (u64, &String)> {
+        let files = self.entries.iter().filter_map(Entry::on_disk);
+        files.filter_map(|file| file.stamp.zip(file.id.get()))
+    }
+
+    /// Tells this project's cache entries from another's.
+    pub(crate) fn cache_key(&self) -> String {
+        format!("{:?}", self.root)
     }
 
     pub(crate) fn entry(&self, path: &str) -> Option<&Entry> {
         let place = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path));
         place.ok().map(|place| &self.entries[place])
+    }
+
+    /// Whether it has a file at this path, or below it.
+    pub(crate) fn holds(&self, path: &str) -> bool {
+        let folder = format!("{path}/");
+        let first = self.entries.get(self.entries.partition_point(|entry| entry.path < folder));
+        self.entry(path).is_some() || first.is_some_and(|entry| entry.path.starts_with(&folder))
     }
 
     pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Skip> {
@@ -119,7 +200,7 @@ impl<'r> Tree<'r> {
     pub(crate) fn read_up_to(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>, Skip> {
         match (&entry.content, self.repo) {
             (Content::None(skip), _) => Err(skip.clone()),
-            (Content::Disk(path), _) => read_file(&self.root.join(path), limit),
+            (Content::Disk(file), _) => file.read(self.root, limit),
             (Content::Blob(id), repo) => match repo.map(|repo| repo.blob(id, limit)) {
                 Some(Ok(Blob::Found(content))) => Ok(content),
                 Some(Ok(Blob::TooLarge)) => Err(Skip::TooLarge),
@@ -130,64 +211,12 @@ impl<'r> Tree<'r> {
     }
 }
 
-/// Drops tracked files that were deleted, or whose folder has become a symlink.
-fn drop_vanished(root: &Path, entries: &mut Vec<Entry>) {
-    let mut is_real: HashMap<String, bool> = HashMap::default();
-    entries.retain(|entry| {
-        let Content::Disk(path) = &entry.content else { return true };
-        if crate::lang::language_of(&entry.path).is_none() {
-            return true;
+impl Drop for Tree<'_> {
+    /// Only now is it known which files the command has read.
+    fn drop(&mut self) {
+        if self.cache.is_on() && self.stamped_ids().count() > self.recalled_ids {
+            let ids: HashMap<_, _> = self.stamped_ids().collect();
+            self.cache.put(&["ids", &self.cache_key()], &ids);
         }
-        let path = root.join(path);
-        let is_link = |folder: &Path| folder.is_symlink();
-        let folders = || path.ancestors().skip(1).take_while(|folder| *folder != root);
-        *is_real.entry(folder_of(&entry.path).into()).or_insert_with(|| !folders().any(is_link))
-            && !fs::symlink_metadata(&path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
-    });
-}
-
-fn walk<'p>(root: &'p Path, start: &Path) -> impl Iterator<Item = Entry> + use<'p> {
-    let found = walkdir::WalkDir::new(start).into_iter();
-    found.filter_entry(|entry| entry.file_name() != ".git").filter_map(move |found| {
-        let (path, obstacle) = match &found {
-            Ok(entry) if entry.file_type().is_dir() => return None,
-            Ok(entry) => (entry.path(), entry.file_type().is_symlink().then_some(Skip::Symlink)),
-            Err(error) => (error.path()?, error.io_error().map(unreadable)),
-        };
-        let path = path.strip_prefix(root).ok()?;
-        let content = obstacle.map_or_else(|| Content::Disk(path.into()), Content::None);
-        Some(Entry { path: slashed(path), is_ignored: false, content })
-    })
-}
-
-pub(super) fn slashed(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}
-
-fn unreadable(error: &io::Error) -> Skip {
-    Skip::Unreadable(error.kind().to_string())
-}
-
-fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Skip> {
-    // Asked before opening, since opening a pipe would wait for ever.
-    let metadata = fs::symlink_metadata(path).map_err(|error| unreadable(&error))?;
-    if !metadata.is_file() {
-        return Err(if metadata.is_symlink() { Skip::Symlink } else { Skip::Special });
-    }
-    if metadata.len() > limit {
-        return Err(Skip::TooLarge);
-    }
-    let mut content = Vec::with_capacity(metadata.len() as usize);
-    let read = fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut content));
-    read.map(|_| content).map_err(|error| unreadable(&error))
-}
-
-/// A file's text, with `\n` at the end of each line.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    match (text.contains('\r'), text.contains('\n')) {
-        (false, _) => text,
-        (true, true) => text.replace("\r\n", "\n").into(),
-        (true, false) => text.replace('\r', "\n").into(),
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::support::{PLAIN_PHP, RISKY_PHP, Run, Scratch, column};
 
 /// The functions of `RISKY_PHP`'s kind, which can be moved.
-const HANDLERS: &str = r#"
+pub(crate) const HANDLERS: &str = r#"
 function upload($db) {
     $path = '../uploads/' . $_POST['folder'] . '/' . $_FILES['file']['name'];
     if (move_uploaded_file($_FILES['file']['tmp_name'], $path)) {
@@ -24,7 +24,7 @@ function download() {
 }
 "#;
 
-fn getters(count: usize) -> String {
+pub(crate) fn getters(count: usize) -> String {
     let getter =
         |n| format!("function side{n}($box) {{\n    return $box->side{n} + $box->margin;\n}}\n");
     (0..count).map(getter).collect()
@@ -91,6 +91,37 @@ fn a_small_edit_to_risky_code_is_listed_and_passes() {
     repo.write("admin/import.php", RISKY_PHP.replace("-4", "-5"));
     expect(&repo, "", 0, &[("admin/import.php", "touched")]);
     expect(&repo, "--fail-on touched", 1, &[("admin/import.php", "touched")]);
+}
+
+#[test]
+fn a_broad_change_to_risky_code_fails_though_no_risk_rises() {
+    let handlers = |table: &str| {
+        let numbered = |n| HANDLERS.replace("function ", &format!("function v{n}_"));
+        format!("<?php\n{}", (0..2).map(numbered).collect::<String>().replace("uploads", table))
+    };
+    let paths = ["admin/a.php", "admin/b.php", "other/c.php"];
+    let repo = shop();
+    paths.iter().for_each(|path| repo.write(path, handlers("uploads")));
+    repo.commit("Add");
+    let edit = |path| repo.write(path, handlers("upload"));
+    let concerns = |args| {
+        let results = &check(&repo, args).1["results"];
+        let mut found: Vec<_> =
+            column(results, "path").into_iter().zip(column(results, "concern")).collect();
+        found.sort();
+        found.into_iter().map(|(_, concern)| concern).collect::<Vec<_>>()
+    };
+
+    // Neither another folder nor harmless functions make it broad.
+    edit(paths[0]);
+    edit(paths[2]);
+    repo.write("admin/sides.php", format!("<?php\n{}", getters(30)));
+    assert_eq!(concerns("--breadth 8"), ["touched", "touched"]);
+    edit(paths[1]);
+    assert_eq!(concerns("--breadth 8"), ["added", "added", "touched"]);
+    assert_eq!(concerns("--breadth 9"), ["touched", "touched", "touched"]);
+    assert!(repo.run("check --breadth 8").stdout.contains("8 risky functions in this folder"));
+    assert_eq!(check(&repo, "--breadth 8 --threshold 100").0, 0);
 }
 
 #[test]
@@ -183,6 +214,21 @@ fn a_file_that_leaves_the_scope_is_judged_as_before() {
 }
 
 #[test]
+fn a_library_that_its_licence_gives_away_is_out_of_scope() {
+    let copied = format!("<?php\n// Copyright 2019 Mailworks\n{HANDLERS}");
+    let repo = shop();
+    repo.write("mail/LICENSE", "Copyright 2019 Mailworks");
+    repo.write("mail/send.php", &copied);
+    repo.commit("Copy");
+    repo.write("mail/send.php", format!("{copied}eval($_GET['code']);"));
+    repo.write("mail/new.php", format!("{copied}system($_GET['code']);"));
+    assert_eq!(column(&expect(&repo, "", 0, &[])["skipped"], "reason"), ["vendored"]);
+    expect(&repo, "mail/new.php", 1, &[("mail/new.php", "added")]);
+    repo.git(&["mv", "admin/import.php", "mail/import.php"]);
+    assert_eq!(column(&expect(&repo, "", 0, &[])["files"], "leaves_scope"), ["vendored"]);
+}
+
+#[test]
 fn code_that_enters_the_scope_is_new() {
     let repo = Scratch::repo(&[("tests/upload.php", RISKY_PHP)]);
     repo.git(&["mv", "tests/upload.php", "upload.php"]);
@@ -260,34 +306,6 @@ fn a_replay_agrees_with_the_gate() {
             .ok()
             .contains("1 (50.0%) would fail, 1 (50.0%) would be listed")
     );
-}
-
-#[test]
-fn the_cache_changes_nothing_when_shared_or_damaged() {
-    let repo = shop();
-    (0..40).for_each(|n| repo.write(format!("lib/{n}.php"), format!("<?php\n{}", getters(n))));
-    repo.commit("Grow");
-    repo.write("box.php", format!("{PLAIN_PHP}{HANDLERS}"));
-    let expected = check(&repo, "--no-cache");
-    let race = || {
-        std::thread::scope(|threads| {
-            (0..3).for_each(|_| drop(threads.spawn(|| assert_eq!(check(&repo, ""), expected))));
-        });
-    };
-    race();
-    let damages: [fn(&mut Vec<u8>); 3] =
-        [|it| it.truncate(it.len() / 2), |it| *it.last_mut().unwrap() ^= 1, Vec::clear];
-    for damage in damages {
-        let entries = walkdir::WalkDir::new(repo.outside("cache")).into_iter().flatten();
-        let files: Vec<_> = entries.filter(|entry| entry.file_type().is_file()).collect();
-        assert!(files.len() > 40);
-        for file in files {
-            let mut bytes = std::fs::read(file.path()).unwrap();
-            damage(&mut bytes);
-            std::fs::write(file.path(), bytes).unwrap();
-        }
-        race();
-    }
 }
 
 #[test]

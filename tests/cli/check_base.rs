@@ -179,3 +179,8 @@ fn no_program_that_the_repository_names_is_run() {
     let codes = ["", "--staged", "--replay 2"].map(|args| repo.run(&format!("check {args}")).code);
     assert_eq!((codes, mark.exists()), ([1, 0, 0], false));
 }
+
+#[test]
+fn a_range_is_refused_with_the_flags_that_say_it() {
+    shop().run("check --base main...topic").refused("--base main --head topic");
+}

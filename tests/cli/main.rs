@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails is a test that fails")]
 
 mod backtest;
+mod cache;
 mod check;
 mod check_base;
 mod evaluate;

@@ -23,7 +23,7 @@ fn roles_are_skipped_listed_and_can_be_brought_back() {
     let reasons = column(&scratch.json("scan")["skipped"], "reason");
     assert_eq!(
         reasons,
-        ["example", "test", "unsupported language: Ruby", "vendored", "translation"]
+        ["example", "test", "unsupported language: Ruby", "vendored", "unsupported language: XML"]
     );
     let text = scratch.run("scan").ok();
     assert!(text.contains(

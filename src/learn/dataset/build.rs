@@ -20,7 +20,7 @@ use crate::learn::advisories::{Advisories, Advisory};
 use crate::output;
 use crate::project::Project;
 use crate::project::history::{History, Log};
-use crate::source::{Scope, Tree};
+use crate::source::{Asked, Scope, Tree};
 
 /// Fixes further from a snapshot than this are about other code.
 const REACH: i64 = 5 * 365 * DAY;
@@ -167,8 +167,7 @@ impl Job<'_> {
         if given.is_none() && sources.count() > MAX_SOURCE_FILES {
             return Ok(None);
         }
-        let files =
-            Project::load(&tree, &Scope::default(), &[String::new()], &Cache::default()).files;
+        let files = Project::load(&tree, &Scope::default(), &Asked::all(), &Cache::default()).files;
         let time =
             log.entries.iter().find(|entry| entry.id == commit).map_or(0, |entry| entry.time);
         let history = History::at(log, &commit);
@@ -180,7 +179,7 @@ impl Job<'_> {
                 |given| given.name.clone(),
             ),
             fixes: near.filter_map(|fix| locator.locate(fix)).collect(),
-            histories: files.iter().map(|file| history.of(&file.path)).collect(),
+            histories: files.iter().map(|file| history.of(&file.path).clone()).collect(),
             given: given.map(|given| given.truth.clone()),
             commit,
             time,

@@ -2,7 +2,6 @@
 
 use std::borrow::Borrow;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,11 +14,9 @@ use crate::project::history::{FileHistory, History, Subjects};
 
 /// All that scoring needs to know of a project. With it, any version of any file can be scored
 /// without reading the others.
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Baseline {
+pub(super) struct Baseline {
     averages: Averages,
-    /// None without history.
-    histories: Option<HashMap<String, FileHistory>>,
+    history: Option<History>,
     pub(super) subjects: Subjects,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
@@ -27,9 +24,27 @@ pub(crate) struct Baseline {
     pub(super) files: u32,
 }
 
+/// What one file adds to a [`Baseline`].
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct Summary {
+    signals: Vec<f32>,
+    decisions: u32,
+    tokens: u32,
+}
+
+impl Summary {
+    pub(crate) fn of(facts: &FileFacts, reading: &Reading) -> Summary {
+        Summary {
+            signals: reading.signals().collect(),
+            decisions: facts.counts[Count::Decisions],
+            tokens: facts.counts[Count::Tokens],
+        }
+    }
+}
+
 pub(crate) struct Assessor<'m> {
     pub(crate) ranker: &'m Ranker,
-    pub(crate) baseline: Baseline,
+    pub(super) baseline: Baseline,
 }
 
 /// One file's standing.
@@ -41,42 +56,48 @@ pub(crate) struct Assessment<'a> {
 }
 
 impl<'m> Assessor<'m> {
+    /// `product` has the path and the summary of each product file.
+    pub(crate) fn new<'f>(
+        ranker: &'m Ranker,
+        product: impl Iterator<Item = (&'f str, &'f Summary)> + Clone,
+        history: Option<History>,
+    ) -> Self {
+        let history_of = |path| history.as_ref().map(|history| history.of(path));
+        let signals = product.clone().map(|(path, summary)| {
+            (path, Signals::of_read(summary.signals.iter().copied(), history_of(path)))
+        });
+        let scale = |count: fn(&Summary) -> u32| {
+            Scale::of(product.clone().map(|(_, summary)| count(summary) as f32).collect())
+        };
+        let baseline = Baseline {
+            averages: Averages::of(signals, &ranker.averages),
+            subjects: project_subjects(product.clone().filter_map(|(path, _)| history_of(path))),
+            decisions: scale(|summary| summary.decisions),
+            tokens: scale(|summary| summary.tokens),
+            files: product.count() as u32,
+            history,
+        };
+        Assessor { ranker, baseline }
+    }
+
     /// Surveys a project, and gives each file's reading, which `judge` turns into an assessment.
     pub(crate) fn survey<T: Borrow<FileFacts> + Sync>(
         ranker: &'m Ranker,
         files: &[File<T>],
-        history: Option<&History>,
+        history: Option<History>,
     ) -> (Self, Vec<Reading>) {
         let read = |file: &File<T>| {
-            ranker.readers.read(&ranker.vocabulary().encode(&file.path, file.facts.borrow()))
+            let reading = ranker.read(&file.path, file.facts.borrow());
+            (Summary::of(file.facts.borrow(), &reading), reading)
         };
-        let readings: Vec<_> = files.par_iter().map(read).collect();
-        let of_files = |history: &History| {
-            files.iter().map(|file| (file.path.clone(), history.of(&file.path))).collect()
-        };
-        let product = || files.iter().zip(&readings).filter(|(file, _)| file.is_product);
-        let scale = |count| {
-            Scale::of(product().map(|(file, _)| file.facts.borrow().counts[count] as f32).collect())
-        };
-        let mut baseline = Baseline {
-            averages: Averages::default(),
-            histories: history.map(of_files),
-            subjects: Subjects::default(),
-            decisions: scale(Count::Decisions),
-            tokens: scale(Count::Tokens),
-            files: product().count() as u32,
-        };
-        let signals = product().map(|(file, reading)| {
-            (&*file.path, Signals::of_file(reading, baseline.history(&file.path)))
-        });
-        baseline.averages = Averages::of(signals, &ranker.averages);
-        baseline.subjects =
-            project_subjects(product().filter_map(|(file, _)| baseline.history(&file.path)));
-        (Assessor { ranker, baseline }, readings)
+        let (summaries, readings): (Vec<_>, Vec<_>) = files.par_iter().map(read).unzip();
+        let product = files.iter().zip(&summaries).filter(|(file, _)| file.is_product);
+        let product = product.map(|(file, summary)| (&*file.path, summary));
+        (Assessor::new(ranker, product, history), readings)
     }
 
     pub(crate) fn judge_in_use(&self) -> &'m Judge {
-        match self.baseline.histories {
+        match self.baseline.history {
             Some(_) => &self.ranker.with_history,
             None => &self.ranker.code_only,
         }
@@ -88,7 +109,7 @@ impl<'m> Assessor<'m> {
 
     /// Scores these facts as if they stood at `path`.
     pub(crate) fn assess(&self, path: &str, facts: &FileFacts) -> Assessment<'m> {
-        self.judge(path, self.ranker.readers.read(&self.encode(path, facts)))
+        self.judge(path, self.ranker.read(path, facts))
     }
 
     pub(crate) fn judge(&self, path: &str, reading: Reading) -> Assessment<'m> {
@@ -100,7 +121,7 @@ impl<'m> Assessor<'m> {
 
 impl Baseline {
     pub(super) fn history(&self, path: &str) -> Option<&FileHistory> {
-        self.histories.as_ref()?.get(path)
+        Some(self.history.as_ref()?.of(path))
     }
 }
 

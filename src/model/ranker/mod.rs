@@ -11,10 +11,10 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::Scale;
-use crate::features::{Averages, Signals, Vocabulary};
-use crate::lang::Word;
+use crate::features::{Averages, Reading, Signals, Vocabulary};
+use crate::lang::{FileFacts, Word};
 use crate::metrics::Level;
-pub(crate) use assess::Assessor;
+pub(crate) use assess::{Assessor, Summary};
 pub(crate) use reader::{Reader, Readers};
 pub(crate) use reasons::{Explainer, Reason};
 pub(crate) use weakness::{Family, Guesser};
@@ -54,6 +54,10 @@ impl Judge {
 impl Ranker {
     pub(crate) fn vocabulary(&self) -> &Vocabulary {
         self.vocabulary.get_or_init(|| Vocabulary::new(&self.words))
+    }
+
+    pub(crate) fn read(&self, path: &str, facts: &FileFacts) -> Reading {
+        self.readers.read(&self.vocabulary().encode(path, facts))
     }
 
     /// Whether scoring can index it without going out of bounds, and every risk will be a number.

@@ -76,6 +76,7 @@ pub(crate) struct FileHistory {
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct History {
     files: HashMap<String, FileHistory>,
+    of_new_file: FileHistory,
 }
 
 impl History {
@@ -114,12 +115,12 @@ impl History {
         let finish = |(path, &id): (&String, &PathId)| {
             Some((path.clone(), tallies[id as usize].take()?.finish()))
         };
-        History { files: log.paths.iter().filter_map(finish).collect() }
+        History { files: log.paths.iter().filter_map(finish).collect(), ..History::default() }
     }
 
     /// A file that no commit has is new.
-    pub(crate) fn of(&self, path: &str) -> FileHistory {
-        self.files.get(path).cloned().unwrap_or_default()
+    pub(crate) fn of(&self, path: &str) -> &FileHistory {
+        self.files.get(path).unwrap_or(&self.of_new_file)
     }
 }
 

@@ -1,0 +1,151 @@
+//! Which of a tree's files make the project, and why each of the others is left out.
+
+use std::borrow::Borrow;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::load::{Extract, Wanted, load_and};
+use super::{File, Project};
+use crate::cache::Cache;
+use crate::lang::{self, FileFacts};
+use crate::source::{self, Asked, Entry, Role, Scope, Skip, Skipped, Tree};
+
+/// What a file's content says of its place in a project.
+#[derive(Clone, Deserialize, Serialize)]
+pub(crate) struct Marks {
+    role: Option<Role>,
+    copyright_holder: Option<String>,
+}
+
+impl Marks {
+    pub(crate) fn of(path: &str, facts: &FileFacts) -> Marks {
+        Marks {
+            role: Role::of_content(path, facts),
+            copyright_holder: source::copyright_holder(&facts.header),
+        }
+    }
+}
+
+/// How a file stands, going by its path alone.
+struct Standing {
+    is_product: bool,
+    /// None if no asked path holds it.
+    asked: Option<Result<(), Skip>>,
+}
+
+impl Standing {
+    fn of(entry: &Entry, scope: &Scope, asked: &Asked) -> Standing {
+        let in_whole = scope.skip_by_path(&entry.path, "");
+        let is_product = in_whole.is_none() && !entry.is_ignored;
+        let asked = asked.holder(&entry.path).map(|nearest| {
+            let skip = match in_whole {
+                Some(_) if !nearest.is_empty() => scope.skip_by_path(&entry.path, nearest),
+                _ => in_whole,
+            };
+            skip.map_or(Ok(()), Err)
+        });
+        Standing { is_product, asked }
+    }
+
+    fn is_asked(&self) -> bool {
+        self.asked == Some(Ok(()))
+    }
+}
+
+impl<T: Extract + Borrow<FileFacts>> Project<T> {
+    pub(crate) fn load(tree: &Tree, scope: &Scope, asked: &Asked, cache: &Cache) -> Self {
+        let with_marks = |path: &str, facts: T| {
+            let marks = Marks::of(path, facts.borrow());
+            (facts, marks)
+        };
+        Project::select(tree, scope, asked, |files| load_and(tree, files, cache, with_marks))
+    }
+}
+
+impl<T> Project<T> {
+    /// `read` gives one result for each file whose path does not rule it out.
+    pub(crate) fn select(
+        tree: &Tree,
+        scope: &Scope,
+        asked: &Asked,
+        read: impl FnOnce(&[Wanted]) -> Vec<Result<(T, Marks), Skip>>,
+    ) -> Self {
+        let mut project = Project { files: Vec::new(), skipped: Vec::new(), libraries: Vec::new() };
+        let stand = |entry: &Entry| {
+            Some((lang::language_of(&entry.path)?, Standing::of(entry, scope, asked)))
+        };
+        let by_path: Vec<_> = tree.entries.par_iter().map(stand).collect();
+        let (mut wanted, mut standings) = (Vec::new(), Vec::new());
+        for (entry, by_path) in tree.entries.iter().zip(by_path) {
+            let Some((language, standing)) = by_path else {
+                project.note_other(entry, scope, asked);
+                continue;
+            };
+            if let Some(Err(reason)) = &standing.asked {
+                project.skip(entry, reason.clone());
+            }
+            if standing.is_product || standing.is_asked() {
+                wanted.push((entry, language));
+                standings.push(standing);
+            }
+        }
+
+        let mut holders = Vec::new();
+        project.files.reserve(wanted.len());
+        for (((entry, _), standing), read) in wanted.iter().zip(standings).zip(read(&wanted)) {
+            let (path, is_asked) = (&entry.path, standing.is_asked());
+            // A file that was named is ranked whatever its content says.
+            let kept = read.and_then(|(facts, marks)| match scope.skip_for(path, marks.role) {
+                Some(reason) if !asked.names(path) => Err(reason),
+                skip => Ok((facts, marks, standing.is_product && skip.is_none())),
+            });
+            match kept {
+                Ok((facts, marks, is_product)) => {
+                    holders.extend(is_product.then_some((path.as_str(), marks.copyright_holder)));
+                    project.files.push(File { path: path.clone(), facts, is_product, is_asked });
+                }
+                Err(reason) if is_asked => project.skip(entry, reason),
+                Err(_) => {}
+            }
+        }
+        project.libraries = source::bundled_folders(tree, &holders);
+        project.set_aside_libraries(scope, asked);
+        project.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        project
+    }
+
+    /// One that was pointed into is still ranked.
+    fn set_aside_libraries(&mut self, scope: &Scope, asked: &Asked) {
+        self.files.retain_mut(|file| {
+            let holds = |library: &&String| source::below(library, &file.path).is_some();
+            let Some(library) = self.libraries.iter().find(holds) else { return true };
+            let Some(reason) = scope.skip_for(&file.path, Some(Role::Vendored)) else {
+                return true;
+            };
+            file.is_product = false;
+            let stays =
+                asked.holder(&file.path).and_then(|it| source::below(library, it)).is_some();
+            if file.is_asked && !stays {
+                self.skipped.push(Skipped { path: file.path.clone(), reason });
+            }
+            stays
+        });
+    }
+
+    /// Names what may hold code that is not ranked. Other files are not worth a mention.
+    fn note_other(&mut self, entry: &Entry, scope: &Scope, asked: &Asked) {
+        let may_be_folder =
+            |skip: &&Skip| **skip != Skip::Symlink || !source::name_of(&entry.path).contains('.');
+        let language = source::unread_language(&entry.path).map(|name| Skip::Language(name.into()));
+        if let Some(reason) = language.or_else(|| entry.obstacle().filter(may_be_folder).cloned())
+            && let Some(by_path) = Standing::of(entry, scope, asked).asked
+        {
+            self.skip(entry, by_path.err().unwrap_or(reason));
+        }
+    }
+
+    fn skip(&mut self, entry: &Entry, reason: Skip) {
+        self.skipped.push(Skipped { path: entry.path.clone(), reason });
+    }
+}

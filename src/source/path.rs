@@ -1,0 +1,61 @@
+//! Paths from a project's root, with `/` between their parts. The root itself is "".
+
+use std::path::Path;
+
+pub(super) fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub(crate) fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// The rest of a path that lies in `folder`, or "" if it is `folder`.
+pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The path, then each folder above it, ending with the root.
+pub(super) fn upwards(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| folder_of(path)))
+}
+
+/// The files and folders that a command is about. A hook can name thousands.
+pub(crate) struct Asked(Vec<String>);
+
+impl Asked {
+    pub(crate) fn new(paths: impl IntoIterator<Item = impl Into<String>>) -> Asked {
+        let mut paths: Vec<_> = paths.into_iter().map(Into::into).collect();
+        paths.sort_unstable();
+        Asked(paths)
+    }
+
+    pub(crate) fn all() -> Asked {
+        Asked::new([""])
+    }
+
+    pub(crate) fn names(&self, path: &str) -> bool {
+        self.0.binary_search_by(|named| named.as_str().cmp(path)).is_ok()
+    }
+
+    /// The nearest of them that holds this path.
+    pub(crate) fn holder<'p>(&self, path: &'p str) -> Option<&'p str> {
+        match &self.0[..] {
+            [only] => below(only, path).map(|_| &path[..only.len()]),
+            _ => upwards(path).find(|part| self.names(part)),
+        }
+    }
+}
+
+#[test]
+fn the_nearest_asked_path_holds_a_file() {
+    let paths = ["web/admin/a.php", "web/a.php", "website/a.php"];
+    let holders = |asked: &[&str]| paths.map(|path| Asked::new(asked.to_vec()).holder(path));
+    assert_eq!(holders(&["web"]), [Some("web"), Some("web"), None]);
+    assert_eq!(holders(&["web/admin", ""]), [Some("web/admin"), Some(""), Some("")]);
+}
