@@ -1,14 +1,16 @@
-"""Measures the gate on past changes, each project with the model that left it out.
+"""Measures the gate on past changes, with a model that saw none of the projects.
 
-    python3 benches/gate.py PROJECTS --clones DIR --advisories fixes.csv --folds DIR
+    python3 benches/gate.py PROJECTS --clones DIR --advisories fixes.csv --model FILE
 
-PROJECTS has one OWNER/NAME a line. The clones are DIR/OWNER+NAME or DIR/OWNER+NAME/repo, and
-`riskrank train --fold-models` writes the folds. docs/gate.md gives the method.
+PROJECTS has one OWNER/NAME a line. The clones are DIR/OWNER+NAME or DIR/OWNER+NAME/repo.
+docs/gate.md gives the method.
 """
 
 import argparse
 import csv
 import json
+import math
+import random
 import re
 import subprocess
 import sys
@@ -24,7 +26,10 @@ WINDOW_LENGTH = 50
 MAX_FIXES = 20
 # A larger change that an advisory cites is a release or a merge, and not the fix alone.
 MAX_FIX_FILES = 10
+FACTOR = 1.25
 FACTORS = (1.05, 1.1, 1.15, 1.2, 1.25, 1.3, 1.4, 1.5, 2.0)
+BREADTHS = (20, 15, 12, 10, 9, 8, 7, 6, 5)
+RESAMPLES = 1000
 NOT_CODE = re.compile(r"\s*($|//|/\*|\*|#|import\b|[{}()\[\];,\s]+$)")
 
 Json = dict[str, Any]
@@ -45,10 +50,11 @@ class Change:
     def is_flagged(self) -> bool:
         return self.stops() or any(file["concern"] for file in self.files)
 
-    def stops_at(self, factor: float) -> bool:
+    def stops_at(self, factor: float, breadth: float) -> bool:
         high = (file for file in self.files if file["concern"] and file["tier_is_high"])
         return self.verdict == "error" or any(
-            file["factor"] is None or file["factor"] >= factor for file in high
+            file["factor"] is None or file["factor"] >= factor or file["breadth"] >= breadth
+            for file in high
         )
 
     def size(self) -> int:
@@ -170,20 +176,42 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     print()
 
 
-def report(samples: list[Sample], sweep: bool) -> None:
-    pool = Sample(
+def pooled(samples: list[Sample]) -> Sample:
+    return Sample(
         "all",
         [change for sample in samples for change in sample.ordinary],
         [change for sample in samples for change in sample.fixes],
         [change for sample in samples for change in sample.introducers],
     )
+
+
+def lead_interval(samples: list[Sample], rule: Rule) -> str:
+    """Points of introducers over the largest diffs: 95% of resamplings of the projects."""
+    chance = random.Random(0)
+    pools = (pooled(chance.choices(samples, k=len(samples))) for _ in range(RESAMPLES))
+    leads = sorted(
+        share(pool.introducers, rule) - share(pool.introducers, largest(pool, rule, Change.size))
+        for pool in pools
+    )
+    return f"{leads[RESAMPLES // 40]:+.1f} to {leads[-RESAMPLES // 40]:+.1f}"
+
+
+def report(samples: list[Sample], sweep: bool) -> None:
+    pool = pooled(samples)
     rules: dict[str, Rule] = {
         "Fails": Change.stops,
         "Fails or is listed": Change.is_flagged,
+        "Fails without breadth": partial(Change.stops_at, factor=FACTOR, breadth=math.inf),
     }
     if sweep:
         for factor in FACTORS:
-            rules[f"Fails at factor {factor}"] = partial(Change.stops_at, factor=factor)
+            rules[f"Factor {factor} alone"] = partial(
+                Change.stops_at, factor=factor, breadth=math.inf
+            )
+        for breadth in BREADTHS:
+            rules[f"With breadth {breadth}"] = partial(
+                Change.stops_at, factor=FACTOR, breadth=breadth
+            )
     header = [
         "",
         "Ordinary changes",
@@ -210,6 +238,7 @@ def report(samples: list[Sample], sweep: bool) -> None:
     print_table(["Fails in", "Ordinary changes", "Security fixes", "Introducers"], rows)
     with_code = [change for change in pool.ordinary if change.files or change.stops()]
     print(f"Of the ordinary changes to source files, {counted(with_code, Change.stops)} fail.")
+    print(f"The lead over the largest diffs is {lead_interval(samples, Change.stops)} points.")
     print(f"Not judged: {counted(pool.ordinary, lambda change: change.verdict == 'error')}.")
 
 
@@ -223,21 +252,19 @@ def main() -> None:
     parser.add_argument("projects", type=Path)
     parser.add_argument("--clones", type=Path, required=True)
     parser.add_argument("--advisories", type=Path, required=True)
-    parser.add_argument("--folds", type=Path, required=True)
+    parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--program", default="target/release/riskrank")
     parser.add_argument("--blames", type=Path, help="a folder that keeps blame's answers")
-    parser.add_argument("--sweep", action="store_true", help="also show other factors")
+    parser.add_argument("--sweep", action="store_true", help="also show other factors and breadths")
     parser.add_argument("--save", type=Path, help="write every verdict to this JSON file")
     args = parser.parse_args()
-    folds = {row["repo"].lower(): row["fold"] for row in read_table(args.folds / "folds.csv")}
     advisories = read_table(args.advisories)
     if args.blames:
         args.blames.mkdir(parents=True, exist_ok=True)
 
     def measure(name: str) -> Sample:
         clone = args.clones / name.replace("/", "+")
-        model = args.folds / f"without-fold-{folds[name.lower()]}.model"
-        command = [args.program, "check", "--model", str(model)]
+        command = [args.program, "check", "--model", str(args.model)]
         project = Project(name, clone / "repo" if (clone / "repo").is_dir() else clone, command)
         cited = {row["commit"] for row in advisories if row["repo"].lower() == name.lower()}
         return project.sample(sorted(cited), args.blames)

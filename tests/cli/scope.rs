@@ -27,7 +27,7 @@ fn roles_are_skipped_listed_and_can_be_brought_back() {
     );
     let text = scratch.run("scan").ok();
     assert!(text.contains(
-        "Skipped: 1 example, 1 test, 1 translation, 1 vendored.\nIn languages that riskrank does not read: 1 Ruby."
+        "Skipped: 1 example, 1 test, 1 vendored.\nIn languages that riskrank does not read: 1 Ruby, 1 XML."
     ));
     check(&scratch, "--include-roles test", &["app.php", "legacy/old.php", "tests/app.php"]);
     check(&scratch, "--include vendor/x --exclude legacy", &["app.php", "vendor/x/x.php"]);
