@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Joins the source files of several clones into one repository, to time riskrank at scale. Its
-# last commit changes five files. With EVERY=10 it takes every tenth file.
+# last commit changes five Java files. With EVERY=10 it takes every tenth file.
 #
 #   benches/monorepo.sh NEW_FOLDER CLONE...
 set -euo pipefail
@@ -23,7 +23,7 @@ done
 joined commit --quiet --message Join
 joined checkout-index --all --index
 
-joined ls-files '*/src/main/*.java' ':!*docs*' | awk 'NR % 20 == 0 && NR <= 100' | while read -r path; do
+joined ls-files '*.java' ':!*[Tt]est*' ':!*docs*' | awk 'NR <= 5' | while read -r path; do
   echo 'class Added { int twice(int x) { return 2 * x; } }' >>"$folder/$path"
 done
 joined commit --quiet --all --message Change

@@ -97,7 +97,13 @@ pub(super) fn run(mut flags: Flags, global: &Global) -> Result<Outcome> {
     flags.accept = flags.accept.or_else(|| change::variable("RISKRANK_ACCEPT"));
     let has_reason = flags.accept.as_ref().is_none_or(|reason| !reason.trim().is_empty());
     ensure!(has_reason, "--accept needs a reason, such as who reviewed the change");
-    let mut target = Target::find(&flags.paths, None)?;
+    let mut target = Target::find(&flags.paths, None).map_err(|error| match &flags.paths[..] {
+        [path] if !path.exists() => hinted(
+            error.to_string(),
+            format!("to compare with a revision, give --base {}", path.display()),
+        ),
+        _ => error,
+    })?;
     if flags.paths.is_empty() {
         // As with a commit, the current folder does not narrow the change.
         target.asked = vec![String::new()];
