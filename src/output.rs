@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
@@ -12,35 +12,51 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, 
 
 use crate::escape;
 
+pub(crate) type Sink<'s> = BufWriter<&'s mut dyn Write>;
+
 /// Writes a result to a file, or else to stdout. Colour stays only on a terminal that wants it.
 pub(crate) fn emit(file: Option<&Path>, result: &[u8]) -> Result<()> {
-    stop_clock();
-    let coloured = memchr::memchr(0x1b, result).is_some();
-    if let Some(file) = file {
-        return match coloured {
-            true => replace_file(file, &anstream::adapter::strip_bytes(result).into_vec()),
-            false => replace_file(file, result),
-        };
+    match (memchr::memchr(0x1b, result), file) {
+        (None, _) => stream(file, |sink| sink.write_all(result)),
+        (Some(_), Some(_)) => emit(file, &anstream::adapter::strip_bytes(result).into_vec()),
+        (Some(_), None) => print(&mut anstream::stdout(), |sink| sink.write_all(result)),
     }
-    let mut stdout: Box<dyn Write> =
-        if coloured { Box::new(anstream::stdout()) } else { Box::new(io::stdout()) };
-    match stdout.write_all(result).and_then(|()| stdout.flush()) {
+}
+
+/// The same for a result without colour that is too large to hold, and is written as it is made.
+pub(crate) fn stream(
+    file: Option<&Path>,
+    write: impl FnOnce(&mut Sink) -> io::Result<()>,
+) -> Result<()> {
+    let Some(file) = file else { return print(&mut io::stdout(), write) };
+    replace(file, write).with_context(|| format!("cannot write '{}'", file.display()))
+}
+
+fn print(stdout: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<()> {
+    stop_clock();
+    match buffered(stdout, write) {
         // A reader that has seen enough, such as `head`, changes no exit status.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
 }
 
-/// Replaces a file whole or not at all.
-pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
-    try_replace(path, content).with_context(|| format!("cannot write '{}'", path.display()))
+fn buffered(to: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
+    let mut sink = BufWriter::with_capacity(1 << 16, to);
+    write(&mut sink).and_then(|()| sink.flush())
 }
 
-fn try_replace(path: &Path, content: &[u8]) -> io::Result<()> {
+/// Replaces a file whole or not at all.
+pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    stream(Some(path), |sink| sink.write_all(content))
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|found| !found.is_file()) || path.starts_with("/dev") {
         // A device or a pipe is written to; a rename would take its place.
-        return fs::OpenOptions::new().append(true).open(path)?.write_all(content);
+        stop_clock();
+        return buffered(&mut fs::OpenOptions::new().append(true).open(path)?, write);
     }
     let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new()
@@ -49,7 +65,7 @@ fn try_replace(path: &Path, content: &[u8]) -> io::Result<()> {
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    draft.write_all(content)?;
+    buffered(&mut draft, write)?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;
     Ok(())

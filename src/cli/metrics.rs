@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::error::hinted;
 use crate::metrics::{self, Level, Measured, Metrics};
 use crate::project::Project;
-use crate::report::metrics::{Format, render};
+use crate::report::metrics::Format;
 use crate::source::{self, Asked, Role, Scope, Target};
 use crate::{lang, output};
 
@@ -58,8 +58,10 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
         ));
     }
     let metrics = Metrics::of(&project.files);
-    let table = render(format, flags.level, &metrics.rows(flags.level), &project.skipped)?;
-    flags.output.emit(&table)?;
+    let rows = metrics.rows(flags.level);
+    output::stream(flags.output.file(), |sink| {
+        format.write(flags.level, &rows, &project.skipped, sink)
+    })?;
     // Freeing it piece by piece would only delay the exit.
     std::mem::forget(metrics);
     std::mem::forget(project);

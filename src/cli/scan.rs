@@ -85,7 +85,7 @@ fn scan<T: Borrow<FileFacts> + Sync>(
             .collect(),
         skipped: &project.skipped,
     };
-    flags.output.emit(&format.render(&report)?)?;
+    format.emit(&report, flags.output.file())?;
 
     let mut unread = project.skipped.iter().filter(|skipped| skipped.reason.is_failure());
     // The other formats have a place for these.

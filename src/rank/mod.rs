@@ -72,12 +72,12 @@ pub(crate) struct Candidate {
 pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
     assessor: &Assessor,
     files: &[File<T>],
-    readings: Vec<Reading>,
+    readings: &[Reading],
     level: Level,
     order: Order,
 ) -> Vec<Candidate> {
     let judge = assessor.judge_in_use();
-    let of_file = |(place, (file, reading)): (usize, (&File<T>, Reading))| {
+    let of_file = |(place, (file, reading)): (usize, (&File<T>, &Reading))| {
         let (path, facts) = (&file.path, file.facts.borrow());
         let whole = |span, counts: &Counts, risk| {
             let lines = counts[Count::CodeLines];
@@ -88,7 +88,7 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
             Level::File => vec![whole(
                 Span { start: 1, end: facts.lines },
                 &facts.counts,
-                assessor.judge(path, reading).risk(),
+                assessor.judge(path, reading.clone()).risk(),
             )],
             Level::Class => (facts.classes.iter().zip(facts.of_classes()))
                 .map(|(class, own)| {
@@ -97,7 +97,7 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
                 .collect(),
             Level::Function => (facts
                 .ranked_units()
-                .zip(assessor.judge(path, reading).unit_risks()))
+                .zip(assessor.judge(path, reading.clone()).unit_risks()))
             .map(|((_, unit), risk)| {
                 let (lines, is_function) = (unit.span.lines(), unit.kind == UnitKind::Function);
                 (unit.span, lines, risk, order.unit_key(risk, lines, is_function))

@@ -35,7 +35,7 @@ impl Scorer<'_> {
     ) -> Result<Vec<Candidate>> {
         match self {
             Scorer::Ranker(assessor, readings) => {
-                Ok(super::rank(assessor, files, readings.clone(), level, order))
+                Ok(super::rank(assessor, files, readings, level, order))
             }
             Scorer::Metrics(scores) => scores.rank(files, level, order),
         }

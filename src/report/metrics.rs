@@ -1,14 +1,13 @@
 //! The table of `metrics`, as CSV or JSON.
 
-use std::fmt::Write;
+use std::io;
 
-use anyhow::Result;
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::csv::{csv_text, write_csv};
 use super::wire::{SCHEMA, WireSkipped};
-use crate::escape;
-use crate::metrics::{Column, Level, Row, Value};
+use crate::metrics::{Column, Level, Row};
+use crate::output::Sink;
 use crate::source::Skipped;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -17,46 +16,30 @@ pub(crate) enum Format {
     Json,
 }
 
-pub(crate) fn render(
-    format: Format,
-    level: Level,
-    rows: &[Row],
-    skipped: &[Skipped],
-) -> Result<Vec<u8>> {
-    let columns = Column::all(level);
-    match format {
-        Format::Csv => csv(&columns, rows),
-        Format::Json => json(level, &columns, rows, skipped),
-    }
-}
-
-fn csv(columns: &[&Column], rows: &[Row]) -> Result<Vec<u8>> {
-    let mut header = csv::Writer::from_writer(Vec::new());
-    header.write_record(columns.iter().map(|column| column.name))?;
-    let records = |rows: &[Row]| {
-        let (mut writer, mut cell) = (csv::Writer::from_writer(Vec::new()), String::new());
-        for row in rows {
-            for column in columns {
-                writer.write_field(csv_text(column.value(row), &mut cell)?)?;
+impl Format {
+    pub(crate) fn write(
+        self,
+        level: Level,
+        rows: &[Row],
+        skipped: &[Skipped],
+        sink: &mut Sink,
+    ) -> io::Result<()> {
+        let columns = &Column::all(level);
+        match self {
+            Format::Csv => {
+                write_csv(sink, columns.iter().map(|it| it.name), rows, |table, row, cell| {
+                    columns
+                        .iter()
+                        .try_for_each(|it| table.write_field(csv_text(it.value(row), cell)))
+                })
             }
-            writer.write_record(None::<&str>)?;
+            Format::Json => {
+                let results = rows.iter().map(|row| Cells { columns, row }).collect();
+                let skipped = skipped.iter().map(WireSkipped::from).collect();
+                super::write_json(sink, &Document { schema: SCHEMA, level, results, skipped })
+            }
         }
-        Ok(writer.into_inner()?)
-    };
-    let mut parts = rows.par_chunks(1024).map(records).collect::<Result<Vec<_>>>()?;
-    parts.insert(0, header.into_inner()?);
-    Ok(parts.concat())
-}
-
-/// Puts a value in `cell` as CSV shows it.
-pub(super) fn csv_text<'c>(value: Option<Value>, cell: &'c mut String) -> Result<&'c str> {
-    cell.clear();
-    match value {
-        Some(Value::Text(text)) => *cell = escape::csv_cell(text),
-        Some(value) => write!(cell, "{value}")?,
-        None => {}
     }
-    Ok(cell)
 }
 
 /// A row as an object, with its keys in the order of the columns.
@@ -77,15 +60,4 @@ struct Document<'a> {
     level: Level,
     results: Vec<Cells<'a>>,
     skipped: Vec<WireSkipped<'a>>,
-}
-
-fn json(
-    level: Level,
-    columns: &[&'static Column],
-    rows: &[Row],
-    skipped: &[Skipped],
-) -> Result<Vec<u8>> {
-    let results = rows.iter().map(|row| Cells { columns, row }).collect();
-    let skipped = skipped.iter().map(WireSkipped::from).collect();
-    super::json(&Document { schema: SCHEMA, level, results, skipped })
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod backtest;
 pub(crate) mod check;
+mod csv;
 pub(crate) mod evaluation;
 pub(crate) mod explanation;
 mod finding;
@@ -16,9 +17,18 @@ mod table;
 pub(crate) mod validation;
 mod wire;
 
+use std::io::{self, Write};
+
+use serde::Serialize;
+
 /// Indented, with a line end.
-fn json(value: &impl serde::Serialize) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec_pretty(value)?;
-    bytes.push(b'\n');
+fn write_json(mut sink: impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut sink, value)?;
+    sink.write_all(b"\n")
+}
+
+fn json(value: &impl Serialize) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    write_json(&mut bytes, value)?;
     Ok(bytes)
 }

@@ -1,10 +1,12 @@
 //! A ranking as CSV.
 
-use anyhow::Result;
+use std::io;
 
 use super::Report;
 use crate::escape::csv_cell;
-use crate::report::metrics::csv_text;
+use crate::output::Sink;
+use crate::rank::Ranked;
+use crate::report::csv::{csv_text, write_csv};
 use crate::report::phrases;
 
 const HEADER: [&str; 13] = [
@@ -23,12 +25,10 @@ const HEADER: [&str; 13] = [
     "syntax_error",
 ];
 
-pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
-    let mut table = csv::Writer::from_writer(Vec::new());
+pub(super) fn write(report: &Report, sink: &mut Sink) -> io::Result<()> {
     let metrics = &report.metrics.columns;
-    table.write_record(HEADER.into_iter().chain(metrics.iter().map(|column| column.name)))?;
-    let mut cell = String::new();
-    for result in report.results {
+    let header = HEADER.into_iter().chain(metrics.iter().map(|column| column.name));
+    write_csv(sink, header, report.results, |table, result: &Ranked, cell| {
         let candidate = &result.candidate;
         let fields = [
             result.rank.to_string(),
@@ -47,10 +47,7 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         ];
         fields.iter().try_for_each(|field| table.write_field(field))?;
         let row = report.metrics.cells(result).map(|cells| cells.row);
-        for column in metrics {
-            table.write_field(csv_text(row.and_then(|row| column.value(row)), &mut cell)?)?;
-        }
-        table.write_record(None::<&str>)?;
-    }
-    Ok(table.into_inner()?)
+        let mut values = metrics.iter().map(|column| column.value(row?));
+        values.try_for_each(|value| table.write_field(csv_text(value, cell)))
+    })
 }

@@ -1,11 +1,13 @@
 //! A ranking as JSON.
 
-use anyhow::Result;
-use serde::Serialize;
+use std::io;
+
+use serde::{Serialize, Serializer};
 
 use super::Report;
 use super::audit::WireAudit;
 use crate::metrics::Level;
+use crate::output::Sink;
 use crate::rank::Order;
 use crate::report::wire::{SCHEMA, WireModel, WireResult, WireSkipped};
 
@@ -17,23 +19,28 @@ struct Document<'r> {
     order: Order,
     #[serde(flatten)]
     audit: Option<WireAudit>,
-    results: Vec<WireResult<'r>>,
+    #[serde(serialize_with = "one_by_one")]
+    results: &'r Report<'r>,
     skipped: Vec<WireSkipped<'r>>,
 }
 
-pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
-    let measured = |result| {
+fn one_by_one<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(report.results.iter().map(|result| {
         let mut wire = WireResult::from(result);
         wire.metrics = report.metrics.cells(result);
         wire
-    };
-    crate::report::json(&Document {
+    }))
+}
+
+pub(super) fn write(report: &Report, sink: &mut Sink) -> io::Result<()> {
+    let document = Document {
         schema: SCHEMA,
         model: WireModel { id: report.model, history: report.used_history },
         level: report.level,
         order: report.order,
         audit: report.audited.map(|audited| audited.wire()),
-        results: report.results.iter().map(measured).collect(),
+        results: report,
         skipped: report.skipped.iter().map(WireSkipped::from).collect(),
-    })
+    };
+    crate::report::write_json(sink, &document)
 }

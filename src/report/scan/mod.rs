@@ -11,11 +11,13 @@ mod tally;
 mod text;
 mod totals;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use crate::metrics::Level;
 use crate::model::Tier;
-
+use crate::output;
 use crate::rank::{Candidate, Order, Ranked};
 use crate::source::Skipped;
 pub(crate) use audit::Audited;
@@ -63,25 +65,27 @@ impl Format {
         }
     }
 
-    pub(crate) fn render(self, report: &Report) -> Result<Vec<u8>> {
+    /// To the file, or else to stdout.
+    pub(crate) fn emit(self, report: &Report, file: Option<&Path>) -> Result<()> {
         if let Some(audited @ Audited { by: Some(grouping), .. }) = report.audited
             && self.lists_totals()
         {
-            return totals::render(self, report, audited, *grouping);
+            return output::emit(file, &totals::render(self, report, audited, *grouping)?);
         }
-        match self {
-            Format::Text => Ok(text::render(report)?.into_bytes()),
-            Format::Json => json::render(report),
-            Format::Csv => csv::render(report),
-            Format::Markdown => Ok(markdown::render(report).into_bytes()),
+        let rendered = match self {
+            Format::Text => text::render(report)?.into_bytes(),
+            Format::Json => return output::stream(file, |sink| json::write(report, sink)),
+            Format::Csv => return output::stream(file, |sink| csv::write(report, sink)),
+            Format::Markdown => markdown::render(report).into_bytes(),
             Format::Sarif => super::sarif::render(
                 &[findings::rule(report.level)],
                 &findings::of(report),
                 report.skipped,
-            ),
-            Format::Gitlab => super::gitlab::render(&findings::of(report)),
-            Format::Html => html::render(report),
-        }
+            )?,
+            Format::Gitlab => super::gitlab::render(&findings::of(report))?,
+            Format::Html => html::render(report)?,
+        };
+        output::emit(file, &rendered)
     }
 }
 
