@@ -9,7 +9,6 @@ docs/gate.md gives the method.
 import argparse
 import csv
 import json
-import math
 import random
 import re
 import subprocess
@@ -26,9 +25,7 @@ WINDOW_LENGTH = 50
 MAX_FIXES = 20
 # A larger change that an advisory cites is a release or a merge, and not the fix alone.
 MAX_FIX_FILES = 10
-FACTOR = 1.25
 FACTORS = (1.05, 1.1, 1.15, 1.2, 1.25, 1.3, 1.4, 1.5, 2.0)
-BREADTHS = (20, 15, 12, 10, 9, 8, 7, 6, 5)
 RESAMPLES = 1000
 NOT_CODE = re.compile(r"\s*($|//|/\*|\*|#|import\b|[{}()\[\];,\s]+$)")
 
@@ -50,11 +47,10 @@ class Change:
     def is_flagged(self) -> bool:
         return self.stops() or any(file["concern"] for file in self.files)
 
-    def stops_at(self, factor: float, breadth: float) -> bool:
+    def stops_at(self, factor: float) -> bool:
         high = (file for file in self.files if file["concern"] and file["tier_is_high"])
         return self.verdict == "error" or any(
-            file["factor"] is None or file["factor"] >= factor or file["breadth"] >= breadth
-            for file in high
+            file["factor"] is None or file["factor"] >= factor for file in high
         )
 
     def size(self) -> int:
@@ -201,17 +197,10 @@ def report(samples: list[Sample], sweep: bool) -> None:
     rules: dict[str, Rule] = {
         "Fails": Change.stops,
         "Fails or is listed": Change.is_flagged,
-        "Fails without breadth": partial(Change.stops_at, factor=FACTOR, breadth=math.inf),
     }
     if sweep:
         for factor in FACTORS:
-            rules[f"Factor {factor} alone"] = partial(
-                Change.stops_at, factor=factor, breadth=math.inf
-            )
-        for breadth in BREADTHS:
-            rules[f"With breadth {breadth}"] = partial(
-                Change.stops_at, factor=FACTOR, breadth=breadth
-            )
+            rules[f"Fails at factor {factor}"] = partial(Change.stops_at, factor=factor)
     header = [
         "",
         "Ordinary changes",
@@ -255,7 +244,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True)
     parser.add_argument("--program", default="target/release/riskrank")
     parser.add_argument("--blames", type=Path, help="a folder that keeps blame's answers")
-    parser.add_argument("--sweep", action="store_true", help="also show other factors and breadths")
+    parser.add_argument("--sweep", action="store_true", help="also show other factors")
     parser.add_argument("--save", type=Path, help="write every verdict to this JSON file")
     args = parser.parse_args()
     advisories = read_table(args.advisories)

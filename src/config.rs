@@ -1,7 +1,6 @@
 //! `riskrank.toml`, and the organisation's settings that it refines.
 
 use std::fs;
-use std::num::NonZeroU32;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -22,14 +21,12 @@ pub(crate) struct Config {
     /// The score from which the gate calls a file high-risk.
     pub(crate) threshold: Option<Threshold>,
     pub(crate) factor: Option<Factor>,
-    /// How many risky functions a change must write in one folder for the gate to call that added.
-    pub(crate) breadth: Option<NonZeroU32>,
     pub(crate) fail_on: Option<FailOn>,
     /// The score over which `scan` fails.
     pub(crate) fail_above: Option<Threshold>,
     pub(crate) model: Option<ModelPath>,
     /// The reading speed that turns a budget in hours into lines.
-    pub(crate) lines_per_hour: Option<NonZeroU32>,
+    pub(crate) lines_per_hour: Option<std::num::NonZeroU32>,
 }
 
 /// A score that a user gave.
@@ -75,7 +72,7 @@ impl std::str::FromStr for Factor {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FailOn {
-    /// A new high-risk file, a clear rise in the risk of one, or a broad change to one
+    /// A new high-risk file, or a clear rise in the risk of one
     Added,
     /// Any change to high-risk code
     Touched,
@@ -138,7 +135,6 @@ impl Config {
             include_roles: [self.include_roles, inner.include_roles].concat(),
             threshold: inner.threshold.or(self.threshold),
             factor: inner.factor.or(self.factor),
-            breadth: inner.breadth.or(self.breadth),
             fail_on: inner.fail_on.or(self.fail_on),
             fail_above: inner.fail_above.or(self.fail_above),
             model: inner.model.or(self.model),

@@ -1,6 +1,5 @@
 //! `riskrank check`
 
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -42,9 +41,6 @@ pub(super) struct Flags {
     /// How many times its earlier risk a high-risk file must have to count as added risk
     #[arg(long, value_name = "TIMES")]
     factor: Option<Factor>,
-    /// How many risky functions a change must write in one folder to count as added risk
-    #[arg(long, value_name = "N")]
-    breadth: Option<NonZeroU32>,
     /// Pass a change that has been reviewed; its findings stay in the report [env: RISKRANK_ACCEPT]
     #[arg(long, value_name = "REASON")]
     accept: Option<String>,
@@ -77,7 +73,6 @@ impl Flags {
         Rule {
             threshold: self.threshold.or(config.threshold).map_or(Rule::THRESHOLD, |it| it.0),
             factor: self.factor.or(config.factor).map_or(Rule::FACTOR, |it| it.0),
-            breadth: self.breadth.or(config.breadth).map_or(Rule::BREADTH, u32::from),
             fail_on: self.fail_on.or(config.fail_on).unwrap_or(FailOn::Added),
             lists_unchanged: false,
         }

@@ -74,7 +74,7 @@ impl<'m> MetricsJudge<'m> {
             } else {
                 before.map(|before| (after - before).min(HEAVIEST))
             };
-            Risks { before, after, rise, risky_units: 0 }
+            Risks { before, after, rise }
         };
         super::judge_with(change, weigh, |risk| self.head.scores.model.score(risk))
     }

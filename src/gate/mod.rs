@@ -14,7 +14,7 @@ use crate::lang::{Count, FileFacts, Flow, Hunk, Span};
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::model::ranker::Assessor;
-use crate::source::{Skip, Skipped, folder_of};
+use crate::source::{Skip, Skipped};
 pub(crate) use by_metrics::MetricsJudge;
 pub(crate) use describe::{Flagged, describe};
 use origins::Origin;
@@ -77,7 +77,6 @@ pub(crate) struct Change {
 pub(crate) struct Rule {
     pub(crate) threshold: f64,
     pub(crate) factor: f64,
-    pub(crate) breadth: u32,
     pub(crate) fail_on: FailOn,
     /// Whether a high-risk file is listed even if its code is as it was.
     pub(crate) lists_unchanged: bool,
@@ -85,19 +84,12 @@ pub(crate) struct Rule {
 
 impl Rule {
     pub(crate) const THRESHOLD: f64 = Tier::HIGH_FROM;
-    /// This and the breadth are chosen by `benches/gate.py`.
+    /// Chosen by `benches/gate.py`.
     pub(crate) const FACTOR: f64 = 1.25;
-    pub(crate) const BREADTH: u32 = 8;
-
-    /// New code can replace risky code, or lie spread over files, without raising any one's risk.
-    pub(crate) fn is_broad(&self, file: &Judged) -> bool {
-        file.breadth >= self.breadth
-    }
 
     pub(crate) fn concern(&self, file: &Judged) -> Option<Concern> {
         let is_high = |score: f64| score >= self.threshold;
-        let has_risen = file.factor.is_none_or(|factor| factor >= self.factor);
-        if is_high(file.score) && (has_risen || self.is_broad(file)) {
+        if is_high(file.score) && file.factor.is_none_or(|factor| factor >= self.factor) {
             return Some(Concern::Added);
         }
         let is_or_was_high = is_high(file.score) || file.score_before.is_some_and(is_high);
@@ -150,8 +142,6 @@ pub(crate) struct Judged<'c> {
     pub(crate) score_before: Option<f64>,
     /// How many times its earlier risk the code has. None if all of it is new.
     pub(crate) factor: Option<f64>,
-    /// How many risky functions the change writes in the file's folder; 0 if none is in the file.
-    pub(crate) breadth: u32,
     /// Whether more than its name, layout and comments changed.
     pub(crate) is_touched: bool,
     pub(crate) new_flows: Vec<Flow>,
@@ -181,7 +171,6 @@ fn judge_with<'c>(
             score_before: risks.before.map(score),
             // Rounded, so that the figure that is shown is the one that was judged.
             factor: risks.rise.map(|rise| (libm::exp(rise.into()) * 100.0).round() / 100.0),
-            breadth: risks.risky_units,
             is_touched: !file.before.as_ref().is_some_and(is_same),
             new_flows: new_flows(file, &origins),
             origins,
@@ -189,21 +178,8 @@ fn judge_with<'c>(
     };
     let traced = change.files.par_iter().zip(origins::trace(change));
     let mut judged: Vec<_> = traced.filter(|(file, _)| file.is_asked).map(judge_file).collect();
-    pool_breadth(&mut judged);
     judged.sort_by(|a, b| b.score.total_cmp(&a.score));
     judged
-}
-
-/// Turns each file's own count into its folder's. A wider sum would let unrelated code alter a
-/// verdict.
-fn pool_breadth(files: &mut [Judged]) {
-    let mut by_folder = foldhash::HashMap::<&str, u32>::default();
-    for judged in &*files {
-        *by_folder.entry(folder_of(&judged.file.path)).or_default() += judged.breadth;
-    }
-    for judged in files.iter_mut().filter(|judged| judged.breadth > 0) {
-        judged.breadth = by_folder[folder_of(&judged.file.path)];
-    }
 }
 
 /// The flows that start or end on a changed line, if the file has more of them than it had.

@@ -5,8 +5,6 @@ use foldhash::HashMap;
 use super::ChangedFile;
 use super::origins::{Origin, Part};
 use crate::lang::{Count, FileFacts, Unit, UnitKind};
-use crate::metrics::Level;
-use crate::model::Tier;
 use crate::model::ranker::Assessor;
 
 pub(super) struct Risks {
@@ -14,8 +12,6 @@ pub(super) struct Risks {
     pub(super) after: f32,
     /// What new and edited code adds. None if the base had nothing of the file.
     pub(super) rise: Option<f32>,
-    /// How many of the new and edited units are above the low tier.
-    pub(super) risky_units: u32,
 }
 
 pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin]) -> Risks {
@@ -23,21 +19,14 @@ pub(super) fn weigh(assessor: &Assessor, file: &ChangedFile, origins: &[Origin])
     let whole = assessor.assess(file.scored_path(), &file.facts);
     let before = file.before.as_ref().map(|before| risk(&before.facts));
     if adds_no_code(file, origins) {
-        return Risks { before, after: whole.risk(), rise: Some(0.0), risky_units: 0 };
+        return Risks { before, after: whole.risk(), rise: Some(0.0) };
     }
 
-    let unit_risks = whole.unit_risks();
-    let is_risky =
-        |risk| Tier::of(assessor.judge_in_use().score(Level::Function, risk)) != Tier::Low;
-    let units = file.facts.ranked_units().zip(&unit_risks);
-    let risky_units =
-        units.filter(|&((place, _), &risk)| origins[place].is_written() && is_risky(risk)).count();
-
-    let unpadded = without_padding(&file.facts, origins, unit_risks);
+    let unpadded = without_padding(&file.facts, origins, whole.unit_risks());
     let after = unpadded.map(|facts| risk(&facts)).fold(whole.risk(), f32::max);
     let start = has_past(file, origins).then(|| risk(&without_edits(&file.facts, origins)));
     let start = start.into_iter().chain(before).reduce(f32::max);
-    Risks { before, after, rise: start.map(|start| after - start), risky_units: risky_units as u32 }
+    Risks { before, after, rise: start.map(|start| after - start) }
 }
 
 /// All its code was in the base, or the change only takes some away.

@@ -82,5 +82,4 @@ fn each_setting_in_the_config_can_be_switched_on_and_shows_its_default() {
         (config.threshold.unwrap().0, config.factor.unwrap().0, config.lines_per_hour.unwrap()),
         (Rule::THRESHOLD, Rule::FACTOR, crate::plan::LINES_PER_HOUR)
     );
-    assert_eq!(config.breadth.unwrap().get(), Rule::BREADTH);
 }

@@ -94,37 +94,6 @@ fn a_small_edit_to_risky_code_is_listed_and_passes() {
 }
 
 #[test]
-fn a_broad_change_to_risky_code_fails_though_no_risk_rises() {
-    let handlers = |table: &str| {
-        let numbered = |n| HANDLERS.replace("function ", &format!("function v{n}_"));
-        format!("<?php\n{}", (0..2).map(numbered).collect::<String>().replace("uploads", table))
-    };
-    let paths = ["admin/a.php", "admin/b.php", "other/c.php"];
-    let repo = shop();
-    paths.iter().for_each(|path| repo.write(path, handlers("uploads")));
-    repo.commit("Add");
-    let edit = |path| repo.write(path, handlers("upload"));
-    let concerns = |args| {
-        let results = &check(&repo, args).1["results"];
-        let mut found: Vec<_> =
-            column(results, "path").into_iter().zip(column(results, "concern")).collect();
-        found.sort();
-        found.into_iter().map(|(_, concern)| concern).collect::<Vec<_>>()
-    };
-
-    // Neither another folder nor harmless functions make it broad.
-    edit(paths[0]);
-    edit(paths[2]);
-    repo.write("admin/sides.php", format!("<?php\n{}", getters(30)));
-    assert_eq!(concerns("--breadth 8"), ["touched", "touched"]);
-    edit(paths[1]);
-    assert_eq!(concerns("--breadth 8"), ["added", "added", "touched"]);
-    assert_eq!(concerns("--breadth 9"), ["touched", "touched", "touched"]);
-    assert!(repo.run("check --breadth 8").stdout.contains("8 risky functions in this folder"));
-    assert_eq!(check(&repo, "--breadth 8 --threshold 100").0, 0);
-}
-
-#[test]
 fn names_layout_and_comments_are_no_change() {
     let repo = shop();
     repo.git(&["mv", "admin/import.php", "upload_exec.php"]);

@@ -12,9 +12,8 @@ pub(super) static RULES: [&Rule; 2] = [
         id: "riskrank/added",
         name: "NewHighRiskCode",
         summary: "The change brings new high-risk code",
-        description: "The file is new, clearly riskier than it was or part of a broad change, and \
-            resembles code that later needed a security fix in other projects. \
-            It is a place to read, not a detected flaw.",
+        description: "The file is new or clearly riskier than it was, and resembles code that later \
+            needed a security fix in other projects. It is a place to read, not a detected flaw.",
         help: "Have the changed lines read for security. Then mend them, or accept the change. \
             `riskrank explain FILE` shows every reason with its source lines.",
     },

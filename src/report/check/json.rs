@@ -36,15 +36,14 @@ pub(super) struct WireSettings<'r> {
     model: WireModel<'r>,
     threshold: f64,
     factor: f64,
-    breadth: u32,
     fail_on: FailOn,
 }
 
 impl<'r> WireSettings<'r> {
     pub(super) fn new(model: &'r str, rule: &Rule) -> Self {
-        let Rule { threshold, factor, breadth, fail_on, .. } = *rule;
+        let Rule { threshold, factor, fail_on, .. } = *rule;
         let model = WireModel { id: model, history: false };
-        WireSettings { schema: SCHEMA, model, threshold, factor, breadth, fail_on }
+        WireSettings { schema: SCHEMA, model, threshold, factor, fail_on }
     }
 }
 
@@ -57,7 +56,6 @@ pub(super) struct WireFile {
     pub(super) score: f64,
     score_before: Option<f64>,
     factor: Option<f64>,
-    breadth: u32,
     code_changed: bool,
     lines_added: usize,
     lines_removed: usize,
@@ -77,7 +75,6 @@ impl WireFile {
             score: judged.score,
             score_before: judged.score_before,
             factor: judged.factor,
-            breadth: judged.breadth,
             code_changed: judged.is_touched,
             lines_added: file.lines_added(),
             lines_removed: file.lines_removed(),

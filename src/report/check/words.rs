@@ -71,12 +71,7 @@ pub(super) fn details(report: &Report, flagged: &Flagged) -> Vec<(&'static str, 
         1 => span.start.to_string(),
         _ => format!("{}-{}", span.start, span.end),
     });
-    let breadth = report.rule.is_broad(flagged.judged).then(|| {
-        let written = counted(flagged.judged.breadth as usize, "risky function");
-        format!("the change writes or edits {written} in this folder")
-    });
     let mut details = vec![
-        ("breadth", breadth.unwrap_or_default()),
         ("was", file.previous_path().unwrap_or("").into()),
         ("changed", some_of(functions)),
         ("lines", some_of(lines)),
