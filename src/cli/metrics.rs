@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::output_flags::OutputFlags;
-use super::{Global, Outcome};
+use super::{Global, Outcome, until_exit};
 use crate::config::Config;
 use crate::error::hinted;
 use crate::metrics::{self, Level, Measured, Metrics};
@@ -46,8 +46,12 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let scope = Scope::new(&Config { include_roles: Role::value_variants().into(), ..config })?;
     tree.entries.retain(|entry| source::below(&target.asked[0], &entry.path).is_some());
 
-    let project =
-        Project::<Measured<false>>::load(&tree, &scope, &Asked::new(&target.asked), &cache);
+    let project = until_exit(Project::<Measured<false>>::load(
+        &tree,
+        &scope,
+        &Asked::new(&target.asked),
+        &cache,
+    ));
     for skipped in project.skipped.iter().filter(|skipped| skipped.reason.is_failure()) {
         output::notice(format!("left out {}: {}", skipped.path, skipped.reason));
     }
@@ -57,13 +61,10 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
             format!("riskrank reads {}", lang::language_names().join(", ")),
         ));
     }
-    let metrics = Metrics::of(&project.files);
+    let metrics = until_exit(Metrics::of(&project.files));
     let rows = metrics.rows(flags.level);
     output::stream(flags.output.file(), |sink| {
         format.write(flags.level, &rows, &project.skipped, sink)
     })?;
-    // Freeing it piece by piece would only delay the exit.
-    std::mem::forget(metrics);
-    std::mem::forget(project);
     Ok(Outcome::Passed)
 }

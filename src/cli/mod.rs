@@ -17,6 +17,7 @@ mod table_flags;
 mod train;
 
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -80,6 +81,11 @@ enum Command {
 enum Outcome {
     Passed,
     Failed,
+}
+
+/// Freeing a whole project piece by piece would only delay the exit.
+fn until_exit<T>(large: T) -> ManuallyDrop<T> {
+    ManuallyDrop::new(large)
 }
 
 fn dispatch(cli: Cli) -> Result<Outcome> {

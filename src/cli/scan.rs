@@ -9,7 +9,7 @@ use clap::Args;
 use super::output_flags::OutputFlags;
 use super::planning::PlanFlags;
 use super::scanning::{Scored, ScoringFlags, Setup};
-use super::{Global, Outcome};
+use super::{Global, Outcome, until_exit};
 use crate::config::Threshold;
 use crate::error::hinted;
 use crate::lang::FileFacts;
@@ -49,10 +49,12 @@ pub(super) fn run(flags: Flags, global: &Global) -> Result<Outcome> {
     let target = Target::find(&flags.paths, flags.scoring.rev.as_deref())?;
     let setup = Setup::new(&target, &flags.scoring, global)?;
     if flags.level != Level::Class {
-        return scan(&flags, format, &setup, &setup.score()?, &ClassMetrics::default());
+        let scored = until_exit(setup.score()?);
+        return scan(&flags, format, &setup, &scored, &ClassMetrics::default());
     }
-    let scored = setup.score_measured()?;
-    scan(&flags, format, &setup, &scored, &ClassMetrics::of(&Metrics::of(&scored.project.files)))
+    let scored = until_exit(setup.score_measured()?);
+    let metrics = until_exit(Metrics::of(&scored.project.files));
+    scan(&flags, format, &setup, &scored, &ClassMetrics::of(&metrics))
 }
 
 fn scan<T: Borrow<FileFacts> + Sync>(

@@ -25,8 +25,10 @@ impl Source {
         let syntax = language_of(path).and_then(|language| Syntax::parse(language, &text).ok());
         let (mut tokens, mut done) = (Vec::new(), 0);
         let length = |part: &str| part.encode_utf16().count();
-        for node in syntax.iter().flat_map(|syntax| syntax.root().subtree()) {
-            if let Some(class) = class_of(node.kind()).filter(|_| node.is_leaf())
+        let mut classes = foldhash::HashMap::default();
+        let nodes = syntax.iter().flat_map(|syntax| syntax.root().subtree());
+        for node in nodes.filter(|node| node.is_leaf()) {
+            if let Some(class) = *classes.entry(node.kind()).or_insert_with_key(|it| class_of(it))
                 && let Some(gap) = text.get(done..node.start() as usize)
             {
                 tokens.extend([length(gap), length(node.text()), class as usize]);
