@@ -28,6 +28,7 @@ impl Cache {
     /// The user's cache. The scanned tree could forge entries, so a folder inside it is not used.
     pub(crate) fn open(scanned: Option<&Path>) -> Cache {
         let chosen = std::env::var_os("RISKRANK_CACHE_DIR").filter(|folder| !folder.is_empty());
+        let is_chosen = chosen.is_some();
         let folder =
             chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("riskrank")));
         let is_outside = |folder: &PathBuf| {
@@ -35,7 +36,11 @@ impl Cache {
             !existing.zip(scanned).is_some_and(|(folder, scanned)| folder.starts_with(scanned))
         };
         let folder = folder.and_then(|folder| std::path::absolute(folder).ok());
-        Cache { folder: folder.filter(is_outside) }
+        let folder = folder.filter(is_outside);
+        if is_chosen && folder.is_none() {
+            crate::output::notice("RISKRANK_CACHE_DIR is inside the project, and so is not used");
+        }
+        Cache { folder }
     }
 
     pub(crate) fn is_on(&self) -> bool {

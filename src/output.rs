@@ -16,7 +16,7 @@ pub(crate) type Sink<'s> = BufWriter<&'s mut dyn Write>;
 
 /// Writes a result to a file, or else to stdout. Colour stays only on a terminal that wants it.
 pub(crate) fn emit(file: Option<&Path>, result: &[u8]) -> Result<()> {
-    match (memchr::memchr(0x1b, result), file) {
+    match (memchr::memchr(0x1b, result), file.filter(|file| !is_stdout(file))) {
         (None, _) => stream(file, |sink| sink.write_all(result)),
         (Some(_), Some(_)) => emit(file, &anstream::adapter::strip_bytes(result).into_vec()),
         (Some(_), None) => print(&mut anstream::stdout(), |sink| sink.write_all(result)),
@@ -28,8 +28,19 @@ pub(crate) fn stream(
     file: Option<&Path>,
     write: impl FnOnce(&mut Sink) -> io::Result<()>,
 ) -> Result<()> {
-    let Some(file) = file else { return print(&mut io::stdout(), write) };
+    let Some(file) = file.filter(|file| !is_stdout(file)) else {
+        return print(&mut io::stdout(), write);
+    };
     replace(file, write).with_context(|| format!("cannot write '{}'", file.display()))
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// Whether it is a device or a pipe, which is written to: a rename would take its place.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    is_stdout(path) || path.starts_with("/dev") || fs::metadata(path).is_ok_and(|it| !it.is_file())
 }
 
 fn print(stdout: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<()> {
@@ -52,9 +63,7 @@ pub(crate) fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
 }
 
 fn replace(path: &Path, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|found| !found.is_file()) || path.starts_with("/dev") {
-        // A device or a pipe is written to; a rename would take its place.
+    if is_stream(path) {
         stop_clock();
         return buffered(&mut fs::OpenOptions::new().append(true).open(path)?, write);
     }
@@ -62,7 +71,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::
     let mut draft = tempfile::Builder::new()
         .prefix(".riskrank-")
         .make_in(folder, |draft| fs::File::create_new(draft))?;
-    if let Some(existing) = existing {
+    if let Ok(existing) = fs::metadata(path) {
         draft.as_file().set_permissions(existing.permissions())?;
     }
     buffered(&mut draft, write)?;

@@ -16,12 +16,18 @@ use crate::source::{self, Entry, Role, Skip, Skipped, Tree, decode};
 struct Side<'t> {
     entry: &'t Entry,
     facts: Result<FileFacts, Skip>,
-    /// Why its path or its content puts it out of scope.
+    /// Why its path, its content or its library puts it out of scope.
     out_of_scope: Option<Skip>,
 }
 
 impl Reader<'_> {
-    pub(crate) fn change<'t>(&self, base: &'t Tree, head: &'t Tree) -> Change {
+    /// `libraries` gives the base's. It is called only if there may be something to judge.
+    pub(super) fn change<'t>(
+        &self,
+        base: &'t Tree,
+        head: &'t Tree,
+        libraries: impl FnOnce() -> Result<Vec<String>>,
+    ) -> Result<Change> {
         let in_scope = |entry| self.wanted(entry).filter(|_| self.skip_by_path(entry).is_none());
         let (gone, kept, added) = side_by_side(base, head);
         let gone: Vec<_> = gone.into_iter().filter_map(in_scope).collect();
@@ -35,12 +41,14 @@ impl Reader<'_> {
         let (originals, edited): (Vec<_>, Vec<_>) = kept.into_par_iter().filter_map(edit).unzip();
 
         let mut change = Change::default();
-        let mut pairs: Vec<_> = (self.sides(base, &originals).into_iter())
-            .map(Some)
-            .zip(self.sides(head, &edited))
-            .collect();
         let added = self.added(added, &gone, &mut change);
-        pairs.extend(pair_renames(self.sides(base, &gone), self.sides(head, &added), &mut change));
+        let may_judge = edited.iter().chain(&added).any(|(entry, _)| self.is_asked(entry));
+        let old_libraries = if may_judge { libraries()? } else { Vec::new() };
+        let new_libraries = source::carried_over(&old_libraries, base, head);
+        let old = |files| self.sides(base, files, &old_libraries);
+        let new = |files| self.sides(head, files, &new_libraries);
+        let mut pairs: Vec<_> = old(&originals).into_iter().map(Some).zip(new(&edited)).collect();
+        pairs.extend(pair_renames(old(&gone), new(&added), &mut change));
 
         let sorted = pairs.into_par_iter().map(|(old, new)| self.sort_out(base, head, old, new));
         for outcome in sorted.collect::<Vec<_>>().into_iter().flatten() {
@@ -55,7 +63,7 @@ impl Reader<'_> {
             list.retain(|skipped| self.selection.paths.holder(&skipped.path).is_some());
             list.sort_by(|a, b| a.path.cmp(&b.path));
         }
-        change
+        Ok(change)
     }
 
     /// The new files to parse. Those that need no parsing to be left out are listed.
@@ -104,14 +112,17 @@ impl Reader<'_> {
         self.scope.skip_by_path(&entry.path, self.role_root(&entry.path))
     }
 
-    fn sides<'t>(&self, tree: &Tree, files: &[Wanted<'t>]) -> Vec<Side<'t>> {
+    fn sides<'t>(&self, tree: &Tree, files: &[Wanted<'t>], libraries: &[String]) -> Vec<Side<'t>> {
         let side = |(&(entry, _), facts): (&Wanted<'t>, Result<FileFacts, Skip>)| {
             let by_content = || {
                 self.scope
                     .skip_for(&entry.path, Role::of_content(&entry.path, facts.as_ref().ok()?))
             };
             let by_name = self.wanted(entry).is_none().then(|| Skip::Language("unknown".into()));
-            let out_of_scope = self.skip_by_path(entry).or(by_name).or_else(by_content);
+            let in_library =
+                self.scope.skip_in(libraries, &entry.path, self.role_root(&entry.path));
+            let out_of_scope =
+                self.skip_by_path(entry).or(by_name).or_else(by_content).or(in_library);
             Side { entry, facts, out_of_scope }
         };
         files.iter().zip(load(tree, files, self.cache)).map(side).collect()
@@ -150,7 +161,8 @@ impl Reader<'_> {
                 )));
             }
         };
-        let before = old.and_then(Side::version);
+        // Code that comes into scope is new to the gate.
+        let before = old.filter(Side::is_judged).and_then(Side::version);
         if is_mostly_unparsed(&facts)
             && !before.as_ref().is_some_and(|before| is_mostly_unparsed(&before.facts))
         {
@@ -187,6 +199,7 @@ impl Side<'_> {
 }
 
 /// The entries that only the base has, the pairs of one path, and those that only the head has.
+/// A file that has become a symlink is gone, perhaps to where the link points.
 fn side_by_side<'t>(
     base: &'t Tree,
     head: &'t Tree,
@@ -196,6 +209,10 @@ fn side_by_side<'t>(
     for new in &head.entries {
         gone.extend(std::iter::from_fn(|| olds.next_if(|old| old.path < new.path)));
         match olds.next_if(|old| old.path == new.path) {
+            Some(old) if old.obstacle().is_none() && new.obstacle() == Some(&Skip::Symlink) => {
+                gone.push(old);
+                added.push(new);
+            }
             Some(old) => kept.push((old, new)),
             None => added.push(new),
         }

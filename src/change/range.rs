@@ -144,10 +144,13 @@ impl Finder<'_> {
             let hint = format!("name its ends: --base {from} --head {to}");
             return Err(hinted(format!("cannot compare with '{revision}': it is a range"), hint));
         }
-        let depth = if self.repo.is_shallow()? { " --depth=1" } else { "" };
+        let is_shallow = self.repo.is_shallow()?;
+        let depth = if is_shallow { " --depth=1" } else { "" };
+        let is_relative = revision.contains(['~', '^']);
         let is_id = revision.len() >= 40 && revision.bytes().all(|it| it.is_ascii_hexdigit());
         let hint = match revision.strip_prefix("origin/") {
-            _ if revision.contains(['~', '^']) => "git fetch --unshallow origin".into(),
+            _ if is_relative && is_shallow => "git fetch --unshallow origin".into(),
+            _ if is_relative => "see which commits there are with `git log`".into(),
             _ if is_id => format!("git fetch{depth} origin {revision}"),
             Some(branch) => format!("git fetch{depth} origin {branch}:refs/remotes/{revision}"),
             None => format!("git fetch{depth} origin {revision}:{revision}"),

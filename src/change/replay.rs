@@ -37,27 +37,22 @@ impl Reader<'_> {
         let mut base = base_tree(self.repo, start.map(String::as_str))?;
 
         let progress = output::progress("replaying", commits.len());
-        let mut surveyor = None;
+        let mut surveyor = Surveyor::new(self, model, &base);
         for commit in commits.iter().rev() {
             let head = Tree::of_commit(self.repo, &commit.id)?;
-            let mut change = self.change(&base, &head);
-            let files = match &model.kind {
-                _ if change.files.is_empty() => Vec::new(),
-                Kind::Ranker(ranker) => {
-                    let start = || Surveyor::new(self, ranker, &model.id, &base);
-                    let assessor =
-                        surveyor.get_or_insert_with(start).assessor(&base, &mut change)?;
-                    gate::judge(&assessor, &change)
-                }
-                Kind::Table(table) => {
+            let (mut change, assessor) = surveyor.change(&base, &head)?;
+            let files = match (assessor, &model.kind) {
+                (Some(assessor), _) => gate::judge(&assessor, &change),
+                (_, Kind::Table(table)) if !change.files.is_empty() => {
                     self.metrics_judge(table, [&base, &head], &mut change)?.judge(&change)
                 }
+                _ => Vec::new(),
             };
             each(Replayed { commit, files: &files, unreadable: &change.unreadable });
             base = head;
             progress.inc(1);
         }
-        surveyor.into_iter().for_each(Surveyor::finish);
+        surveyor.finish();
         Ok(())
     }
 }

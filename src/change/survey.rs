@@ -14,9 +14,10 @@ use crate::lang::FileFacts;
 use crate::metrics::Measured;
 use crate::model::ranker::{Assessor, Ranker, Summary};
 use crate::model::table::MetricsModel;
+use crate::model::{Kind, Model};
 use crate::project::load::{Wanted, load_and};
 use crate::project::{Marks, Project};
-use crate::source::{self, Asked, Entry, Role, Skip, Skipped, Tree};
+use crate::source::{self, Asked, Entry, Skip, Skipped, Tree};
 
 #[derive(Clone, Deserialize, Serialize)]
 struct Known {
@@ -24,66 +25,86 @@ struct Known {
     marks: Marks,
 }
 
+/// Reads changes, each with what the model needs to know of its base.
 pub(crate) struct Surveyor<'s> {
     reader: &'s Reader<'s>,
-    ranker: &'s Ranker,
-    cache_key: [String; 2],
-    /// The files of the last survey, by [`identity`].
-    known: HashMap<u64, Known>,
+    model: &'s Model,
+    cache_key: String,
+    /// The files of the last survey, by [`identity`]. None until one is needed.
+    known: Option<HashMap<u64, Known>>,
     has_news: bool,
 }
 
 impl<'s> Surveyor<'s> {
-    pub(crate) fn new(reader: &'s Reader, ranker: &'s Ranker, model_id: &str, base: &Tree) -> Self {
+    pub(crate) fn new(reader: &'s Reader, model: &'s Model, base: &Tree) -> Self {
         // The project is in the key because a repository can claim any id for its content.
-        let cache_key = [base.cache_key(), model_id.to_owned()];
-        let known = reader.cache.get(&["survey", &cache_key[0], &cache_key[1]]);
-        Surveyor { reader, ranker, cache_key, known: known.unwrap_or_default(), has_news: false }
+        let cache_key = format!("{} {}", base.cache_key(), model.id);
+        Surveyor { reader, model, cache_key, known: None, has_news: false }
     }
 
-    /// Scores without history, so that every clone gives one verdict. The files of the base's
-    /// libraries leave the change.
-    pub(crate) fn assessor(&mut self, base: &Tree, change: &mut Change) -> Result<Assessor<'s>> {
-        let (reader, ranker) = (self.reader, self.ranker);
-        let project = Project::select(base, &reader.scope, &Asked::all(), |files| {
-            self.summarise(base, files)
-        });
-        require_read(&project.skipped)?;
-        reader.set_aside(&project.libraries, change);
-        let product = project.files.iter().filter(|file| file.is_product);
-        Ok(Assessor::new(ranker, product.map(|file| (&*file.path, file.facts)), None))
+    /// There is an assessor if the model is a ranking one and there may be something to judge. It
+    /// scores without history, so that every clone gives one verdict.
+    pub(crate) fn change(
+        &mut self,
+        base: &Tree,
+        head: &Tree,
+    ) -> Result<(Change, Option<Assessor<'s>>)> {
+        let (reader, model, mut assessor) = (self.reader, self.model, None);
+        let libraries = || match &model.kind {
+            Kind::Ranker(ranker) => {
+                let project = Project::select(base, &reader.scope, &Asked::all(), |files| {
+                    self.summarise(ranker, base, files)
+                });
+                require_read(&project.skipped)?;
+                let product = project.files.iter().filter(|file| file.is_product);
+                let product = product.map(|file| (&*file.path, file.facts));
+                assessor = Some(Assessor::new(ranker, product, None));
+                Ok(project.libraries)
+            }
+            Kind::Table(_) if !source::may_bundle(base) => Ok(Vec::new()),
+            Kind::Table(_) => Ok(reader.measure(base, []).libraries),
+        };
+        Ok((reader.change(base, head, libraries)?, assessor))
     }
 
     /// Keeps the summaries for the next run.
     pub(crate) fn finish(self) {
-        if self.has_news {
-            self.reader.cache.put(&["survey", &self.cache_key[0], &self.cache_key[1]], &self.known);
+        if let Some(known) = self.known.filter(|_| self.has_news) {
+            self.reader.cache.put(&["survey", &self.cache_key], &known);
         }
     }
 
-    fn summarise(&mut self, tree: &Tree, files: &[Wanted]) -> Vec<Result<(&Summary, Marks), Skip>> {
+    fn summarise(
+        &mut self,
+        ranker: &Ranker,
+        tree: &Tree,
+        files: &[Wanted],
+    ) -> Vec<Result<(&Summary, Marks), Skip>> {
+        let kept = || self.reader.cache.get(&["survey", &self.cache_key]).unwrap_or_default();
+        let known = self.known.get_or_insert_with(kept);
         let identities: Vec<_> = files.par_iter().map(|(entry, _)| identity(entry)).collect();
-        let is_unknown = |(_, identity): &(_, &u64)| !self.known.contains_key(*identity);
+        let is_unknown = |(_, identity): &(_, &u64)| !known.contains_key(*identity);
         let (unknown, unknown_identities): (Vec<Wanted>, Vec<u64>) =
             files.iter().copied().zip(&identities).filter(is_unknown).unzip();
         let read = load_and(tree, &unknown, self.reader.cache, |path, facts: FileFacts| Known {
-            summary: Summary::of(&facts, &self.ranker.read(path, &facts)),
+            summary: Summary::of(&facts, &ranker.read(path, &facts)),
             marks: Marks::of(path, &facts),
         });
 
         let mut failures = HashMap::default();
-        for (identity, known) in unknown_identities.into_iter().zip(read) {
-            match known {
-                Ok(known) => self.has_news |= self.known.insert(identity, known).is_none(),
+        for (identity, read) in unknown_identities.into_iter().zip(read) {
+            match read {
+                Ok(file) => self.has_news |= known.insert(identity, file).is_none(),
                 Err(reason) => drop(failures.insert(identity, reason)),
             }
         }
-        if self.known.len() + failures.len() > files.len() {
+        if known.len() + failures.len() > files.len() {
             let current: foldhash::HashSet<_> = identities.iter().collect();
-            self.known.retain(|identity, _| current.contains(identity));
+            known.retain(|identity, _| current.contains(identity));
         }
-        let recall = |identity| match self.known.get(identity) {
-            Some(known) => Ok((&known.summary, known.marks.clone())),
+        let known = &*known;
+        let recall = |identity| match known.get(identity) {
+            Some(file) => Ok((&file.summary, file.marks.clone())),
             None => Err(failures[identity].clone()),
         };
         identities.par_iter().map(recall).collect()
@@ -109,33 +130,18 @@ impl Reader<'_> {
         [base, head]: [&Tree; 2],
         change: &mut Change,
     ) -> Result<MetricsJudge<'m>> {
-        let load = |tree, paths: Vec<&str>| {
-            let asked = Asked::new(paths.into_iter().chain([""]).map(String::from));
-            Project::<Measured>::load(tree, &self.scope, &asked, self.cache)
-        };
-        let base = load(base, change.files.iter().map(|file| file.scored_path()).collect());
-        let head = load(head, change.files.iter().map(|file| &*file.path).collect());
+        let base = self.measure(base, change.files.iter().map(|file| file.scored_path()));
+        let head = self.measure(head, change.files.iter().map(|file| &*file.path));
         require_read(&base.skipped)?;
-        self.set_aside(&base.libraries, change);
         Ok(MetricsJudge::new(model.bind()?, [base, head], change))
     }
 
-    /// As with other roles, a new file is listed, and one that moves into a library is judged.
-    fn set_aside(&self, libraries: &[String], change: &mut Change) {
-        for file in change.files.iter_mut().filter(|file| file.is_asked) {
-            let holds = |library: &&String| source::below(library, &file.path).is_some();
-            let Some(library) = libraries.iter().find(holds) else { continue };
-            let is_pointed_at = source::below(library, self.role_root(&file.path)).is_some();
-            let reason = self.scope.skip_for(&file.path, Some(Role::Vendored));
-            let Some(reason) = reason.filter(|_| !is_pointed_at) else { continue };
-            if source::below(library, file.scored_path()).is_none() {
-                file.leaves_scope = Some(reason);
-                continue;
-            }
-            file.is_asked = false;
-            let listed = Skipped { path: file.path.clone(), reason };
-            change.skipped.extend(file.before.is_none().then_some(listed));
-        }
-        change.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    /// The product, and these files whatever their role.
+    fn measure<'p>(
+        &self,
+        tree: &Tree,
+        paths: impl IntoIterator<Item = &'p str>,
+    ) -> Project<Measured> {
+        Project::load(tree, &self.scope, &Asked::new(paths.into_iter().chain([""])), self.cache)
     }
 }

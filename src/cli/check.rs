@@ -30,7 +30,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "REV")]
     head: Option<String>,
     /// Judge what is staged, against HEAD
-    #[arg(long, conflicts_with = "head")]
+    #[arg(long, alias = "cached", conflicts_with = "head")]
     staged: bool,
     /// What makes the check fail [default: added]
     #[arg(long, value_enum)]
@@ -78,6 +78,16 @@ impl Flags {
         }
     }
 
+    fn require_distinct_outputs(&self) -> Result<()> {
+        let mut seen = foldhash::HashSet::default();
+        let files = self.also.iter().map(|(_, file)| &**file).chain(self.output.file());
+        for file in files.filter(|file| !output::is_stream(file)) {
+            let is_first = seen.insert(std::path::absolute(file)?);
+            ensure!(is_first, "two formats would be written to '{}'", file.display());
+        }
+        Ok(())
+    }
+
     fn emit(&self, render: impl Fn(Format) -> Result<Vec<u8>>) -> Result<()> {
         let format = self.output.format()?;
         for (format, file) in &self.also {
@@ -92,13 +102,11 @@ pub(super) fn run(mut flags: Flags, global: &Global) -> Result<Outcome> {
     flags.accept = flags.accept.or_else(|| change::variable("RISKRANK_ACCEPT"));
     let has_reason = flags.accept.as_ref().is_none_or(|reason| !reason.trim().is_empty());
     ensure!(has_reason, "--accept needs a reason, such as who reviewed the change");
-    let mut target = Target::find(&flags.paths, None).map_err(|error| match &flags.paths[..] {
-        [path] if !path.exists() => hinted(
-            error.to_string(),
-            format!("to compare with a revision, give --base {}", path.display()),
-        ),
-        _ => error,
-    })?;
+    flags.require_distinct_outputs()?;
+    let mut target = match flags.replay {
+        Some(_) => Target::find(&flags.paths, None)?,
+        None => Target::find_even_if_deleted(&flags.paths)?,
+    };
     if flags.paths.is_empty() {
         // As with a commit, the current folder does not narrow the change.
         target.asked = vec![String::new()];
@@ -123,6 +131,12 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     let range = Range::find(repo, &Request { base, head, staged: flags.staged, paths })?;
     let cache = global.cache(&repo.root);
     let (base, head) = range.trees(repo, &cache)?;
+    let is_unknown =
+        |path: &&String| !(repo.root.join(path).exists() || base.holds(path) || head.holds(path));
+    if let Some(path) = paths.iter().find(is_unknown) {
+        let hint = "name a file or a folder; a revision to compare with goes after --base";
+        return Err(hinted(format!("neither side of the change has '{path}'"), hint));
+    }
     let config_in =
         |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
     let changes_config = config_in(&base) != config_in(&head);
@@ -141,28 +155,24 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
     };
     let reader = Reader::new(repo, &config, &cache, selection)?;
 
-    let mut change = reader.change(&base, &head);
+    let mut surveyor = Surveyor::new(&reader, &model, &base);
+    let (mut change, assessor) = surveyor.change(&base, &head)?;
+    surveyor.finish();
     range.leave_out_merged(repo, &head, &mut change)?;
     change::require_readable(&change.unreadable)?;
-    let files;
-    let flagged = match &model.kind {
-        _ if !change.files.iter().any(|file| file.is_asked) => {
-            files = Vec::new();
-            Vec::new()
-        }
-        Kind::Ranker(ranker) => {
-            let mut surveyor = Surveyor::new(&reader, ranker, &model.id, &base);
-            let assessor = surveyor.assessor(&base, &mut change)?;
-            surveyor.finish();
+    let mut files = Vec::new();
+    let flagged = match (assessor, &model.kind) {
+        (Some(assessor), _) => {
             files = gate::judge(&assessor, &change);
             gate::describe(&assessor, &rule, &files)
         }
-        Kind::Table(table) => {
+        (_, Kind::Table(table)) if change.files.iter().any(|file| file.is_asked) => {
             let judge = reader.metrics_judge(table, [&base, &head], &mut change)?;
             change::require_readable(&change.unreadable)?;
             files = judge.judge(&change);
             judge.describe(&rule, &files)
         }
+        _ => Vec::new(),
     };
 
     let lapsing = reader.lapsing([&base, &head], &change).unwrap_or_else(|cause| {

@@ -115,21 +115,13 @@ impl<T> Project<T> {
         project
     }
 
-    /// One that was pointed into is still ranked.
     fn set_aside_libraries(&mut self, scope: &Scope, asked: &Asked) {
         self.files.retain_mut(|file| {
-            let holds = |library: &&String| source::below(library, &file.path).is_some();
-            let Some(library) = self.libraries.iter().find(holds) else { return true };
-            let Some(reason) = scope.skip_for(&file.path, Some(Role::Vendored)) else {
-                return true;
-            };
-            file.is_product = false;
-            let stays =
-                asked.holder(&file.path).and_then(|it| source::below(library, it)).is_some();
-            if file.is_asked && !stays {
-                self.skipped.push(Skipped { path: file.path.clone(), reason });
-            }
-            stays
+            let skip = |root| scope.skip_in(&self.libraries, &file.path, root);
+            file.is_product &= skip("").is_none();
+            let Some(reason) = skip(asked.holder(&file.path).unwrap_or("")) else { return true };
+            self.skipped.extend(file.is_asked.then(|| Skipped { path: file.path.clone(), reason }));
+            false
         });
     }
 

@@ -10,13 +10,13 @@ use super::{Tree, decode, folder_of, name_of};
 
 /// The folders of bundled libraries. `files` has the path and the copyright holder of each file.
 pub(crate) fn bundled_folders(tree: &Tree, files: &[(&str, Option<String>)]) -> Vec<String> {
+    if !may_bundle(tree) {
+        return Vec::new();
+    }
     let licences: Vec<_> = tree.entries.iter().filter(|entry| is_licence(&entry.path)).collect();
     let licences = || licences.iter().copied();
     let mut folders: HashMap<&str, Holders> =
         licences().map(|entry| (folder_of(&entry.path), Holders::default())).collect();
-    if folders.keys().all(|folder| folder.is_empty()) {
-        return Vec::new();
-    }
     let mut outside = Holders::default();
     for (path, holder) in files {
         let above = upwards(folder_of(path));
@@ -48,6 +48,34 @@ pub(crate) fn bundled_folders(tree: &Tree, files: &[(&str, Option<String>)]) -> 
         .collect();
     foreign.sort();
     foreign
+}
+
+pub(crate) fn may_bundle(tree: &Tree) -> bool {
+    tree.entries.iter().any(|entry| entry.path.contains('/') && is_licence(&entry.path))
+}
+
+/// Where the base's libraries are in the head: in their folders while those have a licence, or in
+/// the new folders that their licences have moved to.
+pub(crate) fn carried_over(libraries: &[String], base: &Tree, head: &Tree) -> Vec<String> {
+    if libraries.is_empty() {
+        return Vec::new();
+    }
+    let is_library = |folder: &str| libraries.iter().any(|library| library == folder);
+    let text = |tree: &Tree, entry| Some(decode(&tree.read(entry).ok()?).into_owned());
+    let old =
+        base.entries.iter().filter(|it| is_licence(&it.path) && is_library(folder_of(&it.path)));
+    let left: Vec<_> =
+        old.filter(|it| head.entry(&it.path).is_none()).filter_map(|it| text(base, it)).collect();
+    let mut folders = Vec::new();
+    for licence in head.entries.iter().filter(|entry| is_licence(&entry.path)) {
+        let folder = folder_of(&licence.path);
+        let is_new = !folder.is_empty() && !base.holds(folder);
+        if is_library(folder) || is_new && text(head, licence).is_some_and(|it| left.contains(&it))
+        {
+            folders.push(folder.to_owned());
+        }
+    }
+    folders
 }
 
 fn is_licence(path: &str) -> bool {

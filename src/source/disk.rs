@@ -20,16 +20,28 @@ pub(super) struct DiskFile {
     pub(super) id: OnceLock<String>,
 }
 
+#[derive(PartialEq)]
+pub(super) enum Found {
+    /// Or something that reading will find fault with.
+    File,
+    Symlink,
+    Nothing,
+}
+
 impl DiskFile {
     pub(super) fn at(path: PathBuf) -> DiskFile {
         DiskFile { path, stamp: None, id: OnceLock::new() }
     }
 
-    /// Takes its stamp, and says whether it is still there.
-    pub(super) fn look(&mut self, root: &Path) -> bool {
+    /// Takes its stamp, and says what is there now.
+    pub(super) fn look(&mut self, root: &Path) -> Found {
         let metadata = fs::symlink_metadata(root.join(&self.path));
         self.stamp = metadata.as_ref().ok().and_then(stamp);
-        !metadata.is_err_and(|error| error.kind() == ErrorKind::NotFound)
+        match metadata {
+            Ok(metadata) if metadata.is_symlink() => Found::Symlink,
+            Err(error) if error.kind() == ErrorKind::NotFound => Found::Nothing,
+            _ => Found::File,
+        }
     }
 
     pub(super) fn read(&self, root: &Path, limit: u64) -> Result<Vec<u8>, Skip> {

@@ -11,7 +11,7 @@ mod tree;
 
 use std::borrow::Cow;
 
-pub(crate) use bundled::{bundled_folders, copyright_holder};
+pub(crate) use bundled::{bundled_folders, carried_over, copyright_holder, may_bundle};
 use path::slashed;
 pub(crate) use path::{Asked, below, folder_of, name_of};
 pub(crate) use role::Role;

@@ -36,6 +36,12 @@ impl Scope {
         self.skip_for(path, role::of_path(below(asked, path)?))
     }
 
+    /// Why a file is left out as part of one of these libraries. One that was pointed into is not.
+    pub(crate) fn skip_in(&self, libraries: &[String], path: &str, asked: &str) -> Option<Skip> {
+        let library = libraries.iter().find(|library| below(library, path).is_some())?;
+        self.skip_for(path, below(library, asked).is_none().then_some(Role::Vendored))
+    }
+
     pub(crate) fn skip_for(&self, path: &str, role: Option<Role>) -> Option<Skip> {
         let left_out =
             |role: &Role| !self.include_roles.contains(role) && !self.include.is_match(path);

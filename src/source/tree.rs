@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::disk::{self, DiskFile};
+use super::disk::{self, DiskFile, Found};
 use super::{MAX_FILE_BYTES, Skip, slashed};
 use crate::cache::Cache;
 use crate::git::{self, Blob, Listed, Mode, Repo};
@@ -156,11 +156,14 @@ impl<'r> Tree<'r> {
         let ids: HashMap<u64, String> = cache.get(&["ids", &self.cache_key()]).unwrap_or_default();
         let is_there = |entry: &mut Entry| match &mut entry.content {
             Content::Disk(file) if lang::language_of(&entry.path).is_some() => {
-                let is_there = file.look(self.root);
+                let found = file.look(self.root);
                 if let Some(id) = file.stamp.and_then(|stamp| ids.get(&stamp)) {
                     file.id = id.clone().into();
                 }
-                is_there
+                if found == Found::Symlink {
+                    entry.content = Content::None(Skip::Symlink);
+                }
+                found != Found::Nothing
             }
             _ => true,
         };

@@ -182,19 +182,38 @@ fn a_file_that_leaves_the_scope_is_judged_as_before() {
     }
 }
 
-#[test]
-fn a_library_that_its_licence_gives_away_is_out_of_scope() {
-    let copied = format!("<?php\n// Copyright 2019 Mailworks\n{HANDLERS}");
+/// A shop with a library in `mail`, which only its licence gives away.
+fn shop_with_library() -> Scratch {
     let repo = shop();
     repo.write("mail/LICENSE", "Copyright 2019 Mailworks");
-    repo.write("mail/send.php", &copied);
+    repo.write("mail/send.php", format!("<?php\n// Copyright 2019 Mailworks\n{HANDLERS}"));
     repo.commit("Copy");
-    repo.write("mail/send.php", format!("{copied}eval($_GET['code']);"));
-    repo.write("mail/new.php", format!("{copied}system($_GET['code']);"));
+    repo
+}
+
+fn append_call(repo: &Scratch, path: &str) {
+    repo.write(path, repo.read(path) + "eval($_GET['code']);");
+}
+
+#[test]
+fn a_library_is_out_of_scope_wherever_it_moves() {
+    let repo = shop_with_library();
+    append_call(&repo, "mail/send.php");
+    repo.write("mail/new.php", RISKY_PHP);
     assert_eq!(column(&expect(&repo, "", 0, &[])["skipped"], "reason"), ["vendored"]);
     expect(&repo, "mail/new.php", 1, &[("mail/new.php", "added")]);
-    repo.git(&["mv", "admin/import.php", "mail/import.php"]);
+    repo.git(&["mv", "mail", "post"]);
+    assert_eq!(column(&expect(&repo, "", 0, &[])["skipped"], "reason"), ["vendored"; 2]);
+    repo.git(&["mv", "admin/import.php", "post/import.php"]);
     assert_eq!(column(&expect(&repo, "", 0, &[])["files"], "leaves_scope"), ["vendored"]);
+}
+
+#[test]
+fn a_licence_that_moves_into_the_product_makes_no_library() {
+    let repo = shop_with_library();
+    repo.git(&["mv", "mail/LICENSE", "admin/LICENSE"]);
+    repo.write("admin/new.php", RISKY_PHP);
+    expect(&repo, "", 1, &[("admin/new.php", "added")]);
 }
 
 #[test]
@@ -202,6 +221,46 @@ fn code_that_enters_the_scope_is_new() {
     let repo = Scratch::repo(&[("tests/upload.php", RISKY_PHP)]);
     repo.git(&["mv", "tests/upload.php", "upload.php"]);
     expect(&repo, "", 1, &[("upload.php", "added")]);
+
+    let repo = Scratch::repo(&[SETTINGS, ("a.php", &format!("<?php\n// @generated\n{HANDLERS}"))]);
+    repo.write("a.php", format!("<?php\n{HANDLERS}"));
+    expect(&repo, "", 1, &[("a.php", "added")]);
+
+    let repo = shop_with_library();
+    repo.git(&["mv", "mail/send.php", "send.php"]);
+    expect(&repo, "", 1, &[("send.php", "added")]);
+
+    let repo = shop_with_library();
+    repo.git(&["rm", "-q", "mail/LICENSE"]);
+    append_call(&repo, "mail/send.php");
+    expect(&repo, "", 1, &[("mail/send.php", "added")]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rename_that_leaves_a_symlink_is_a_rename() {
+    let repo = shop();
+    std::fs::rename(repo.root().join("admin/import.php"), repo.root().join("load.php")).unwrap();
+    std::os::unix::fs::symlink("../load.php", repo.root().join("admin/import.php")).unwrap();
+    assert_eq!(expect(&repo, "", 0, &[])["files"][0]["previous_path"], "admin/import.php");
+    repo.git(&["add", "-A"]);
+    expect(&repo, "--cached", 0, &[]);
+}
+
+#[test]
+fn a_deleted_path_can_be_named() {
+    let repo = shop();
+    repo.git(&["rm", "-qr", "admin"]);
+    expect(&repo, "admin", 0, &[]);
+    repo.run("check admni").refused("neither side of the change has 'admni'");
+}
+
+#[test]
+fn no_output_overwrites_another() {
+    let repo = shop();
+    repo.run("check -o a.json --also sarif=./a.json").refused("two formats");
+    let both = repo.run("check --also json=- -o -").ok();
+    assert!(both.starts_with('{') && both.contains("}\nPassed"), "{both}");
 }
 
 #[test]

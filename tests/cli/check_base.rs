@@ -182,6 +182,7 @@ fn no_program_that_the_repository_names_is_run() {
 
 #[test]
 fn revisions_in_gits_forms_are_refused_with_the_flags_that_say_them() {
-    shop().run("check main").refused("--base main");
+    shop().run("check main").refused("goes after --base");
+    shop().run("check --base HEAD~5").refused("`git log`");
     shop().run("check --base main...topic").refused("--base main --head topic");
 }

@@ -35,6 +35,7 @@ pub(super) fn headline(report: &Report) -> String {
     let detail = match (report.count(Concern::Added), report.count(Concern::Touched)) {
         _ if report.files.is_empty() => "the change has no source files to judge".into(),
         (0, 0) => "no high-risk code is added or changed".into(),
+        (0, _) if report.verdict != Verdict::Passed => touched,
         (0, _) => format!("no new high-risk code; {touched}"),
         (_, 0) => added,
         _ => format!("{added}; {touched}"),
