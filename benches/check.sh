@@ -12,15 +12,20 @@ git clone --quiet --shared --no-checkout "$2" "$scratch/clone"
 cd "$scratch/clone"
 git checkout --quiet --detach "${3:-HEAD}"
 
-# The five riskiest files, since a finding also has to be explained.
-"$program" scan --top 5 --format json | jq -r '.results[].path' | while read -r path; do
-  echo 'class Added { int twice(int x) { return 2 * x; } }' >>"$path"
+# The five riskiest Java files, since a finding also has to be explained.
+paths=$("$program" scan --format json | jq -r '[.results[] | select(.language == "java").path][:5][]')
+for name in Earlier Added; do
+  while read -r path; do
+    echo "class $name { int twice(int x) { return 2 * x; } }" >>"$path"
+  done <<<"$paths"
+  git -c user.name=bench -c user.email=bench@example.com commit --quiet --all --message "$name"
 done
-git -c user.name=bench -c user.email=bench@example.com commit --quiet --all --message Change
 
-check="'$program' check --fail-on never --base HEAD^"
+check="'$program' check --fail-on never"
 hyperfine --shell=none --warmup 1 --runs "${RUNS:-5}" \
-  -n 'scan, no cache' "'$program' scan --no-cache" \
-  -n 'check, no cache' "$check --head HEAD --no-cache" \
-  -n 'check, warm' "$check --head HEAD" \
-  -n 'check of the work tree, warm' "$check"
+  -p true -n 'scan, no cache' "'$program' scan --no-cache" \
+  -p true -n 'check, no cache' "$check --base HEAD~ --head HEAD --no-cache" \
+  -p true -n 'check, warm' "$check --base HEAD~ --head HEAD" \
+  -p "$check --base HEAD~2 --head HEAD~" -n 'check, warm from the commit before' "$check --base HEAD~ --head HEAD" \
+  -p true -n 'check of the work tree, warm' "$check --base HEAD~" \
+  -p true -n 'scan, warm' "'$program' scan"
