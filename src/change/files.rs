@@ -48,7 +48,7 @@ impl Reader<'_> {
         let old = |files| self.sides(base, files, &old_libraries);
         let new = |files| self.sides(head, files, &new_libraries);
         let mut pairs: Vec<_> = old(&originals).into_iter().map(Some).zip(new(&edited)).collect();
-        pairs.extend(pair_renames(old(&gone), new(&added), &mut change));
+        pairs.extend(pair_renames(old(&gone), new(&added), head, &mut change));
 
         let sorted = pairs.into_par_iter().map(|(old, new)| self.sort_out(base, head, old, new));
         for outcome in sorted.collect::<Vec<_>>().into_iter().flatten() {
@@ -225,6 +225,7 @@ fn side_by_side<'t>(
 fn pair_renames<'t>(
     mut gone: Vec<Side<'t>>,
     added: Vec<Side<'t>>,
+    head: &Tree,
     change: &mut Change,
 ) -> Vec<(Option<Side<'t>>, Side<'t>)> {
     fn parsed<'s>(sides: &'s [Side]) -> Vec<(&'s str, &'s FileFacts)> {
@@ -237,8 +238,8 @@ fn pair_renames<'t>(
     let pair = |new: Side<'t>| {
         let is_namesake = |old: &Side| {
             old.facts == new.facts
-                && (old.entry.blob() == new.entry.blob()
-                    || source::name_of(&old.entry.path) == source::name_of(&new.entry.path))
+                && (source::name_of(&old.entry.path) == source::name_of(&new.entry.path)
+                    || is_same(old.entry, new.entry, head))
         };
         let source = match new.facts {
             Ok(_) => sources.next().flatten(),

@@ -35,6 +35,17 @@ fn the_cache_changes_nothing_when_shared_or_damaged() {
 }
 
 #[test]
+fn a_renamed_file_that_is_no_text_is_known_with_and_without_the_cache() {
+    let repo = shop();
+    repo.write("data.php", "\0".repeat(99));
+    repo.commit("Add");
+    repo.git(&["mv", "data.php", "blob.php"]);
+    let cached = check(&repo, "");
+    assert_eq!((cached.0, &cached.1["skipped"][0]["path"]), (0, &"blob.php".into()));
+    assert_eq!(check(&repo, "--no-cache"), cached);
+}
+
+#[test]
 fn one_bases_survey_leaves_no_trace_in_the_next() {
     let repo = shop();
     for round in 0..4 {
