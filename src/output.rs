@@ -40,7 +40,9 @@ fn is_stdout(path: &Path) -> bool {
 
 /// Whether it is a device or a pipe, which is written to: a rename would take its place.
 pub(crate) fn is_stream(path: &Path) -> bool {
-    is_stdout(path) || path.starts_with("/dev") || fs::metadata(path).is_ok_and(|it| !it.is_file())
+    // These can be links to a regular file that a shell has open.
+    let is_descriptor = path.starts_with("/dev/fd") || path.parent() == Some(Path::new("/dev"));
+    is_stdout(path) || is_descriptor || fs::metadata(path).is_ok_and(|it| !it.is_file())
 }
 
 fn print(stdout: &mut dyn Write, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> Result<()> {
@@ -142,4 +144,10 @@ fn bar(template: &str, bar: ProgressBar) -> ProgressBar {
     let style =
         ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     BARS.add(bar.with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+#[test]
+fn a_file_in_shared_memory_is_no_stream() {
+    let paths = ["/dev/stderr", "/dev/fd/3", "/dev/shm/report.json"];
+    assert_eq!(paths.map(|path| is_stream(Path::new(path))), [true, true, false]);
 }
