@@ -32,7 +32,7 @@ impl Reader<'_> {
         let (gone, kept, added) = side_by_side(base, head);
         let gone: Vec<_> = gone.into_iter().filter_map(in_scope).collect();
         let edit = |(old, new): (&'t Entry, &'t Entry)| {
-            let is_listed = self.selection.includes_unchanged && self.is_asked(new);
+            let is_listed = self.selection.includes_unchanged && self.is_asked(&new.path);
             // Ids settle most files, and cost less than roles, which cost less than reading.
             let may_differ = is_listed || old.blob().is_none() || old.blob() != new.blob();
             let (_, language) = may_differ.then(|| in_scope(new))??;
@@ -42,7 +42,7 @@ impl Reader<'_> {
 
         let mut change = Change::default();
         let added = self.added(added, &gone, &mut change);
-        let may_judge = edited.iter().chain(&added).any(|(entry, _)| self.is_asked(entry));
+        let may_judge = edited.iter().chain(&added).any(|(entry, _)| self.is_asked(&entry.path));
         let old_libraries = if may_judge { libraries()? } else { Vec::new() };
         let new_libraries = source::carried_over(&old_libraries, base, head);
         let old = |files| self.sides(base, files, &old_libraries);
@@ -60,7 +60,7 @@ impl Reader<'_> {
         }
         change.files.sort_by(|a, b| a.path.cmp(&b.path));
         for list in [&mut change.skipped, &mut change.unreadable] {
-            list.retain(|skipped| self.selection.paths.holder(&skipped.path).is_some());
+            list.retain(|skipped| self.is_asked(&skipped.path));
             list.sort_by(|a, b| a.path.cmp(&b.path));
         }
         Ok(change)
@@ -104,8 +104,8 @@ impl Reader<'_> {
         Some((entry, lang::language_of(&entry.path)?))
     }
 
-    fn is_asked(&self, entry: &Entry) -> bool {
-        self.selection.paths.holder(&entry.path).is_some()
+    fn is_asked(&self, path: &str) -> bool {
+        self.selection.paths.holder(path).is_some()
     }
 
     fn skip_by_path(&self, entry: &Entry) -> Option<Skip> {
@@ -177,7 +177,7 @@ impl Reader<'_> {
             before,
             hunks: lang::hunks(&old_text, &text.unwrap_or_default()),
             leaves_scope: new.out_of_scope,
-            is_asked: self.is_asked(entry),
+            is_asked: self.is_asked(&entry.path),
         })))
     }
 }

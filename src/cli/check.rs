@@ -17,7 +17,7 @@ use crate::model::Kind;
 use crate::output;
 use crate::report::check::replay::Replay;
 use crate::report::check::{Format, Report};
-use crate::source::{self, Asked, Scope, Target, Tree};
+use crate::source::{Asked, Scope, Target, Tree};
 
 #[derive(Args)]
 pub(super) struct Flags {
@@ -137,9 +137,7 @@ fn check(flags: &Flags, global: &Global, repo: &Repo, paths: &[String]) -> Resul
         let hint = "name a file or a folder; a revision to compare with goes after --base";
         return Err(hinted(format!("neither side of the change has '{path}'"), hint));
     }
-    let config_in =
-        |tree: &Tree| Some(source::decode(&tree.read(tree.entry(CONFIG_FILE)?).ok()?).into_owned());
-    let changes_config = config_in(&base) != config_in(&head);
+    let changes_config = base.text(CONFIG_FILE) != head.text(CONFIG_FILE);
     let config = config_of(flags, global, &base, changes_config.then_some(&head))?;
     let model = load_model(flags.model.as_deref(), &config, &base)?;
     let lists_unchanged = range.pre_commit == Some(Hook::Files);

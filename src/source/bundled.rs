@@ -6,31 +6,28 @@
 use foldhash::HashMap;
 
 use super::path::upwards;
-use super::{Tree, decode, folder_of, name_of};
+use super::{Tree, folder_of, name_of};
 
 /// The folders of bundled libraries. `files` has the path and the copyright holder of each file.
 pub(crate) fn bundled_folders(tree: &Tree, files: &[(&str, Option<String>)]) -> Vec<String> {
-    if !may_bundle(tree) {
+    let (at_root, inner): (Vec<_>, Vec<_>) =
+        licences(tree).partition(|licence| folder_of(licence).is_empty());
+    if inner.is_empty() {
         return Vec::new();
     }
-    let licences: Vec<_> = tree.entries.iter().filter(|entry| is_licence(&entry.path)).collect();
-    let licences = || licences.iter().copied();
     let mut folders: HashMap<&str, Holders> =
-        licences().map(|entry| (folder_of(&entry.path), Holders::default())).collect();
+        inner.iter().map(|licence| (folder_of(licence), Holders::default())).collect();
     let mut outside = Holders::default();
     for (path, holder) in files {
         let above = upwards(folder_of(path));
-        let outermost = above.filter(|it| !it.is_empty() && folders.contains_key(it)).last();
+        let outermost = above.filter(|it| folders.contains_key(it)).last();
         outermost
             .and_then(|folder| folders.get_mut(folder))
             .unwrap_or(&mut outside)
             .add(holder.as_deref());
     }
-    let at_root = licences().filter(|entry| folder_of(&entry.path).is_empty());
-    let notices: Vec<_> = at_root
-        .filter_map(|entry| tree.read(entry).ok())
-        .map(|it| decode(&it).to_lowercase())
-        .collect();
+    let notices: Vec<_> =
+        at_root.iter().filter_map(|licence| Some(tree.text(licence)?.to_lowercase())).collect();
     let all_files = outside.files + folders.values().map(|holders| holders.files).sum::<usize>();
     let is_own = |holder: &str| {
         let is_named = |line: &str| holder_in(line).is_some_and(|named| named == holder);
@@ -51,7 +48,7 @@ pub(crate) fn bundled_folders(tree: &Tree, files: &[(&str, Option<String>)]) -> 
 }
 
 pub(crate) fn may_bundle(tree: &Tree) -> bool {
-    tree.entries.iter().any(|entry| entry.path.contains('/') && is_licence(&entry.path))
+    licences(tree).any(|licence| !folder_of(licence).is_empty())
 }
 
 /// Where the base's libraries are in the head: in their folders while those have a licence, or in
@@ -61,21 +58,18 @@ pub(crate) fn carried_over(libraries: &[String], base: &Tree, head: &Tree) -> Ve
         return Vec::new();
     }
     let is_library = |folder: &str| libraries.iter().any(|library| library == folder);
-    let text = |tree: &Tree, entry| Some(decode(&tree.read(entry).ok()?).into_owned());
-    let old =
-        base.entries.iter().filter(|it| is_licence(&it.path) && is_library(folder_of(&it.path)));
-    let left: Vec<_> =
-        old.filter(|it| head.entry(&it.path).is_none()).filter_map(|it| text(base, it)).collect();
-    let mut folders = Vec::new();
-    for licence in head.entries.iter().filter(|entry| is_licence(&entry.path)) {
-        let folder = folder_of(&licence.path);
-        let is_new = !folder.is_empty() && !base.holds(folder);
-        if is_library(folder) || is_new && text(head, licence).is_some_and(|it| left.contains(&it))
-        {
-            folders.push(folder.to_owned());
-        }
-    }
-    folders
+    let left = licences(base).filter(|it| is_library(folder_of(it)) && head.entry(it).is_none());
+    let left: Vec<_> = left.filter_map(|licence| base.text(licence)).collect();
+    let has_moved = |licence| {
+        !base.holds(folder_of(licence)) && head.text(licence).is_some_and(|it| left.contains(&it))
+    };
+    let carried = licences(head).filter(|&it| is_library(folder_of(it)) || has_moved(it));
+    carried.map(|licence| folder_of(licence).to_owned()).collect()
+}
+
+/// The paths of its licence files.
+fn licences<'t>(tree: &'t Tree) -> impl Iterator<Item = &'t str> {
+    tree.entries.iter().map(|entry| entry.path.as_str()).filter(|path| is_licence(path))
 }
 
 fn is_licence(path: &str) -> bool {

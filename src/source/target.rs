@@ -83,7 +83,7 @@ impl Target {
             return Tree::of_work_tree(repo, &self.asked, cache);
         };
         let tree = Tree::of_commit(repo, commit)?;
-        match self.asked.iter().find(|asked| !asked.is_empty() && !tree.holds(asked)) {
+        match self.asked.iter().find(|asked| !tree.holds(asked)) {
             Some(missing) => Err(hinted(
                 format!("commit {commit} has no '{missing}'"),
                 "list what it has with `git ls-tree -r --name-only`",

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::disk::{self, DiskFile, Found};
-use super::{MAX_FILE_BYTES, Skip, slashed};
+use super::{MAX_FILE_BYTES, Skip, decode, slashed};
 use crate::cache::Cache;
 use crate::git::{self, Blob, Listed, Mode, Repo};
 use crate::lang;
@@ -134,7 +134,7 @@ impl<'r> Tree<'r> {
         tree.entries.retain(|entry| !entry.on_disk().is_some_and(is_behind_link));
         tree.look_at_disk(cache);
 
-        let ignored = asked.iter().filter(|path| !path.is_empty() && !tree.holds(path));
+        let ignored = asked.iter().filter(|path| !tree.holds(path));
         let found = ignored.flat_map(|path| disk::walk(&repo.root, &repo.root.join(path)));
         let found: Vec<_> =
             found.map(|it| Entry { is_ignored: true, ..Entry::found(it) }).collect();
@@ -189,8 +189,11 @@ impl<'r> Tree<'r> {
         place.ok().map(|place| &self.entries[place])
     }
 
-    /// Whether it has a file at this path, or below it.
+    /// Whether it has a file at this path, or below it. Even an empty tree holds its root.
     pub(crate) fn holds(&self, path: &str) -> bool {
+        if path.is_empty() {
+            return true;
+        }
         let folder = format!("{path}/");
         let first = self.entries.get(self.entries.partition_point(|entry| entry.path < folder));
         self.entry(path).is_some() || first.is_some_and(|entry| entry.path.starts_with(&folder))
@@ -198,6 +201,11 @@ impl<'r> Tree<'r> {
 
     pub(crate) fn read(&self, entry: &Entry) -> Result<Vec<u8>, Skip> {
         self.read_up_to(entry, MAX_FILE_BYTES)
+    }
+
+    /// None if there is no such file, or it cannot be read.
+    pub(crate) fn text(&self, path: &str) -> Option<String> {
+        Some(decode(&self.read(self.entry(path)?).ok()?).into_owned())
     }
 
     pub(crate) fn read_up_to(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>, Skip> {

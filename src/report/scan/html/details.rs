@@ -11,7 +11,6 @@ use crate::model::Tier;
 use crate::plan::Status;
 use crate::rank::Ranked;
 use crate::report::scan::{Audited, Report};
-use crate::source::decode;
 
 /// Reasons, and then source, are added until the page has this size.
 const PAGE_BYTES: usize = 12_000_000;
@@ -62,9 +61,7 @@ pub(super) fn embedded(report: &Report, audited: &Audited, used: usize) -> Resul
     let paths = leading(ROWS_WITH_SOURCE).map(|result| result.path);
     let paths: Vec<_> = paths.filter(|&path| seen.insert(path)).collect();
     let sources = object_within(room - rows.len(), &paths, |&path| {
-        let tree = audited.source?;
-        let content = tree.read(tree.entry(path)?).ok()?;
-        Some((path.into(), Source::of(path, decode(&content).into_owned())))
+        Some((path.into(), Source::of(path, audited.source?.text(path)?)))
     })?;
     Ok(format!(r#"{{"rows":{rows},"sources":{sources}}}"#))
 }
