@@ -20,6 +20,7 @@ mod solve;
 mod taint;
 #[cfg(test)]
 pub(crate) mod tests;
+mod uses;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,7 @@ pub(crate) use settings::{SwitchedOff, switched_off, switched_off_in_template};
 use solve::Solver;
 use taint::Access;
 pub(crate) use taint::Action;
+pub(crate) use uses::{Use, uses};
 
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) struct Place {

@@ -47,7 +47,7 @@ impl Scorer for CallCounter {
         };
         let reason = |id: usize| {
             let span = file.facts.units[id].span;
-            let evidence = Evidence::Topic(Topic::Input, span);
+            let evidence = Evidence::Topic(Topic::Input);
             Reason { evidence, weight: 1.0, lines: vec![span.end] }
         };
         let explain = |&id: &usize| Explanation {

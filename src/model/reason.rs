@@ -18,7 +18,6 @@ pub(crate) enum Evidence {
     Flows {
         kind: Kind,
         is_sure: bool,
-        span: Span,
     },
     /// A plan moved it up for its likeness to a finding in this file.
     LikeFinding(String),
@@ -31,9 +30,12 @@ pub(crate) enum Evidence {
         count: usize,
         rule: String,
     },
-    /// A function passes its parameters to dangerous calls.
-    ParameterFlows,
-    Topic(Topic, Span),
+    /// A function passes its parameters to dangerous calls of one kind.
+    ParameterFlows(Kind),
+    /// The code does what the topic says.
+    Topic(Topic),
+    /// It uses these names, which are about the topic.
+    Names(Topic, Vec<String>),
     /// Words of the code that are common in fixed code.
     Words(Vec<String>),
     /// The same, of the path.
@@ -86,23 +88,22 @@ impl Reason {
     pub(super) fn new(evidence: Evidence, weight: f32) -> Reason {
         Reason { evidence, weight, lines: Vec::new() }
     }
+
+    /// Where it lies, unless it is about the whole of what it explains.
+    pub(crate) fn span(&self) -> Option<Span> {
+        match self.evidence {
+            Evidence::RiskyFunction(_, span) => Some(span),
+            _ => Some(Span { start: *self.lines.first()?, end: *self.lines.last()? }),
+        }
+    }
 }
 
 impl Evidence {
-    /// Where it lies, unless it is about the whole of what it explains.
-    pub(crate) fn span(&self) -> Option<Span> {
-        match *self {
-            Evidence::Flows { span, .. }
-            | Evidence::Topic(_, span)
-            | Evidence::RiskyFunction(_, span) => Some(span),
-            _ => None,
-        }
-    }
-
-    /// Whether the two differ at most in their lines.
+    /// Whether the two say the same, though perhaps of other lines.
     pub(crate) fn repeats(&self, other: &Evidence) -> bool {
+        use Evidence::{Names, Topic};
         match (self, other) {
-            (Evidence::Topic(a, _), Evidence::Topic(b, _)) => a == b,
+            (Topic(a) | Names(a, _), Topic(b) | Names(b, _)) => a == b,
             _ => self == other,
         }
     }

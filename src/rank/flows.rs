@@ -43,10 +43,10 @@ fn put_flows_first(result: &mut Ranked) {
     }
     result.weaknesses = weaknesses;
 
-    let reasons = groups.into_iter().filter_map(|((is_possible, kind), lines)| {
-        let span = Span { start: *lines.first()?, end: *lines.last()? };
-        let reason = Reason::unweighed(Evidence::Flows { kind, is_sure: !is_possible, span });
-        Some(Reason { lines: Vec::from_iter(lines), ..reason })
+    let reasons = groups.into_iter().filter(|(_, lines)| !lines.is_empty());
+    let reasons = reasons.map(|((is_possible, kind), lines)| {
+        let reason = Reason::unweighed(Evidence::Flows { kind, is_sure: !is_possible });
+        Reason { lines: Vec::from_iter(lines), ..reason }
     });
     result.reasons.retain(|reason| reason.evidence != Evidence::Nothing);
     result.reasons.splice(..0, reasons);

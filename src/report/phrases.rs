@@ -22,14 +22,34 @@ pub(super) fn reach(kind: Kind, is_sure: bool) -> String {
 
 /// `request input reaches a command (lines 4, 9)`
 pub(super) fn flows(kind: Kind, is_sure: bool, lines: &[u32]) -> String {
-    const MAX_LINES: usize = 6;
+    format!("{} ({})", reach(kind, is_sure), cited(lines))
+}
+
+/// `lines 4, 9 and 3 more`
+fn cited(lines: &[u32]) -> String {
+    const MAX_LINES: usize = 4;
     let named: Vec<_> = lines.iter().take(MAX_LINES).map(u32::to_string).collect();
     let noun = if lines.len() == 1 { "line" } else { "lines" };
     let more = match lines.len() - named.len() {
         0 => String::new(),
         more => format!(" and {more} more"),
     };
-    format!("{} ({noun} {}{more})", reach(kind, is_sure), named.join(", "))
+    format!("{noun} {}{more}", named.join(", "))
+}
+
+/// Completes "passes a parameter to ...".
+fn dangerous_call(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Sql => "a database query",
+        Kind::Command => "a command",
+        Kind::Code => "a call that loads or runs code",
+        Kind::Deserialisation => "a deserialiser",
+        Kind::Path => "a file operation",
+        Kind::Request => "an outbound request",
+        Kind::Xml => "an XML parser or query",
+        Kind::Html => "HTML or other output",
+        Kind::Redirect => "a redirect",
+    }
 }
 
 /// What the scores went by.
@@ -48,7 +68,7 @@ pub(super) fn reasons(reasons: &[Reason]) -> Vec<String> {
 
 pub(super) fn reason(reason: &Reason) -> String {
     match &reason.evidence {
-        &Evidence::Flows { kind, is_sure, .. } => flows(kind, is_sure, &reason.lines),
+        &Evidence::Flows { kind, is_sure } => flows(kind, is_sure, &reason.lines),
         Evidence::LikeFinding(path) => format!("like the finding in {path}"),
         Evidence::HasFinding => "has a finding, and the rest of it is unread".into(),
         Evidence::LikeClean(path) => {
@@ -58,8 +78,14 @@ pub(super) fn reason(reason: &Reason) -> String {
         Evidence::Alerts { count, rule } => {
             format!("{count} alerts of other tools, such as {rule}")
         }
-        Evidence::ParameterFlows => "passes its parameters to dangerous calls".into(),
-        Evidence::Topic(topic, span) => format!("{} ({span})", topic.does()),
+        &Evidence::ParameterFlows(kind) => {
+            format!("passes a parameter to {} ({})", dangerous_call(kind), cited(&reason.lines))
+        }
+        Evidence::Topic(topic) => format!("{} ({})", topic.does(), cited(&reason.lines)),
+        Evidence::Names(topic, names) => {
+            let (subject, names) = (topic.subject().unwrap_or_default(), names.join(", "));
+            format!("uses names about {subject}: {names} ({})", cited(&reason.lines))
+        }
         Evidence::Words(words) => {
             format!("uses words that are common in fixed code: {}", words.join(", "))
         }

@@ -51,6 +51,8 @@ pub(super) struct WireEvidence {
     text: String,
     start_line: u32,
     end_line: u32,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<u32>,
 }
 
 impl WireEvidence {
@@ -62,8 +64,8 @@ impl WireEvidence {
             LikeFinding(_) | HasFinding => "like_finding",
             LikeClean(_) => "like_clean",
             Alerts { .. } => "alerts",
-            ParameterFlows => "parameters",
-            Topic(..) => "topic",
+            ParameterFlows(_) => "parameters",
+            Topic(_) | Names(..) => "topic",
             Words(_) => "words",
             Path(_) => "path",
             RiskyFile => "file",
@@ -75,8 +77,9 @@ impl WireEvidence {
             Metric { .. } => "metric",
             Nothing => "none",
         };
-        let Span { start, end } = reason.evidence.span().unwrap_or(whole);
-        WireEvidence { kind, text: phrases::reason(reason), start_line: start, end_line: end }
+        let Span { start, end } = reason.span().unwrap_or(whole);
+        let (text, lines) = (phrases::reason(reason), reason.lines.clone());
+        WireEvidence { kind, text, start_line: start, end_line: end, lines }
     }
 }
 

@@ -161,6 +161,9 @@ impl<'p> Evaluator<'_, 'p> {
     /// Input that is read here, perhaps under a key.
     pub(super) fn input(&mut self, input: Input, read: Term, part: Key) -> Taints {
         (self.analysis.reads_input, self.analysis.has_input) = (true, true);
+        // What counts only as a path is the name of an archive's entry.
+        let is_request = input.kinds != crate::flow::Kind::Path.into();
+        self.analysis.reads.extend(is_request.then_some(read.index));
         let mut taint = Taint::new(Origin::Input(self.api.key(read.last_name())));
         taint.access.extend(part);
         taint.clear(!input.kinds);

@@ -77,6 +77,10 @@ pub(super) struct Analysis {
     pub(super) has_input: bool,
     /// The indexes of the calls whose arguments hold input.
     pub(super) tainted_calls: Vec<u32>,
+    /// The indexes of the terms that read the request.
+    pub(super) reads: Vec<u32>,
+    /// The index of each call that the catalogue knows as a sink, with the sink's entry.
+    pub(super) sink_calls: Vec<(u32, u32)>,
 }
 
 struct Evaluator<'a, 'p> {

@@ -63,6 +63,9 @@ impl<'p> Evaluator<'_, 'p> {
         let mut is_sink = is_typed;
         for &entry in entries {
             let sink = &self.api.sinks[entry as usize];
+            if own.is_none() && (is_typed || sink.within.is_none()) {
+                self.analysis.sink_calls.push((call.term.index, entry));
+            }
             let taints = self.taints_for(sink, call);
             if !taints.is_live()
                 || own.is_some_and(|own| own.reached.has(sink.kind))

@@ -1,6 +1,7 @@
 //! The kind of model that is bundled: two word models, and a combiner for each of two cases.
 //! Every step is linear, so a risk is exactly the sum of its reasons.
 
+mod citations;
 mod cwe;
 mod reasons;
 mod scorer;

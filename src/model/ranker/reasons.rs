@@ -1,13 +1,16 @@
 //! Splits a risk into what each group of features added to it, and finds the evidence for each.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
+use super::citations::Citations;
 use super::{Family, RankingScorer, WordModel};
 use crate::calendar;
 use crate::features::{
     Encoded, FeatureVector, Group, Past, Signals, WordScores, catalogue, cwe_features,
 };
-use crate::lang::{Count, Counts, FileFacts, Span, Topic, Unit, Word, WordKind};
+use crate::flow::Kind;
+use crate::lang::{Count, Counts, FileFacts, Topic, Unit, Word, WordKind};
 use crate::metrics::Level;
 use crate::model::{CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer};
 
@@ -42,6 +45,22 @@ struct Share {
     words: Vec<(f32, Word)>,
 }
 
+/// A whole file's code, which its classes share. It is only read if a reason needs lines.
+pub(super) struct Source<'e> {
+    facts: &'e FileFacts,
+    citations: OnceCell<Citations>,
+}
+
+impl<'e> Source<'e> {
+    pub(super) fn new(facts: &'e FileFacts) -> Self {
+        Source { facts, citations: OnceCell::new() }
+    }
+
+    fn citations(&self) -> &Citations {
+        self.citations.get_or_init(|| Citations::of(self.facts))
+    }
+}
+
 /// Explains one file and its units.
 pub(super) struct Explainer<'e, 'm> {
     scorer: &'e RankingScorer<'m>,
@@ -52,16 +71,21 @@ pub(super) struct Explainer<'e, 'm> {
     signals: Signals,
     /// Each ranked unit, with its risk.
     units: Vec<(&'e Unit, Part)>,
+    source: &'e Source<'e>,
 }
 
 impl<'e, 'm> Explainer<'e, 'm> {
-    pub(super) fn new(scorer: &'e RankingScorer<'m>, file: FileRef<'e>) -> Self {
+    pub(super) fn new(
+        scorer: &'e RankingScorer<'m>,
+        file: FileRef<'e>,
+        source: &'e Source<'e>,
+    ) -> Self {
         let (path, facts) = (file.scored_as, file.facts);
         let encoded = scorer.ranker.vocabulary().encode(path, facts);
         let scores = scorer.ranker.word_models.score(&encoded);
         let signals = scorer.signals(file, &scores);
         let units = facts.ranked_units().map(|(_, unit)| unit).zip(scorer.units(file, &scores));
-        Explainer { scorer, path, facts, encoded, signals, units: units.collect(), scores }
+        Explainer { scorer, path, facts, encoded, signals, units: units.collect(), scores, source }
     }
 
     /// What to look for in the file.
@@ -145,11 +169,24 @@ impl<'e, 'm> Explainer<'e, 'm> {
     /// `units` are those to point into, the riskiest first.
     fn reasons(
         &self,
-        shares: BTreeMap<Cause, Share>,
+        mut shares: BTreeMap<Cause, Share>,
         counts: &Counts,
         units: &[&Unit],
         limit: usize,
     ) -> Vec<Reason> {
+        // The words of a topic that no line shows are words like any other.
+        for topic in Topic::all() {
+            let cause = Cause::Signals(Group::Topic(topic));
+            let is_unshown = |share: &Share| {
+                share.weight >= cause.least_weight() && self.topic_reason(topic, units).is_none()
+            };
+            if let Some(share) = shares.get_mut(&cause).filter(|it| is_unshown(it)) {
+                let Share { weight, words } = std::mem::take(share);
+                let plain = shares.entry(Cause::Words).or_default();
+                plain.weight += if words.is_empty() { 0.0 } else { weight };
+                plain.words.extend(words);
+            }
+        }
         let mut shares: Vec<_> = shares
             .into_iter()
             .filter(|(cause, share)| share.weight >= cause.least_weight())
@@ -164,9 +201,13 @@ impl<'e, 'm> Explainer<'e, 'm> {
             _ => share.weight,
         };
         shares.sort_by(|a, b| urgency(b).total_cmp(&urgency(a)));
-        let reason = |(cause, share): (Cause, Share)| match cause {
-            Cause::Signals(Group::Topic(topic)) => self.topic_reason(topic, share.weight, units),
-            _ => Some(Reason::new(self.evidence(cause, &share, counts, units)?, share.weight)),
+        let reason = |(cause, share): (Cause, Share)| {
+            let (evidence, lines) = match cause {
+                Cause::Signals(Group::Topic(topic)) => self.topic_reason(topic, units)?,
+                Cause::Signals(Group::Flows) => self.parameter_flows(units).next()?,
+                _ => (self.evidence(cause, &share, counts, units)?, Vec::new()),
+            };
+            Some(Reason { evidence, weight: share.weight, lines })
         };
         let mut reasons: Vec<Reason> = Vec::new();
         for reason in shares.into_iter().filter_map(reason) {
@@ -190,9 +231,6 @@ impl<'e, 'm> Explainer<'e, 'm> {
         units: &[&Unit],
     ) -> Option<Evidence> {
         match cause {
-            Cause::Signals(Group::Flows) => {
-                (counts[Count::ParameterFlows] > 0).then_some(Evidence::ParameterFlows)
-            }
             Cause::Words => leading_words(share).map(Evidence::Words),
             Cause::Path => leading_words(share).map(Evidence::Path),
             Cause::File => Some(Evidence::RiskyFile),
@@ -204,20 +242,25 @@ impl<'e, 'm> Explainer<'e, 'm> {
         }
     }
 
-    fn topic_reason(&self, topic: Topic, weight: f32, units: &[&Unit]) -> Option<Reason> {
-        let lines_in = |unit: &&Unit| {
-            let used = unit.words.iter().filter(|used| {
-                let word = self.facts.words[used.word as usize].0;
-                word.kind() != WordKind::TaintedCall && Topic::of(word) == Some(topic)
-            });
-            let mut lines: Vec<_> =
-                used.map(|used| unit.span.start + u32::from(used.line_offset)).collect();
-            lines.sort_unstable();
-            lines.dedup();
-            Some((Span { start: *lines.first()?, end: *lines.last()? }, lines))
+    /// In the first unit that does what the topic says, or else in the first that names it.
+    fn topic_reason(&self, topic: Topic, units: &[&Unit]) -> Option<(Evidence, Vec<u32>)> {
+        let citations = self.source.citations();
+        let mut doing = units.iter().map(|unit| citations.doing(topic, unit.span));
+        let naming = || {
+            let (names, lines) = units.iter().find_map(|it| citations.naming(topic, it.span))?;
+            Some((Evidence::Names(topic, names), lines))
         };
-        let (span, lines) = units.iter().find_map(lines_in)?;
-        Some(Reason { evidence: Evidence::Topic(topic, span), weight, lines })
+        doing.find(|it| !it.is_empty()).map(|lines| (Evidence::Topic(topic), lines)).or_else(naming)
+    }
+
+    /// For each unit, and each kind of dangerous call that its parameters reach.
+    fn parameter_flows(&self, units: &[&Unit]) -> impl Iterator<Item = (Evidence, Vec<u32>)> {
+        let passing = units.iter().filter(|unit| unit.counts[Count::ParameterFlows] > 0);
+        let all = passing.flat_map(|unit| {
+            let lines = |kind| self.source.citations().passing(kind, unit.span);
+            Kind::ALL.map(|kind| (Evidence::ParameterFlows(kind), lines(kind)))
+        });
+        all.filter(|(_, lines)| !lines.is_empty())
     }
 
     fn size(&self, counts: &Counts) -> Option<Evidence> {

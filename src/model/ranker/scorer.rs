@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::reasons::Explainer;
+use super::reasons::{Explainer, Source};
 use super::{Combiner, Ranker};
 use crate::features::{Averages, Signals, WordScores, project_subjects};
 use crate::lang::{Count, FileFacts};
@@ -153,13 +153,15 @@ impl Scorer for RankingScorer<'_> {
         limits: Limits,
     ) -> Vec<Explanation<'_>> {
         let classes = if level == Level::Class { file.facts.of_classes() } else { Vec::new() };
-        let whole = Explainer::new(self, file);
+        let source = Source::new(file.facts);
+        let whole = Explainer::new(self, file, &source);
         let weaknesses = whole.weaknesses();
         let explain = |&id: &usize| {
             let (name, (reasons, hotspots)) = match level {
                 Level::File => (None, whole.of_file(limits)),
                 Level::Class => {
-                    let own = Explainer::new(self, FileRef { facts: &classes[id], ..file });
+                    let own =
+                        Explainer::new(self, FileRef { facts: &classes[id], ..file }, &source);
                     (Some(file.facts.classes[id].name.clone()), own.of_file(limits))
                 }
                 Level::Function => {
