@@ -4,7 +4,7 @@
 
 PROJECTS has one OWNER/NAME a line. The clones are DIR/OWNER+NAME or DIR/OWNER+NAME/repo.
 `--folds` is the folder that `riskrank train --fold-models` wrote.
-docs/gate.md gives the method.
+docs/accuracy.md gives the method.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python3 benches/rules.py changes.csv REPORTS
 
-REPORTS is the folder that benches/record.sh filled. docs/gate.md gives the method.
+REPORTS is the folder that benches/record.sh filled. docs/accuracy.md gives the method.
 """
 
 import argparse

@@ -39,7 +39,7 @@ jobs:
           persist-credentials: false
           fetch-depth: 0
       # The ranking goes to the job's summary. Alerts would land on the wrong repository.
-      - uses: OWNER/riskrank@v0.1.0 # zizmor: ignore[unpinned-uses]
+      - uses: OWNER/riskrank@v0.2.0 # zizmor: ignore[unpinned-uses]
         with:
           command: scan
           upload-sarif: false

@@ -28,4 +28,4 @@ jobs:
           # A check needs one commit. The weekly scan ranks better with history.
           fetch-depth: ${{ github.event_name == 'schedule' && '0' || '1' }}
       # The commit of a release works too, and cannot be moved.
-      - uses: OWNER/riskrank@v0.1.0 # zizmor: ignore[unpinned-uses]
+      - uses: OWNER/riskrank@v0.2.0 # zizmor: ignore[unpinned-uses]

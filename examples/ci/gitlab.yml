@@ -5,7 +5,7 @@ riskrank:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: "0"
-    RISKRANK_VERSION: v0.1.0
+    RISKRANK_VERSION: v0.2.0
   before_script:
     # Outside the checkout, so that its Cargo settings play no part.
     - (cd / && cargo install --locked --git https://github.com/OWNER/riskrank --tag "$RISKRANK_VERSION")
