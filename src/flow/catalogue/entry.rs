@@ -1,5 +1,5 @@
 //! The catalogue as it is written, in `catalogue/*.toml` and in `riskrank.toml`. Users store these
-//! types, and docs/flows.md describes them.
+//! types, and docs/frameworks.md describes them.
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;

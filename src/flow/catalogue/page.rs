@@ -10,10 +10,10 @@ const COMMAND: &str = "UPDATE_DOCS=1 cargo test --lib catalogue";
 fn page() -> String {
     let mut page = format!(
         "# The catalogue\n\n\
-         This page lists what [`flows` and `routes`](flows.md) know of each framework and library.\n\
-         `{{a,b}}` stands for each of `a` and `b`, `*.name` for a member of any object, and `<name>` for a\n\
-         type that several classes share. To add to it in your project, see\n\
-         [Describing your own framework](flows.md#describing-your-own-framework).\n\n\
+         Look here to see whether [`flows`](flows.md) and [`routes`](routes.md) know your framework or\n\
+         library. If they do not, you can [describe it yourself](frameworks.md). In the names below,\n\
+         `{{a,b}}` stands for each of `a` and `b`, and `*.name` for a member of any object. `<name>` is a\n\
+         type that several classes share, which a row called 'The type' defines.\n\n\
          The page is generated from `catalogue/*.toml` by `{COMMAND}`.\n"
     );
     for (family, text) in BUNDLED.into_iter().chain([("", COMMON)]) {
