@@ -82,8 +82,8 @@ pub(super) static METHODS: Section = Section {
         },
         Column {
             name: "methodsInvokedIndirectLocalQty",
-            definition: "Following those calls, the methods met, itself included, that call \
-                one not yet counted.",
+            definition: "CK follows the calls within the class, starting at this method. It \
+                counts each method on the way that calls one which is not counted yet.",
             example: ("class A { void f() { g(); } void g() { h(); } void h() {} }", "2"),
             value: |row| count(row.method?.links.indirect_local_calls),
         },

@@ -61,9 +61,9 @@ pub(super) static TEXT: Section = Section {
 
 pub(super) static CALLS: Section = Section {
     title: "Walden: calls between PHP files",
-    introduction: "Only calls to what the project declares count; `new` calls the constructor. \
+    introduction: "Only calls to what the project declares count, and `new` calls the constructor. \
         The data set does not define these six names, so their meanings are inferred \
-        from its figures, the last least surely.",
+        from its figures. The meaning of the last is the least certain.",
     levels: &[Level::File],
     columns: &[
         Column {
