@@ -84,7 +84,7 @@ const EXTENSION: &str = ".riskrank";
 
 /// A checksum, then the value.
 pub(crate) fn seal<T: Serialize>(value: &T, seed: u64) -> Option<Vec<u8>> {
-    let mut bytes = postcard::to_extend(value, vec![0; 8]).ok()?;
+    let mut bytes = postcard::to_stdvec(&([0_u8; 8], value)).ok()?;
     let checksum = xxh3_64_with_seed(&bytes[8..], seed);
     bytes[..8].copy_from_slice(&checksum.to_le_bytes());
     Some(bytes)

@@ -108,9 +108,10 @@ impl Vocabulary {
             facts.units.iter().filter(|unit| unit.kind == UnitKind::Function).count() as u32;
         let counts = facts.words.iter().map(|&(_, count)| count);
         encoded.add(&facts.counts, functions, known.iter().zip(counts));
+        let mut uses = Vec::new();
         for (_, unit) in facts.ranked_units() {
-            let words =
-                unit.words.iter().map(|used| (&known[used.word as usize], used.count.into()));
+            uses.extend(unit.words.iter());
+            let words = uses.drain(..).map(|used| (&known[used.word as usize], used.count.into()));
             encoded.add(&unit.counts, (unit.kind == UnitKind::Function).into(), words);
         }
         encoded

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::digest::{Surroundings, code, digest};
 use super::eval::{Hit, Summary, Target};
-use super::link::{At, Linker, Side, View};
+use super::link::{At, Callees, Linker, Side, View};
 use super::solve::Solver;
 use super::taint::Taint;
 use super::{Flow, Flows};
@@ -75,7 +75,7 @@ pub(crate) fn new_flows(linker: &Linker) -> Flows {
             .collect()
     };
     let mut due: [Vec<Target>; 2] = [0, 1].map(differs);
-    let mut solvers = views.map(Solver::new);
+    let mut solvers: [Solver; 2] = Default::default();
     let mut roots: [HashSet<At>; 2] = Default::default();
 
     for _ in 0..MAX_ROUNDS {
@@ -86,6 +86,7 @@ pub(crate) fn new_flows(linker: &Linker) -> Flows {
             let with_object = |target: &Target| Target { has_tainted_object: true, ..*target };
             let has_object = |it: &&Target| views[side].has_object(it.function);
             solvers[side].solve(
+                views[side],
                 due[side]
                     .iter()
                     .copied()
@@ -111,11 +112,15 @@ pub(crate) fn new_flows(linker: &Linker) -> Flows {
         if changed.is_empty() {
             break;
         }
-        due = views.map(|view| view.callers_of(&changed).into_iter().map(Target::from).collect());
+        let mut callees = Callees::default();
+        changed.into_iter().for_each(|function| callees.add(views[1], function));
+        let callers = views.map(|view| view.callers_in(&view.users_of(&callees), &callees));
+        due = callers.map(|callers| callers.into_iter().map(Target::from).collect());
     }
 
     let [base, mut head] = [0, 1].map(|side| {
-        solvers[side].flows_of(|it| it == it.function.into() && roots[side].contains(&it.function))
+        let is_root = |it: Target| it == it.function.into() && roots[side].contains(&it.function);
+        solvers[side].flows_of(views[side], is_root)
     });
     head.all = unmatched(head.all, &base.all);
     let was_unfollowed: HashSet<_> =

@@ -1,12 +1,10 @@
 //! What one file shows by itself: the interface that others link to, and the model's signals.
 
-use std::collections::BTreeSet;
-
 use super::catalogue::Catalogue;
 use super::eval::{Summaries, analyse};
-use super::key::Key;
-use super::link::{At, Linker, Module, Side, interface_of};
+use super::link::{At, Linker, Module, Side, interface_of, note_givers};
 use super::routes::{handler_of, shapes_routes};
+use super::taint::{Taint, mark};
 use crate::lang::ir::{Op, Term};
 use crate::lang::{self, Count, FileFacts, Interface, Syntax};
 
@@ -49,8 +47,11 @@ fn add_flows(facts: &mut FileFacts, syntax: &Syntax) {
         facts.interface.has_routes |= is_handler || notable.any(registers);
         let analysis = analyse(view, At { file: 0, index: function.index }.into(), &summaries);
         readers.extend((analysis.reads_input || is_handler).then_some(function.index));
-        let input_sinks = analysis.found.iter().map(|found| found.sink);
-        let parameter_sinks = analysis.summary.hits.iter().map(|hit| hit.sink);
+        // Stored models weigh these counts as calls that request input, or a parameter, reaches.
+        let is_call = |taint: &Taint| !taint.has(mark::STORED | mark::ENDS_AT_RETURN);
+        let input_sinks = analysis.found.iter().filter(|it| is_call(&it.taint)).map(|it| it.sink);
+        let hits = analysis.summary.hits.iter();
+        let parameter_sinks = hits.filter(|it| is_call(&it.taint)).map(|it| it.sink);
         for (count, mut sinks) in [
             (Count::InputFlows, input_sinks.collect::<Vec<_>>()),
             (Count::ParameterFlows, parameter_sinks.collect()),
@@ -61,7 +62,7 @@ fn add_flows(facts: &mut FileFacts, syntax: &Syntax) {
         }
         tainted_calls.extend(analysis.tainted_calls);
     }
-    facts.interface.givers = givers(module, &readers).into_iter().collect();
+    note_givers(&mut facts.interface, module, &readers);
     facts.interface.readers = readers.into_iter().collect();
     tainted_calls.sort_unstable();
     tainted_calls.dedup();
@@ -69,31 +70,4 @@ fn add_flows(facts: &mut FileFacts, syntax: &Syntax) {
     facts.add_tainted_calls(
         calls.map(|call| (offsets[call.index as usize], call.line(), call.last_name())),
     );
-}
-
-fn givers(module: &Module, readers: &[u32]) -> BTreeSet<Key> {
-    /// Wrappers around wrappers are followed this far.
-    const ROUNDS: usize = 4;
-    let returns = |function: &Term| {
-        function.own_subtree().any(|it| it.is(Op::Return) && it.first().is_some())
-    };
-    let readers = readers.iter().map(|&index| module.program.at(index));
-    let mut givers: BTreeSet<_> =
-        readers.filter(|it| it.index != 0).filter(returns).map(|it| module.key(it)).collect();
-    for _ in 0..if givers.is_empty() { 0 } else { ROUNDS } {
-        let calls_one = |function: &Term| {
-            let mut callees =
-                function.own_subtree().filter(|it| it.is(Op::Call)).filter_map(Term::first);
-            !givers.contains(&module.key(*function))
-                && callees.any(|it| givers.contains(&module.key(it)))
-        };
-        let functions = module.functions[1..].iter().map(|it| module.program.at(it.index));
-        let new: Vec<_> =
-            functions.filter(calls_one).filter(returns).map(|it| module.key(it)).collect();
-        if new.is_empty() {
-            break;
-        }
-        givers.extend(new);
-    }
-    givers
 }

@@ -35,29 +35,22 @@ pub(super) struct Outcome {
     pub(super) found: Vec<Found>,
     pub(super) bound: Option<Bound>,
     pub(super) has_input: bool,
+    /// The first line of its file that was too deep to be lowered.
+    pub(super) too_deep: Option<u32>,
 }
 
-pub(super) struct Solver<'p> {
-    pub(super) view: View<'p>,
+#[derive(Default)]
+pub(super) struct Solver {
     summaries: Summaries,
     nodes: HashMap<Target, Node>,
     due: BTreeMap<u32, Vec<Target>>,
 }
 
-impl<'p> Solver<'p> {
-    pub(super) fn new(view: View<'p>) -> Self {
-        Solver {
-            view,
-            summaries: Summaries::default(),
-            nodes: HashMap::default(),
-            due: BTreeMap::new(),
-        }
-    }
-
-    pub(super) fn solve(&mut self, roots: impl IntoIterator<Item = Target>) {
+impl Solver {
+    pub(super) fn solve(&mut self, view: View, roots: impl IntoIterator<Item = Target>) {
         roots.into_iter().for_each(|root| self.want(root, 0));
         while let Some((_, round)) = self.due.pop_last() {
-            let run = |&target: &Target| analyse(self.view, target, &self.summaries);
+            let run = |&target: &Target| analyse(view, target, &self.summaries);
             let results: Vec<_> = round.par_iter().with_min_len(4).map(run).collect();
             for target in &round {
                 self.nodes.entry(*target).or_default().is_due = false;
@@ -83,10 +76,10 @@ impl<'p> Solver<'p> {
     }
 
     fn record(&mut self, target: Target, analysis: Analysis) {
-        let Analysis { mut summary, found, needs, bound, has_input, .. } = analysis;
+        let Analysis { mut summary, found, needs, bound, has_input, too_deep, .. } = analysis;
         let node = self.nodes.entry(target).or_default();
         let (level, mut known) = (node.level, std::mem::take(&mut node.needs));
-        (node.outcome, node.runs) = (Outcome { found, bound, has_input }, node.runs + 1);
+        (node.outcome, node.runs) = (Outcome { found, bound, has_input, too_deep }, node.runs + 1);
         let new: Vec<_> = needs.into_iter().filter(|it| known.binary_search(it).is_err()).collect();
         for &callee in &new {
             // One that was summarised earlier in this round was missing when this function ran.

@@ -74,6 +74,12 @@ pub(super) mod mark {
     pub(crate) const OPAQUE: u16 = 1 << 6;
     /// It chose this value from a table, so a test of the value is a test of it.
     pub(crate) const KEY: u16 = 1 << 7;
+    /// It was read from a database, not from this request.
+    pub(crate) const STORED: u16 = 1 << 8;
+    /// A function has returned it as part of markup.
+    pub(crate) const RETURNED_AS_HTML: u16 = 1 << 9;
+    /// That `return` is its sink.
+    pub(crate) const ENDS_AT_RETURN: u16 = 1 << 10;
 }
 
 #[derive(Clone, Debug)]
@@ -119,6 +125,10 @@ impl Taint {
 
     pub(super) fn is_input(&self) -> bool {
         matches!(self.access.origin, Origin::Input(_))
+    }
+
+    pub(super) fn is_from_request(&self) -> bool {
+        self.is_input() && !self.has(mark::STORED)
     }
 
     pub(super) fn is_held(&self) -> bool {
@@ -279,11 +289,13 @@ impl Taints {
         if self.all.len() < MAX_TAINTS {
             return self.all.push(taint);
         }
-        let worth =
-            |it: &Taint| (it.is_live(), it.is_input(), it.cleared | it.doubted == Kinds::NONE);
+        let worth = |it: &Taint| {
+            let is_fresh = it.cleared | it.doubted == Kinds::NONE;
+            (it.is_live(), !it.has(mark::STORED), it.is_input(), is_fresh)
+        };
         if let Some(least) = self.all.iter_mut().min_by_key(|it| worth(it)) {
             self.overflowed |=
-                least.is_live() && least.is_input() && taint.is_live() && taint.is_input();
+                [&*least, &taint].iter().all(|it| it.is_live() && it.is_from_request());
             if worth(least) < worth(&taint) {
                 *least = taint;
             }
@@ -326,6 +338,10 @@ impl Trail {
 
     pub(super) fn append(&mut self, later: &Trail) {
         later.steps().into_iter().for_each(|step| self.push(step.at, step.action));
+    }
+
+    pub(super) fn start(&self) -> Option<At> {
+        self.steps().first().map(|step| step.at)
     }
 
     pub(super) fn steps(&self) -> Vec<Step> {

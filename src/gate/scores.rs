@@ -134,13 +134,13 @@ fn without_edits(facts: &FileFacts, origins: &[Origin]) -> FileFacts {
             _ => UnitRef { facts, unit },
         };
         let mut unit = Unit { class: None, ..part.unit.clone() };
-        for used in &mut unit.words {
+        unit.words = unit.words.renumbered(|used| {
             let word = part.facts.words[used.word as usize].0;
-            used.word = *places.entry(word).or_insert_with(|| {
+            *places.entry(word).or_insert_with(|| {
                 joined.words.push((word, 0));
                 joined.words.len() as u32 - 1
-            });
-        }
+            })
+        });
         joined.units.push(unit);
     }
     joined.of_units(&joined.units)

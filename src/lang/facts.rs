@@ -8,6 +8,7 @@ use super::interface::Interface;
 use super::ir::PackedProgram;
 use super::language::Language;
 use super::word::{Word, WordKind};
+use super::word_uses::{WordUse, WordUses};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Count {
@@ -111,16 +112,6 @@ pub(crate) enum UnitKind {
     Frame,
 }
 
-/// How often a unit uses one of its file's words.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
-pub(crate) struct WordUse {
-    /// An index into [`FileFacts::words`].
-    pub(crate) word: u32,
-    pub(crate) count: u16,
-    /// The first use, in lines below the unit's start.
-    pub(crate) line_offset: u16,
-}
-
 /// A function, or a run of code outside functions. Each token belongs to exactly one unit, so a
 /// function's counts and words leave out those of functions nested in it.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
@@ -135,7 +126,7 @@ pub(crate) struct Unit {
     /// An index into [`FileFacts::classes`].
     pub(crate) class: Option<u32>,
     pub(crate) counts: Counts,
-    pub(crate) words: Vec<WordUse>,
+    pub(crate) words: WordUses,
     /// A hash of the tokens, which layout and comments leave unchanged.
     #[serde(with = "postcard::fixint::le")]
     pub(crate) fingerprint: u64,
@@ -188,7 +179,7 @@ pub(crate) struct FileFacts {
     pub(crate) defines: Vec<u32>,
     /// The [`name_hash`] of each capitalised name and each function called without a receiver.
     pub(crate) mentions: Vec<u32>,
-    /// The comments that open the file, up to a limit.
+    /// The comments that open the file, up to a limit. A loaded project does not keep them.
     pub(crate) header: String,
     pub(crate) errors: Option<SyntaxErrors>,
     /// These two, and the counts of flows, are left to `flow`.
@@ -233,12 +224,13 @@ impl FileFacts {
         calls: impl Iterator<Item = (u32, u32, &'n str)>,
     ) {
         let mut ids = foldhash::HashMap::default();
+        let mut by_unit = foldhash::HashMap::<usize, Vec<WordUse>>::default();
         for (offset, line, name) in
             calls.filter(|(.., name)| name.contains(|it: char| it.is_ascii_alphabetic()))
         {
-            let Some(unit) = self.unit_at_byte(offset).map(|unit| &mut self.units[unit]) else {
-                continue;
-            };
+            let Some(place) = self.unit_at_byte(offset) else { continue };
+            let unit = &self.units[place];
+            let uses = by_unit.entry(place).or_insert_with(|| unit.words.iter().collect());
             let word = *ids
                 .entry(Word::new(WordKind::TaintedCall, name.as_bytes()))
                 .or_insert_with_key(|&word| {
@@ -248,11 +240,13 @@ impl FileFacts {
             self.words[word as usize].1 += 1;
             let line_offset =
                 u16::try_from(line.saturating_sub(unit.span.start)).unwrap_or(u16::MAX);
-            match unit.words.iter_mut().rfind(|used| used.word == word) {
+            match uses.iter_mut().rfind(|used| used.word == word) {
                 Some(used) => used.count = used.count.saturating_add(1),
-                None => unit.words.push(WordUse { word, count: 1, line_offset }),
+                None => uses.push(WordUse { word, count: 1, line_offset }),
             }
         }
+        by_unit.into_iter().for_each(|(unit, uses)| self.units[unit].words = WordUses::of(&uses));
+        self.words.shrink_to_fit();
     }
 
     /// The units that are worth reading, each with its index among all.
@@ -270,13 +264,14 @@ impl FileFacts {
         };
         let (mut words, mut classes) = (foldhash::HashMap::default(), foldhash::HashMap::default());
         for mut unit in units.into_iter().cloned() {
-            for used in &mut unit.words {
-                used.word = *words.entry(used.word).or_insert_with_key(|&word| {
+            unit.words = unit.words.renumbered(|used| {
+                let word = *words.entry(used.word).or_insert_with_key(|&word| {
                     own.words.push((self.words[word as usize].0, 0));
                     own.words.len() as u32 - 1
                 });
-                own.words[used.word as usize].1 += u32::from(used.count);
-            }
+                own.words[word as usize].1 += u32::from(used.count);
+                word
+            });
             if let Some(class) = &mut unit.class {
                 *class = *classes.entry(*class).or_insert_with_key(|&class| {
                     own.classes.push(self.classes[class as usize].clone());

@@ -11,10 +11,14 @@ pub(crate) struct Interface {
     pub(crate) extends: KeyList,
     /// What it calls, imports, or registers as a handler.
     pub(crate) uses: KeyList,
+    /// The capitalised names that it has, by which it may come to a class.
+    pub(crate) mentions: KeyList,
     /// The indexes of the functions that read input, or may once other files are known.
     pub(crate) readers: KeyList,
     /// The names of those that may return it, themselves or through others in this file.
     pub(crate) givers: KeyList,
+    /// In pairs: a function, and a callee whose result it may return.
+    pub(crate) relays: KeyList,
     pub(crate) has_routes: bool,
 }
 
@@ -31,5 +35,9 @@ impl FromIterator<u32> for KeyList {
 impl KeyList {
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         self.0.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes))
+    }
+
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.0.as_chunks().0.as_chunks().0.iter().map(|pair| pair.map(u32::from_le_bytes))
     }
 }

@@ -98,7 +98,7 @@ pub(crate) struct Program {
 }
 
 /// A program as it is kept until an analysis reaches it, in about a third of the room.
-#[derive(Clone, Debug, Default, Deserialize, Hash, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct PackedProgram(#[serde(with = "serde_bytes")] Box<[u8]>);
 
 impl PackedProgram {
@@ -109,8 +109,12 @@ impl PackedProgram {
 
 impl Program {
     pub(crate) fn pack(&self) -> PackedProgram {
-        let room = Vec::with_capacity(self.entries.len() * 8 + self.spelling.len() * 2);
-        PackedProgram(postcard::to_extend(self, room).unwrap_or_default().as_slice().into())
+        // A number takes at most five bytes. Writing to a slice is twice as fast as to a vector.
+        let numbers = self.entries.len() * 4 + self.name_bounds.len() + 5;
+        let mut room = vec![0; numbers * 5 + self.spelling.len()];
+        PackedProgram(
+            postcard::to_slice(self, &mut room).map_or(Box::default(), |it| (&*it).into()),
+        )
     }
 
     /// The function that stands for the code outside all others.

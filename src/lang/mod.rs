@@ -32,6 +32,7 @@ mod typescript;
 mod units;
 mod walk;
 mod word;
+mod word_uses;
 
 pub(crate) use diff::{Hunk, hunks};
 pub(crate) use distinct::Distinct;

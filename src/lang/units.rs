@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 
 use super::distinct::Distinct;
-use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind, WordUse};
+use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind};
 use super::naming;
 use super::tokens::{TokenId, Tokens};
 use super::word::Word;
+use super::word_uses::{WordUse, WordUses};
 
 /// Code outside functions is cut at the first statement after this many tokens, about 25 lines.
 /// Counting tokens keeps the cuts where they are when a file is reformatted.
@@ -186,6 +187,7 @@ impl<'s> Units<'s> {
         let mut units: Vec<_> = drafts.into_iter().map(finish).collect();
         // They took over the room of the drafts, which are larger and more.
         units.shrink_to_fit();
+        classes.shrink_to_fit();
         FileFacts { counts, words: words.totals, units, classes, ..FileFacts::default() }
     }
 }
@@ -206,7 +208,7 @@ impl<'t> WordTally<'t> {
         WordTally { tokens, places: vec![0; totals.len()], totals, uses: Vec::new() }
     }
 
-    fn add(&mut self, draft: &Draft, first_line: u32) -> Vec<WordUse> {
+    fn add(&mut self, draft: &Draft, first_line: u32) -> WordUses {
         self.uses.clear();
         for &(token, line) in draft.written.iter().chain(&draft.derived) {
             for &word in self.tokens.words_of(token) {
@@ -223,6 +225,6 @@ impl<'t> WordTally<'t> {
                 }
             }
         }
-        self.uses.clone()
+        WordUses::of(&self.uses)
     }
 }

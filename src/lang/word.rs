@@ -69,6 +69,8 @@ impl WordKind {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+// So that a word and its count take 12 bytes, not 16.
+#[repr(Rust, packed(4))]
 pub(crate) struct Word(#[serde(with = "postcard::fixint::le")] u64);
 
 impl Word {

@@ -12,7 +12,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, BorrowMut};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -53,6 +53,12 @@ impl<const WORDS: bool> Extract for Measured<WORDS> {
 impl<const WORDS: bool> Borrow<FileFacts> for Measured<WORDS> {
     fn borrow(&self) -> &FileFacts {
         &self.facts
+    }
+}
+
+impl<const WORDS: bool> BorrowMut<FileFacts> for Measured<WORDS> {
+    fn borrow_mut(&mut self) -> &mut FileFacts {
+        &mut self.facts
     }
 }
 

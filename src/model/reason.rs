@@ -1,6 +1,6 @@
 //! Why code has its score, as data. `report` makes the sentences.
 
-use crate::flow::Kind;
+use crate::flow::{Certainty, Kind};
 use crate::lang::{Span, Topic};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,7 +17,7 @@ pub(crate) enum Evidence {
     /// Request input reaches dangerous calls of one kind, by way of the reason's lines.
     Flows {
         kind: Kind,
-        is_sure: bool,
+        certainty: Certainty,
     },
     /// A plan moved it up for its likeness to a finding in this file.
     LikeFinding(String),

@@ -6,24 +6,27 @@ use super::File;
 use crate::flow::catalogue::Catalogue;
 use crate::flow::{Linker, Source};
 use crate::lang::FileFacts;
+use crate::lang::ir::Program;
 
 /// The files are sorted by path.
 pub(crate) fn linker<'p, T: Borrow<FileFacts> + Sync>(
     files: &'p [File<T>],
     catalogue: &'p Catalogue,
 ) -> Linker<'p> {
+    linker_loading(files, catalogue, |file| file.facts.borrow().program.unpack())
+}
+
+/// The same, for files that may not hold their programs.
+pub(crate) fn linker_loading<'p, T: Borrow<FileFacts> + Sync>(
+    files: &'p [File<T>],
+    catalogue: &'p Catalogue,
+    load: impl Fn(&File<T>) -> Option<Program> + Send + Sync + 'p,
+) -> Linker<'p> {
     let source = |file: &'p File<T>| {
         let (path, facts) = (file.path.as_str(), file.facts.borrow());
-        Some((
-            Source {
-                path,
-                language: facts.language()?,
-                interface: &facts.interface,
-                only_in: None,
-            },
-            &facts.program,
-        ))
+        let (language, interface) = (facts.language()?, &facts.interface);
+        Some((Source { path, language, interface, only_in: None }, file))
     };
-    let (sources, programs): (Vec<_>, Vec<_>) = files.iter().filter_map(source).unzip();
-    Linker::new(sources, catalogue, move |file| programs[file].unpack())
+    let (sources, files): (Vec<_>, Vec<_>) = files.iter().filter_map(source).unzip();
+    Linker::new(sources, catalogue, move |place| load(files[place]))
 }

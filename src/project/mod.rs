@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lang::FileFacts;
 use crate::source::Skipped;
-pub(crate) use link::linker;
+pub(crate) use link::{linker, linker_loading};
 pub(crate) use select::Marks;
 
 #[derive(Deserialize, Serialize)]

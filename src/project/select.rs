@@ -1,6 +1,6 @@
 //! Which of a tree's files make the project, and why each of the others is left out.
 
-use std::borrow::Borrow;
+use std::borrow::BorrowMut;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -77,17 +77,33 @@ fn stand(
     Some((language.or(obstacle)?, standing))
 }
 
-impl<T: Extract + Borrow<FileFacts>> Project<T> {
+impl<T: Extract + BorrowMut<FileFacts>> Project<T> {
     pub(crate) fn load(tree: &Tree, scope: &Scope, asked: &Asked, cache: &Cache) -> Self {
-        let with_marks = |path: &str, facts: T| {
-            let marks = Marks::of(path, facts.borrow());
-            (facts, marks)
-        };
-        Project::select(tree, scope, asked, |files| load_and(tree, files, cache, with_marks))
+        Project::load_as(tree, scope, asked, cache, |facts| facts)
     }
 }
 
 impl<T> Project<T> {
+    /// Holds what `keep` makes of each file's extract.
+    pub(crate) fn load_as<E: Extract + BorrowMut<FileFacts>>(
+        tree: &Tree,
+        scope: &Scope,
+        asked: &Asked,
+        cache: &Cache,
+        keep: impl Fn(E) -> T + Sync,
+    ) -> Self
+    where
+        T: Send,
+    {
+        let with_marks = |path: &str, mut extract: E| {
+            let facts: &mut FileFacts = extract.borrow_mut();
+            let marks = Marks::of(path, facts);
+            facts.header = String::new();
+            (keep(extract), marks)
+        };
+        Project::select(tree, scope, asked, |files| load_and(tree, files, cache, with_marks))
+    }
+
     /// `read` gives one result for each file whose path does not rule it out.
     pub(crate) fn select(
         tree: &Tree,

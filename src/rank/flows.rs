@@ -33,7 +33,7 @@ pub(crate) fn add_flows<'r>(results: &mut [Ranked<'r>], flows: &'r [Flow]) {
 fn put_flows_first(result: &mut Ranked) {
     let mut groups: BTreeMap<_, BTreeSet<u32>> = BTreeMap::new();
     for flow in &result.flows {
-        groups.entry((!flow.is_sure, flow.kind)).or_default().extend(result.line_of(flow));
+        groups.entry((flow.certainty(), flow.kind)).or_default().extend(result.line_of(flow));
     }
     let mut weaknesses: Vec<&Family> = Vec::new();
     for family in groups.keys().map(|&(_, kind)| family(kind)).chain(result.weaknesses.drain(..)) {
@@ -44,8 +44,8 @@ fn put_flows_first(result: &mut Ranked) {
     result.weaknesses = weaknesses;
 
     let reasons = groups.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let reasons = reasons.map(|((is_possible, kind), lines)| {
-        let reason = Reason::unweighed(Evidence::Flows { kind, is_sure: !is_possible });
+    let reasons = reasons.map(|((certainty, kind), lines)| {
+        let reason = Reason::unweighed(Evidence::Flows { kind, certainty });
         Reason { lines: Vec::from_iter(lines), ..reason }
     });
     result.reasons.retain(|reason| reason.evidence != Evidence::Nothing);

@@ -130,10 +130,12 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
     Ok(candidates)
 }
 
-/// Describes candidates, which are ranked in the order given.
+/// Describes candidates, which are ranked in the order given. `reload` gives the whole facts of a
+/// file that does not hold its program.
 pub(crate) fn describe<'r, T: Borrow<FileFacts> + Sync>(
     scorer: &'r dyn Scorer,
     files: &'r [File<T>],
+    reload: impl Fn(&File<T>) -> Option<FileFacts> + Sync,
     candidates: &[Candidate],
     level: Level,
     limits: Limits,
@@ -143,7 +145,8 @@ pub(crate) fn describe<'r, T: Borrow<FileFacts> + Sync>(
     // A file is explained once for all its parts.
     let describe_file = |same_file: &[(usize, &Candidate)]| {
         let file = &files[same_file[0].1.file];
-        let (path, facts) = (file.path.as_str(), file.facts.borrow());
+        let reloaded = reload(file);
+        let (path, facts) = (file.path.as_str(), reloaded.as_ref().unwrap_or(file.facts.borrow()));
         let ids: Vec<_> = same_file.iter().map(|(_, candidate)| candidate.part).collect();
         let explanations = scorer.explain(FileRef::new(path, facts), level, &ids, limits);
         let described = same_file.iter().zip(explanations).map(|(&(rank, candidate), it)| {

@@ -21,7 +21,7 @@ fn check(sources: &[(&str, &str)], level: Level, order: Order, expected: &[&str]
     let line = |Ranked { rank, path, name, candidate, .. }| {
         format!("{rank} {path} {} {}", name.as_deref().unwrap_or("-"), candidate.score)
     };
-    let ranked = describe(&CallCounter, &files, &candidates, level, Limits::BRIEF);
+    let ranked = describe(&CallCounter, &files, |_| None, &candidates, level, Limits::BRIEF);
     assert_eq!(ranked.into_iter().map(line).collect::<Vec<_>>(), expected);
 }
 
@@ -62,7 +62,8 @@ fn a_result_always_has_a_reason_and_keeps_to_the_limits() {
     let files = project(&[("a.php", &code)]);
     let candidates = rank(&CallCounter, &files, Level::File, Order::Risk).unwrap();
     for (limits, hotspots) in [(Limits::BRIEF, 3), (Limits::NONE, 5)] {
-        let ranked = describe(&CallCounter, &files, &candidates, Level::File, limits).remove(0);
+        let ranked =
+            describe(&CallCounter, &files, |_| None, &candidates, Level::File, limits).remove(0);
         assert_eq!(ranked.reasons, [Reason::unweighed(Evidence::Nothing)]);
         assert_eq!(ranked.hotspots.len(), hotspots);
     }

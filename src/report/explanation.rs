@@ -86,7 +86,7 @@ impl Explanation<'_> {
     }
 
     fn sentence(&self, flow: &Flow) -> String {
-        phrases::flows(flow.kind, flow.is_sure, self.file.line_of(flow).as_slice())
+        phrases::flows(flow.kind, flow.certainty(), self.file.line_of(flow).as_slice())
     }
 
     fn text(&self) -> Result<String, Error> {

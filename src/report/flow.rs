@@ -61,8 +61,13 @@ pub(super) fn sureness(flow: &Flow) -> &'static str {
 }
 
 /// `request input reaches a command (command injection, CWE-78)`
-pub(super) fn headline(Flow { kind, is_sure, .. }: &Flow) -> String {
-    format!("{} ({}, {})", super::phrases::reach(*kind, *is_sure), kind.weakness(), kind.cwe())
+pub(super) fn headline(flow @ Flow { kind, .. }: &Flow) -> String {
+    format!(
+        "{} ({}, {})",
+        super::phrases::reach(*kind, flow.certainty()),
+        kind.weakness(),
+        kind.cwe()
+    )
 }
 
 fn action(step: &Step) -> &'static str {
@@ -138,6 +143,7 @@ pub(super) struct WireFlow<'f> {
     kind: Kind,
     cwe: String,
     sure: bool,
+    stored: bool,
     source: &'f Place,
     sink: &'f Place,
     via: &'f Place,
@@ -159,6 +165,7 @@ impl<'f> From<&'f Flow> for WireFlow<'f> {
             kind: flow.kind,
             cwe: flow.kind.cwe(),
             sure: flow.is_sure,
+            stored: flow.is_stored,
             source: &flow.source().place,
             sink: &flow.sink().place,
             via: &flow.via,

@@ -89,6 +89,8 @@ impl Report<'_> {
             format!("Found {} in {}", counted(all, "flow"), counted(self.coverage.files, "file"));
         if all > 0 {
             found += &format!(": {} sure, {} possible", grouped(sure), grouped(all - sure));
+            let stored = self.results.iter().filter(|(flow, _)| flow.is_stored).count();
+            found.extend((stored > 0).then(|| format!(" ({} of stored data)", grouped(stored))));
         }
         [found + "."].into_iter().chain(self.gaps()).chain(self.coverage.left_out()).collect()
     }
@@ -138,7 +140,7 @@ impl Report<'_> {
 
     fn csv(&self, sink: &mut Sink) -> std::io::Result<()> {
         let header = "kind,cwe,sure,score,source_path,source_line,sink_path,sink_line,via_path,\
-            via_line,steps";
+            via_line,steps,stored";
         csv::write_csv(sink, header.split(','), &self.results, |table, (it, score), _| {
             let score = score.map_or(String::new(), |score| format!("{score:.1}"));
             let mut fields =
@@ -147,7 +149,7 @@ impl Report<'_> {
                 fields.extend([place.path.clone(), place.line.to_string()]);
             }
             let steps: Vec<_> = it.steps.iter().map(|step| step.place.to_string()).collect();
-            fields.push(steps.join("; "));
+            fields.extend([steps.join("; "), it.is_stored.to_string()]);
             fields.iter().try_for_each(|field| table.write_field(escape::csv_cell(field)))
         })
     }

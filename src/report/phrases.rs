@@ -1,6 +1,6 @@
 //! Words that several commands' reports share. They are not yet escaped.
 
-use crate::flow::Kind;
+use crate::flow::{Certainty, Kind};
 use crate::model::{CommitKind, Evidence, Family, Hotspot, Reason};
 use crate::wording::counted;
 
@@ -16,13 +16,13 @@ pub(super) fn weaknesses(families: &[&Family]) -> String {
 }
 
 /// `request input reaches a command`
-pub(super) fn reach(kind: Kind, is_sure: bool) -> String {
-    format!("request input {} {}", if is_sure { "reaches" } else { "may reach" }, kind.sink())
+pub(super) fn reach(kind: Kind, certainty: Certainty) -> String {
+    format!("{} {} {}", certainty.source(), certainty.verb(), kind.sink())
 }
 
 /// `request input reaches a command (lines 4, 9)`
-pub(super) fn flows(kind: Kind, is_sure: bool, lines: &[u32]) -> String {
-    format!("{} ({})", reach(kind, is_sure), cited(lines))
+pub(super) fn flows(kind: Kind, certainty: Certainty, lines: &[u32]) -> String {
+    format!("{} ({})", reach(kind, certainty), cited(lines))
 }
 
 /// `lines 4, 9 and 3 more`
@@ -68,7 +68,7 @@ pub(super) fn reasons(reasons: &[Reason]) -> Vec<String> {
 
 pub(super) fn reason(reason: &Reason) -> String {
     match &reason.evidence {
-        &Evidence::Flows { kind, is_sure } => flows(kind, is_sure, &reason.lines),
+        &Evidence::Flows { kind, certainty } => flows(kind, certainty, &reason.lines),
         Evidence::LikeFinding(path) => format!("like the finding in {path}"),
         Evidence::HasFinding => "has a finding, and the rest of it is unread".into(),
         Evidence::LikeClean(path) => {

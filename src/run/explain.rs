@@ -29,7 +29,7 @@ pub(crate) fn explain(
     let not_a_file = || hinted(format!("'{}' is not a file", path.display()), hint);
     let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
     let (Scored { project, scorer, used_history }, flows) =
-        setup.score_and(false, |files| setup.flows(files))?;
+        setup.score_and(|files| setup.flows(files))?;
     let (mut files, scorer) = (project.map(|measured| measured.facts).files, &*scorer);
     let place = files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
 
@@ -40,8 +40,9 @@ pub(crate) fn explain(
     files.iter_mut().for_each(|file| file.is_asked = true);
     let all = rank(scorer, &files, Level::File, Order::Risk)?;
     let ahead = all.iter().take_while(|candidate| candidate.file != place).count();
-    let mut file = describe(scorer, &files, &all[ahead..=ahead], Level::File, Limits::NONE);
-    let mut functions = describe(scorer, &files, &functions, Level::Function, Limits::NONE);
+    let reload = |file: &File| setup.reload(file);
+    let mut file = describe(scorer, &files, reload, &all[ahead..=ahead], Level::File, Limits::NONE);
+    let mut functions = describe(scorer, &files, reload, &functions, Level::Function, Limits::NONE);
     add_flows(&mut file, &flows.all);
     add_flows(&mut functions, &flows.all);
     let file = &mut file[0];

@@ -21,7 +21,7 @@ pub(crate) fn flows(
     emit: impl FnOnce(&flows::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let (scored, mut found) = setup.score_and(false, |files| setup.flows(files))?;
+    let (scored, mut found) = setup.score_and(|files| setup.flows(files))?;
     let (scored, is_asked) = (ManuallyDrop::new(scored), is_under(target));
     found.all.retain(|flow| {
         (kinds.is_empty() || kinds.contains(&flow.kind))
@@ -31,7 +31,8 @@ pub(crate) fn flows(
     let scores = scores_at(&*scored.scorer, &scored.project.files, &places);
     let mut results: Vec<(&Flow, _)> = found.all.iter().zip(scores).collect();
     let score = |it: &(_, Option<f64>)| it.1.unwrap_or(-1.0);
-    results.sort_by(|a, b| b.0.is_sure.cmp(&a.0.is_sure).then(score(b).total_cmp(&score(a))));
+    results
+        .sort_by(|a, b| a.0.certainty().cmp(&b.0.certainty()).then(score(b).total_cmp(&score(a))));
     emit(&flows::Report {
         coverage: coverage(&setup, &scored),
         results,
@@ -49,7 +50,7 @@ pub(crate) fn routes(
     emit: impl FnOnce(&routes::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let (scored, mut found) = setup.score_and(false, |files| setup.routes(files))?;
+    let (scored, mut found) = setup.score_and(|files| setup.routes(files))?;
     let (scored, is_asked) = (ManuallyDrop::new(scored), is_under(target));
     found.retain(|it| is_asked(&it.place) || it.handler_place.as_ref().is_some_and(&is_asked));
     let places: Vec<_> = found.iter().map(|route| route.handler_place.as_ref()).collect();

@@ -38,6 +38,13 @@ pub(crate) struct Request {
     pub(crate) no_source: bool,
 }
 
+impl Request {
+    fn is_audit(&self) -> bool {
+        let asks_for_one = self.budget.is_some() || self.by.is_some() || self.owner.is_some();
+        asks_for_one || self.format == Format::Html
+    }
+}
+
 /// Whether no score is above the config's limit.
 pub(crate) fn scan(
     target: &Target,
@@ -46,7 +53,10 @@ pub(crate) fn scan(
     emit: impl FnOnce(&Report) -> Result<()>,
 ) -> Result<bool> {
     let Request { level, order, top, format, .. } = *request;
-    let setup = Setup::new(target, settings)?;
+    let mut setup = Setup::new(target, settings)?;
+    setup.wants_members = level == Level::Class;
+    // A plan compares files by their programs.
+    setup.keeps_programs |= request.is_audit();
     let alerts = request.alerts.iter().map(|file| imported::read(file));
     let alerts = alerts.collect::<Result<Vec<_>>>()?;
     let earlier = request.since.as_ref().map(|it| earlier_tree(target, it)).transpose()?;
@@ -56,7 +66,7 @@ pub(crate) fn scan(
         (flows, if format == Format::Html { setup.routes(files) } else { Vec::new() })
     };
     // Freeing a whole project piece by piece would only delay the exit.
-    let analysed = ManuallyDrop::new(setup.score_and(level == Level::Class, analyse)?);
+    let analysed = ManuallyDrop::new(setup.score_and(analyse)?);
     let (Scored { project, scorer, used_history }, (flows, routes)) = &*analysed;
     let metrics = ManuallyDrop::new((level == Level::Class).then(|| Metrics::of(&project.files)));
     let files = code_of(&project.files);
@@ -77,7 +87,8 @@ pub(crate) fn scan(
     let audited = audit(&setup, request, files.clone(), &candidates)?;
     let listed = format.listed(&candidates, audited.as_ref(), top);
     let limits = if format == Format::Html { Limits::NONE } else { Limits::BRIEF };
-    let mut results = rank::describe(&**scorer, &project.files, &listed, level, limits);
+    let reload = |file: &_| setup.reload(file);
+    let mut results = rank::describe(&**scorer, &project.files, reload, &listed, level, limits);
     rank::add_flows(&mut results, &flows.all);
     for result in &mut results {
         imported.iter().for_each(|imported| add_alerts(result, imported));
@@ -187,7 +198,7 @@ fn audit<'a>(
 ) -> Result<Option<Audited<'a>>> {
     let Request { budget, by, .. } = *request;
     let (owner, is_page) = (request.owner.as_deref(), request.format == Format::Html);
-    if budget.is_none() && by.is_none() && owner.is_none() && !is_page {
+    if !request.is_audit() {
         return Ok(None);
     }
     // What is made to be published is made as if nothing had been found.

@@ -1,9 +1,12 @@
 //! Loading and scoring a project, for every command that ranks one.
 
+use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::hash::Hash;
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Settings, load_model};
@@ -11,14 +14,15 @@ use crate::cache::Cache;
 use crate::config::Config;
 use crate::error::hinted;
 use crate::flow::catalogue::Catalogue;
-use crate::flow::{self, Flows, Side};
+use crate::flow::{self, Flows, Linker};
 use crate::lang::{self, FileFacts};
 use crate::metrics::Measured;
 use crate::model::{Model, Scorer};
 use crate::output;
 use crate::project::history::History;
-use crate::project::{File, Project};
-use crate::source::{Asked, Skip, Skipped, Target, Tree};
+use crate::project::load::load_one;
+use crate::project::{File, Project, linker_loading};
+use crate::source::{Asked, Entry, Skip, Skipped, Target, Tree};
 
 /// A project's tree, with the config and the model that apply to it.
 pub(super) struct Setup<'t> {
@@ -27,6 +31,10 @@ pub(super) struct Setup<'t> {
     pub(super) config: Config,
     pub(super) model: Model,
     pub(super) cache: Cache,
+    /// Whether files keep their programs. Else only the cache does, which saves a third of the memory.
+    pub(super) keeps_programs: bool,
+    /// Whether the metrics of classes will be asked for.
+    pub(super) wants_members: bool,
     wants_history: bool,
 }
 
@@ -43,11 +51,25 @@ impl<'t> Setup<'t> {
         let config = settings.config(&tree)?;
         let model = load_model(&config, &tree)?;
         let wants_history = !settings.no_history && model.uses_history();
-        Ok(Setup { target, tree, config, model, cache, wants_history })
+        let keeps_programs = !cache.is_on();
+        Ok(Setup {
+            target,
+            tree,
+            config,
+            model,
+            cache,
+            keeps_programs,
+            wants_members: false,
+            wants_history,
+        })
+    }
+
+    fn reads_members(&self) -> bool {
+        self.wants_members || self.model.uses_members()
     }
 
     pub(super) fn score(&self) -> Result<Scored<'_>> {
-        let (Scored { project, scorer, used_history }, ()) = self.score_and(false, |_| ())?;
+        let (Scored { project, scorer, used_history }, ()) = self.score_and(|_| ())?;
         Ok(Scored { project: project.map(|measured| measured.facts), scorer, used_history })
     }
 
@@ -55,16 +77,21 @@ impl<'t> Setup<'t> {
     /// An asked file that the model cannot score moves to the project's skipped ones.
     pub(super) fn score_and<A: Send>(
         &self,
-        with_members: bool,
         analyse: impl FnOnce(&[File<Measured>]) -> A + Send,
     ) -> Result<(Scored<'_, Measured>, A)> {
         let (scope, asked) = (self.config.scope()?, Asked::new(&self.target.asked));
-        let with_members = with_members || self.model.uses_members();
         let load = || {
-            let project = match with_members {
-                true => Project::load(&self.tree, &scope, &asked, &self.cache),
-                false => Project::load(&self.tree, &scope, &asked, &self.cache)
-                    .map(Measured::without_members),
+            let (tree, cache) = (&self.tree, &self.cache);
+            let keep = |mut measured: Measured| {
+                if !self.keeps_programs {
+                    measured.facts.program = Default::default();
+                }
+                measured
+            };
+            let plain = |facts| keep(Measured::without_members(facts));
+            let project = match self.reads_members() {
+                true => Project::load_as(tree, &scope, &asked, cache, keep),
+                false => Project::load_as(tree, &scope, &asked, cache, plain),
             };
             let analysis = analyse(&project.files);
             (project, analysis)
@@ -92,25 +119,47 @@ impl<'t> Setup<'t> {
     }
 
     pub(super) fn routes(&self, files: &[File<Measured>]) -> Vec<flow::Route> {
-        let catalogue = Catalogue::with(&self.config.framework);
-        flow::routes(crate::project::linker(files, &catalogue).view(Side::Head))
+        self.linked("routes", files, flow::routes)
     }
 
-    /// Every flow among the project's files. Finding them would take most of a warm scan.
     pub(super) fn flows(&self, files: &[File<Measured>]) -> Flows {
+        self.linked("flows", files, flow::flows)
+    }
+
+    /// What an analysis makes of all the files together. It would take most of a warm scan.
+    fn linked<T: Serialize + DeserializeOwned>(
+        &self,
+        name: &str,
+        files: &[File<Measured>],
+        analyse: fn(&mut Linker) -> T,
+    ) -> T {
         let mut identity = Xxh3::new();
-        for File { path, facts: Measured { facts, .. }, .. } in files {
-            (path, facts.family(), &facts.program).hash(&mut identity);
+        for File { path, .. } in files {
+            (path, self.tree.entry(path).and_then(Entry::blob)).hash(&mut identity);
         }
         let own = &self.config.framework;
         let key = format!("{:x} {own:?}", identity.digest128());
-        let Ok(flows) = self.cache.memo(&["flows", &key], || {
+        let Ok(analysis) = self.cache.memo(&[name, &key], || {
             let catalogue = Catalogue::with(own);
-            Ok::<_, Infallible>(flow::flows(
-                crate::project::linker(files, &catalogue).view(Side::Head),
-            ))
+            let load = |file: &File<Measured>| {
+                self.reload(file).as_ref().unwrap_or(&file.facts.facts).program.unpack()
+            };
+            let linker = &mut linker_loading(files, &catalogue, load);
+            Ok::<_, Infallible>(analyse(linker))
         });
-        flows
+        analysis
+    }
+
+    /// A file's facts with its program. None if it holds that itself, or has changed since.
+    pub(super) fn reload<T: Borrow<FileFacts>>(&self, file: &File<T>) -> Option<FileFacts> {
+        let (tree, cache) = (&self.tree, &self.cache);
+        let entry = tree.entry(&file.path).filter(|_| !self.keeps_programs)?;
+        let language = tree.language_of(entry)?.ok()?;
+        let again: FileFacts = match self.reads_members() {
+            true => load_one::<Measured>(tree, entry, language, cache).ok()?.facts,
+            false => load_one(tree, entry, language, cache).ok()?,
+        };
+        (again.units == file.facts.borrow().units).then_some(again)
     }
 }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Settings;
 use crate::error::hinted;
-use crate::flow::{self, Side, catalogue::Catalogue};
+use crate::flow::{self, catalogue::Catalogue};
 use crate::likeness::{Traits, most_like};
 use crate::project::Project;
 use crate::report::similar::Similar;
@@ -41,9 +41,10 @@ pub(crate) fn similar(
     }
 
     let catalogue = Catalogue::with(&config.framework);
-    let linker = crate::project::linker(&project.files, &catalogue);
-    let view = linker.view(Side::Head);
-    let traits = Traits::of(&files, &flow::flows(view).all, &flow::routes(view));
+    let linker = &mut crate::project::linker(&project.files, &catalogue);
+    let mut flows = flow::flows(linker).all;
+    flows.retain(|flow| !flow.is_stored);
+    let traits = Traits::of(&files, &flows, &flow::routes(linker));
     emit(&Similar {
         files: &files,
         given: &given,

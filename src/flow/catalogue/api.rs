@@ -39,6 +39,7 @@ pub(crate) enum Effect {
     MakesList,
     Decodes,
     Keeps,
+    Replaces,
     Wraps,
     Reads,
     Stores,
@@ -61,6 +62,7 @@ pub(crate) enum Effect {
 pub(crate) struct Input {
     pub(crate) kinds: Kinds,
     pub(crate) is_sure: bool,
+    pub(crate) is_stored: bool,
 }
 
 #[derive(Clone, Default)]
@@ -143,6 +145,7 @@ pub(crate) struct Api {
     /// mention for it to be that. Zero stands for none being needed.
     companions: HashMap<Key, HashSet<Key>>,
     pub(crate) check_words: WordList,
+    pub(crate) scalar_columns: WordList,
     guard_words: WordList,
     not_guard_words: WordList,
     middleware_words: WordList,
@@ -270,20 +273,21 @@ impl Api {
             of_type.entry(&entry.name).or_default().extend(names);
         }
         for framework in frameworks {
-            let sources = framework
-                .sources
-                .iter()
-                .flat_map(|it| [&it.reads, &it.fills, &it.setters, &it.annotations]);
-            let sources = sources.flat_map(Names::iter).map(|name| (name, true));
+            let sources = framework.sources.iter().flat_map(|it| {
+                [&it.reads, &it.fills, &it.setters, &it.annotations]
+                    .map(|names| (names, !it.stored))
+            });
+            let sources = sources
+                .flat_map(|(names, is_request)| names.iter().map(move |name| (name, is_request)));
             let sinks =
                 framework.sinks.iter().flat_map(|it| it.calls.iter()).map(|name| (name, false));
-            for (name, is_source) in sources.chain(sinks) {
+            for (name, is_request) in sources.chain(sinks) {
                 let mut parts = name.rsplit('.');
                 let (last, owner) = (parts.next().unwrap_or(name), parts.next().unwrap_or("*"));
                 // A class is named without its package, and another file may show a source's owner.
                 let stands_alone = owner == "*"
                     || name.matches('.').count() > 1 && last.starts_with(char::is_uppercase)
-                    || is_source && last.len() >= TELLING_NAME_BYTES;
+                    || is_request && last.len() >= TELLING_NAME_BYTES;
                 let own = [if stands_alone { 0 } else { self.key(owner) }];
                 let companions = own.iter().chain(of_type.get(owner).into_iter().flatten());
                 self.companions.entry(self.key(last)).or_default().extend(companions);
@@ -333,6 +337,7 @@ impl Api {
             (&framework.lists, Effect::MakesList),
             (&framework.decodes, Effect::Decodes),
             (&framework.keeps, Effect::Keeps),
+            (&framework.replaces, Effect::Replaces),
             (&framework.wraps, Effect::Wraps),
             (&framework.reads, Effect::Reads),
             (&framework.stores, Effect::Stores),
@@ -353,6 +358,7 @@ impl Api {
         self.describe(&framework.scalars, |symbol| {
             (symbol.is_scalar, symbol.effect) = (true, Effect::Clears(Kinds::ALL));
         });
+        self.scalar_columns.extend(&framework.scalar_columns);
         self.text_types.extend(self.last_keys(&framework.texts));
         for entry in &framework.types {
             let id = self.declare(&entry.name);
@@ -361,7 +367,8 @@ impl Api {
                 .extend(self.last_keys(&entry.named).into_iter().map(|name| (name, id)));
         }
         for source in &framework.sources {
-            let input = Input { kinds: source.kinds, is_sure: !source.possible };
+            let (kinds, is_stored) = (source.kinds, source.stored);
+            let input = Input { kinds, is_sure: !source.possible && !is_stored, is_stored };
             self.describe(&source.reads, |symbol| symbol.reads = Some(input));
             self.describe(&source.fills, |symbol| symbol.fills = Some(input));
             self.describe(&source.setters, |symbol| symbol.setters = Some(input));
@@ -371,7 +378,8 @@ impl Api {
             }
             let annotations = self.last_keys(&source.annotations);
             self.annotations.extend(annotations.into_iter().map(|name| (name, input)));
-            for names in [&source.reads, &source.fills, &source.setters, &source.annotations] {
+            let names = [&source.reads, &source.fills, &source.setters, &source.annotations];
+            for names in names.into_iter().filter(|_| !is_stored) {
                 self.input_names.extend(self.last_keys(names));
             }
         }

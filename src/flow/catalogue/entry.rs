@@ -36,6 +36,8 @@ pub(crate) struct Framework {
     pub(crate) decodes: Names,
     /// Calls whose result holds the text of their receiver, or else of their first argument.
     pub(crate) keeps: Names,
+    /// Calls that give the text of their arguments with parts replaced, which may be a defence.
+    pub(crate) replaces: Names,
     /// Calls that give their first argument as it is.
     pub(crate) wraps: Names,
     /// Calls that give the part of their receiver which their first argument names.
@@ -68,6 +70,8 @@ pub(crate) struct Framework {
     pub(crate) texts: Names,
     /// Types whose values hold no free text.
     pub(crate) scalars: Names,
+    /// Words in the names of the columns of stored data that hold no free text.
+    pub(crate) scalar_columns: Names,
 }
 
 /// A language, with its dialects.
@@ -181,6 +185,9 @@ pub(crate) struct Source {
     /// Its flows are never sure.
     #[serde(default)]
     pub(crate) possible: bool,
+    /// It gives what an earlier request may have stored. Its flows are never sure either.
+    #[serde(default)]
+    pub(crate) stored: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -44,9 +44,11 @@ fn section(framework: &Framework) -> String {
         add(&format!("The type `{}`", it.name), &[&it.is]);
     }
     for it in &framework.sources {
-        let role = format!("Input{}{}", of_kinds(it.kinds), possibly(it.possible));
+        let what = if it.stored { "Stored data" } else { "Input" };
+        let role = format!("{what}{}{}", of_kinds(it.kinds), possibly(it.possible));
         add(&role, &[&it.reads, &it.fills, &it.annotations, &it.setters]);
     }
+    add("Words in the names of columns that hold no text", &[&framework.scalar_columns]);
     for it in &framework.sinks {
         add(&format!("Sinks for {}{}", it.kind.name(), possibly(it.possible)), &[&it.calls]);
     }

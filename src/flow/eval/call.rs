@@ -10,7 +10,7 @@ use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{Meaning, Type};
 use crate::flow::routes::Registration;
-use crate::flow::taint::{ANY_PART, Taints, mark, part_named};
+use crate::flow::taint::{ANY_PART, Taint, Taints, mark, part_named};
 use crate::lang::ir::{Op, Term};
 
 pub(super) struct Call<'p> {
@@ -103,7 +103,8 @@ impl<'p> Evaluator<'_, 'p> {
             known.reads.filter(|_| !(call.arguments.is_empty() && known.is_of_a_type()))
         {
             let taints = self.input(input, callee, call.key());
-            let taints = self.filtered(&call, taints);
+            let column = call.arguments.first().and_then(|(term, _)| term.text());
+            let taints = self.as_column(column.unwrap_or(""), self.filtered(&call, taints));
             return (Value { meaning, taints, shape: None }, Vec::new());
         }
         let mut checks = Vec::new();
@@ -148,7 +149,7 @@ impl<'p> Evaluator<'_, 'p> {
         }
         route.into_iter().for_each(|route| self.call_handler(&route));
         self.limited_parts.truncate(outer_limits);
-        if call.arguments.iter().any(|(_, value)| value.taints.live().any(|it| it.is_input())) {
+        if call.arguments.iter().any(|(_, value)| value.taints.live().any(Taint::is_from_request)) {
             self.analysis.tainted_calls.push(term.index);
         }
         call
@@ -168,6 +169,7 @@ impl<'p> Evaluator<'_, 'p> {
                     ..derived(call.all_taints(), self.text_marks(&first))
                 }
             }
+            Effect::Replaces => derived(call.all_taints().with(|it| it.doubt(Kinds::ALL)), 0),
             Effect::MakesPath => derived(call.all_taints(), mark::PATH),
             Effect::MakesAddress | Effect::Wraps => call.first_argument(),
             Effect::MakesList => self.gather(call.arguments),
@@ -328,7 +330,9 @@ impl<'p> Evaluator<'_, 'p> {
         result.add_all(call.argument_taints().map(|mut taint| {
             taint.doubt(Kinds::ALL);
             taint.flatten(mark::OPAQUE);
-            (is_function && (may_echo || taint.is_input()) && taint.is_live()).then_some(taint)
+            // Stored data is everywhere, and is followed only along ways that are known.
+            let is_kept = is_function && (may_echo || taint.is_input()) && !taint.has(mark::STORED);
+            (is_kept && taint.is_live()).then_some(taint)
         }));
         result
     }
@@ -350,7 +354,7 @@ impl<'p> Evaluator<'_, 'p> {
             taint.marks |= mark::DERIVED;
             Some(taint)
         });
-        self.state.checked(result)
+        self.as_column(name, self.state.checked(result))
     }
 
     /// A call that reads input may name a filter after the key, as in `read("id", FILTER_INT)`.

@@ -50,6 +50,8 @@ impl<'p> Evaluator<'_, 'p> {
         let typed = if target.of == Type::Unknown { SymbolId::NONE } else { target.symbol };
         let is_own = matches!(target.of, Type::Function(_) | Type::Class(_));
         let known = match self.api.get(typed) {
+            // A project's own layer over its database often has several drivers, and the usual names.
+            _ if self.api.get(on_any).reads.is_some_and(|it| it.is_stored) => self.api.get(on_any),
             known if is_own || known.effect != Effect::Unknown || known.reads.is_some() => known,
             known if known.fills.is_some() || !known.sinks.is_empty() => known,
             _ => self.api.get(on_any),

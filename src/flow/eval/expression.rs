@@ -160,12 +160,14 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// Input that is read here, perhaps under a key.
     pub(super) fn input(&mut self, input: Input, read: Term, part: Key) -> Taints {
-        (self.analysis.reads_input, self.analysis.has_input) = (true, true);
+        self.analysis.reads_input = true;
+        self.analysis.has_input |= !input.is_stored;
         // What counts only as a path is the name of an archive's entry.
-        let is_request = input.kinds != crate::flow::Kind::Path.into();
+        let is_request = !input.is_stored && input.kinds != crate::flow::Kind::Path.into();
         self.analysis.reads.extend(is_request.then_some(read.index));
         let mut taint = Taint::new(Origin::Input(self.api.key(read.last_name())));
-        taint.access.extend(part);
+        taint.access.extend(if input.is_stored { 0 } else { part });
+        taint.marks = if input.is_stored { mark::STORED } else { 0 };
         taint.clear(!input.kinds);
         taint.doubt(if input.is_sure { Kinds::NONE } else { Kinds::ALL });
         taint.trail.push(self.scope.at(read), Action::Read);
@@ -221,11 +223,12 @@ impl<'p> Evaluator<'_, 'p> {
         };
         let meaning = self.scope.by_convention(Meaning { symbol, ..meaning }, name);
         self.note_possible_input(object.meaning, name);
-        let taints = match known.reads {
+        let taints = match known.reads.filter(|it| !it.is_stored) {
             Some(input) => self.input(input, name, 0),
             None if object.taints.is_empty() => Taints::default(),
             None => {
                 let read = self.state.checked(object.taints.read(part_named(name.name())));
+                let read = self.as_column(name.name(), read);
                 match known.effect {
                     Effect::Clears(kinds) if is_typed => read.with(|it| it.clear(kinds)),
                     _ if name.name() == "length" => read.with(|it| it.clear(Kinds::ALL)),
@@ -286,7 +289,17 @@ impl<'p> Evaluator<'_, 'p> {
         let key = index.map(|index| self.value(index)).unwrap_or_default();
         let symbol = self.api.member(object.meaning.symbol, self.api.key("*"));
         let taints = self.look_up(object.taints, Self::part_at(index), key.taints);
+        let taints = self.as_column(index.and_then(Term::text).unwrap_or(""), taints);
         Value { taints, ..Value::of(Meaning { symbol, ..Meaning::UNKNOWN }) }
+    }
+
+    /// Stored data holds no text under a name such as `user_id`.
+    pub(super) fn as_column(&self, name: &str, taints: Taints) -> Taints {
+        let is_stored = |it: &Taint| it.has(mark::STORED);
+        match taints.iter().any(is_stored) && self.api.scalar_columns.matches(name) {
+            true => taints.map(|it| (!is_stored(&it)).then_some(it)),
+            false => taints,
+        }
     }
 
     /// An element holds what its container does. Input that only chooses it does not pass.

@@ -61,6 +61,8 @@ pub(super) struct Found {
     /// The call in the function at hand through which it does.
     pub(super) via: At,
     pub(super) sink: At,
+    /// The sink is a function's `return` of markup.
+    pub(super) is_returned: bool,
 }
 
 /// All that one run of a function gives.
@@ -75,6 +77,7 @@ pub(super) struct Analysis {
     pub(super) reads_input: bool,
     /// Whether it does read input.
     pub(super) has_input: bool,
+    pub(super) too_deep: Option<u32>,
     /// The indexes of the calls whose arguments hold input.
     pub(super) tainted_calls: Vec<u32>,
     /// The indexes of the terms that read the request.
@@ -119,7 +122,7 @@ pub(super) fn analyse(view: View, target: Target, summaries: &Summaries) -> Anal
         steps_left: (function.after() - function.index)
             .saturating_mul(STEPS_PER_TERM)
             .saturating_add(SPARE_STEPS),
-        analysis: Analysis::default(),
+        analysis: Analysis { too_deep: scope.module.program.too_deep, ..Analysis::default() },
     };
     if target.has_tainted_object {
         let object =

@@ -10,7 +10,7 @@ use crate::flow::routes::{Registration, handler_of, has_free_part};
 use crate::flow::taint::{Origin, Taint, Taints, part_named};
 use crate::lang::ir::{Op, Term};
 
-const SURE: Input = Input { kinds: Kinds::ALL, is_sure: true };
+const SURE: Input = Input { kinds: Kinds::ALL, is_sure: true, is_stored: false };
 
 impl<'p> Evaluator<'_, 'p> {
     pub(super) fn bind_own_parameters(&mut self, given: Given) {
@@ -79,7 +79,11 @@ impl<'p> Evaluator<'_, 'p> {
                 _ => all,
             });
         let is_checked = self.api.is_validated(parameter);
-        Some(Input { kinds: input.kinds & !cleared, is_sure: input.is_sure && !is_checked })
+        Some(Input {
+            kinds: input.kinds & !cleared,
+            is_sure: input.is_sure && !is_checked,
+            ..input
+        })
     }
 
     /// Whether the framework fills a handler's parameter from the request.

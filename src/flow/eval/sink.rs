@@ -196,6 +196,19 @@ impl<'p> Evaluator<'_, 'p> {
         });
     }
 
+    /// Markup is made to be shown, though often by a template that the analysis cannot follow.
+    pub(super) fn reach_return_of_markup(&mut self, statement: Term<'p>, value: &mut Value) {
+        let is_new = |it: &Taint| it.has(mark::HTML) && !it.has(mark::RETURNED_AS_HTML);
+        if !value.taints.live().any(is_new) {
+            return;
+        }
+        let taints = value.taints.clone().map(|it| is_new(&it).then_some(it));
+        let symbol = self.api.at_path(["<function>", "return"]);
+        let taints = taints.with(|it| it.marks |= mark::ENDS_AT_RETURN);
+        self.reach_with_value(symbol, statement, &Value::holding(taints), |_| true);
+        value.taints.change(|it| it.marks |= if is_new(it) { mark::RETURNED_AS_HTML } else { 0 });
+    }
+
     fn reach_with_value(
         &mut self,
         symbol: SymbolId,
@@ -248,8 +261,12 @@ impl<'p> Evaluator<'_, 'p> {
         if sink.possible || is_argument || is_limited {
             taint.doubt(Kinds::ALL);
         }
+        if taint.has(mark::STORED) && taint.has(mark::OPAQUE) {
+            return;
+        }
+        let (kind, is_returned) = (sink.kind, taint.has(mark::ENDS_AT_RETURN));
         match self.analysis.found.len() < MAX_FOUND {
-            true => self.analysis.found.push(Found { kind: sink.kind, taint, via, sink: at }),
+            true => self.analysis.found.push(Found { kind, taint, via, sink: at, is_returned }),
             false => self.analysis.bound = Some(Bound::Flows),
         }
     }

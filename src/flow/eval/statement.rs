@@ -131,8 +131,9 @@ impl<'p> Evaluator<'_, 'p> {
     pub(super) fn give_back(&mut self, statement: Term<'p>) {
         if let Some(returned) = statement.first() {
             let mut value = self.value(returned);
-            if self.is_handler {
-                self.reach_return_of_handler(statement, &value);
+            match self.is_handler {
+                true => self.reach_return_of_handler(statement, &value),
+                false => self.reach_return_of_markup(statement, &mut value),
             }
             let at = self.scope.at(statement);
             value.taints.change(|taint| taint.trail.push(at, Action::Returned));

@@ -3,7 +3,7 @@
 use super::module::Module;
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::key::Key;
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Op, Term, last_segment};
 use crate::lang::{Interface, KeyList, NameScope};
 use crate::source::name_of;
 
@@ -37,7 +37,12 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
         defines.extend((!is_import).then_some(name));
     }
     module.program.root().subtree().for_each(|term| note_uses(module, term, &mut uses));
+    let is_name = |name: &&str| !name.contains(' ');
+    let names = module.program.names().filter(|it| it.contains(|it: char| it.is_ascii_uppercase()));
+    let classes =
+        names.filter(is_name).map(last_segment).filter(|it| it.starts_with(char::is_uppercase));
     Interface {
+        mentions: distinct(classes.map(|name| module.api().key(name)).collect()),
         defines: distinct(defines),
         implements: implements.into_iter().map(|(name, _)| name).collect(),
         extends: distinct(extends),

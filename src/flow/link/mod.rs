@@ -1,6 +1,8 @@
 //! Finds what a name refers to, in its own file and in others. A file's program is loaded when a
 //! name first leads to it.
 
+mod callers;
+mod givers;
 mod imports;
 mod interface;
 mod meaning;
@@ -18,14 +20,20 @@ use super::catalogue::Catalogue;
 use super::key::Key;
 use crate::lang::ir::{Program, Term};
 use crate::lang::{Interface, KeyList, Language};
+pub(super) use callers::Callees;
+pub(super) use givers::note_givers;
 use imports::module_stem;
 pub(super) use interface::interface_of;
-use interface::note_uses;
 pub(super) use meaning::{At, Meaning, Type};
 pub(super) use module::Module;
 
 /// A search among namesakes gives up past this many, which keeps it linear.
 const MAX_CANDIDATES: usize = 64;
+
+/// A pass over a project takes this many files at a time.
+const BATCH_FILES: usize = 500;
+/// Between batches, the loaded programs are dropped if they have more terms than this.
+const MAX_LOADED_TERMS: u32 = 1_500_000;
 
 /// One side of a change. A project that is not compared with another is the head.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +65,7 @@ pub(crate) struct Linker<'p> {
     definers: Postings,
     implementers: Postings,
     heirs: Postings,
+    givers: OnceLock<HashSet<(u32, Key)>>,
 }
 
 impl<'p> Linker<'p> {
@@ -74,6 +83,7 @@ impl<'p> Linker<'p> {
             definers: Postings::new(),
             implementers: Postings::new(),
             heirs: Postings::new(),
+            givers: OnceLock::new(),
         }
     }
 
@@ -90,6 +100,17 @@ impl<'p> Linker<'p> {
 
     pub(crate) fn view(&'p self, side: Side) -> View<'p> {
         View { linker: self, side }
+    }
+
+    /// Visits these files of the head a few at a time, so that memory does not grow with their number.
+    pub(super) fn in_batches(&mut self, files: &[u32], mut visit: impl FnMut(View, &[u32])) {
+        for batch in files.chunks(BATCH_FILES) {
+            let loaded = self.modules.iter().filter_map(|it| it.get()?.as_ref());
+            if loaded.map(|it| it.program.root().after()).sum::<u32>() > MAX_LOADED_TERMS {
+                self.modules.par_iter_mut().for_each(|module| drop(module.take()));
+            }
+            visit(self.view(Side::Head), batch);
+        }
     }
 }
 
@@ -113,20 +134,14 @@ impl<'p> View<'p> {
         (0..self.linker.sources.len() as u32).filter(move |&file| self.has(file))
     }
 
-    /// The functions that read input, or may.
-    pub(super) fn readers(self) -> Vec<At> {
+    /// The functions of these files that read input, or may.
+    pub(super) fn readers_in(self, files: &[u32]) -> Vec<At> {
         if self.linker.catalogue.has_own_input() {
-            return self.functions_in(&self.files().collect::<Vec<_>>(), |_, _| true);
+            return self.functions_in(files, |_, _| true);
         }
         let of_file =
-            |file| self.source(file).interface.readers.iter().map(move |index| At { file, index });
-        self.files().flat_map(of_file).collect()
-    }
-
-    /// Whether a file's function of this name may return input that it is not given.
-    pub(super) fn may_give_input(self, file: u32, name: Key) -> bool {
-        self.source(file).interface.givers.iter().any(|it| it == name)
-            || self.linker.catalogue.has_own_input()
+            |&file| self.source(file).interface.readers.iter().map(move |index| At { file, index });
+        files.iter().flat_map(of_file).collect()
     }
 
     pub(super) fn may_have_routes(self, file: u32) -> bool {
@@ -192,47 +207,8 @@ impl<'p> View<'p> {
         files.par_iter().flat_map_iter(of_file).collect()
     }
 
-    /// The functions that may call one of these, going by its name. They may be the other side's.
-    pub(super) fn callers_of(self, callees: &[At]) -> Vec<At> {
-        let (mut names, mut modules) = (HashSet::default(), HashSet::default());
-        for callee in callees {
-            let Some(scope) = self.scope(callee.file) else { continue };
-            let (module, function) = (scope.module, scope.module.program.at(callee.index));
-            names.insert(if function.name() == "<init>" {
-                module.class_at(callee.index)
-            } else {
-                module.key(function)
-            });
-            if callee.index == 0 {
-                names.insert(module.api().key(crate::source::name_of(scope.path())));
-            }
-            if module.is_default_export(function) {
-                let folder = crate::source::name_of(crate::source::folder_of(scope.path()));
-                modules
-                    .extend([module_stem(scope.path()), folder].map(|name| module.api().key(name)));
-            }
-        }
-        names.remove(&0);
-        let files: Vec<_> = if names.is_empty() { Vec::new() } else { self.files().collect() };
-        let uses_any = |wanted: &HashSet<Key>, file| {
-            !wanted.is_empty()
-                && self.source(file).interface.uses.iter().any(|it| wanted.contains(&it))
-        };
-        let users: Vec<_> = files
-            .into_par_iter()
-            .filter(|&file| uses_any(&names, file) || uses_any(&modules, file))
-            .collect();
-        self.functions_in(&users, |module, function| {
-            let (mut uses, mut imports) = (Vec::new(), Vec::new());
-            function.own_subtree().for_each(|term| note_uses(module, term, &mut uses));
-            // An import may give it another name, under which any function may call it.
-            module
-                .aliases
-                .iter()
-                .for_each(|&index| note_uses(module, module.program.at(index), &mut imports));
-            uses.iter().any(|it| names.contains(it))
-                || imports.iter().any(|it| names.contains(it) || modules.contains(it))
-        })
+    fn implementers(self, name: Key) -> &'p [(Key, u32)] {
+        self.postings(&self.linker.implementers, |it| &it.implements, name)
     }
 
     fn postings(
@@ -313,7 +289,7 @@ impl<'p> Scope<'p> {
     }
 
     fn implementers(self, name: Key) -> &'p [(Key, u32)] {
-        self.view.postings(&self.view.linker.implementers, |it| &it.implements, name)
+        self.view.implementers(name)
     }
 
     fn heirs(self, name: Key) -> &'p [(Key, u32)] {

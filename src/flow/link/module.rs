@@ -174,6 +174,10 @@ impl Module {
         self.keys[term.name_id() as usize]
     }
 
+    pub(crate) fn key_at(&self, index: u32) -> Key {
+        self.key(self.program.at(index))
+    }
+
     /// For each name, whether it may stand for a source, a sink or a route in this file.
     pub(crate) fn notable_names(&self) -> Vec<bool> {
         let mut mentioned: foldhash::HashSet<_> = self.keys.iter().copied().collect();

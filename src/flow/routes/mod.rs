@@ -7,9 +7,10 @@ mod walk;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Place;
-use super::link::{At, Scope, View};
+use super::link::{At, Linker, Scope, Side, View};
 pub(crate) use guards::guard_in;
 use mounts::Mount;
 pub(super) use recognise::{Registration, handler_of, has_free_part, shapes_routes};
@@ -17,7 +18,7 @@ pub(super) use recognise::{Registration, handler_of, has_free_part, shapes_route
 /// A handler is searched this far for a guard that is not at its top.
 const SEARCHED_TERMS: usize = 2000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Route {
     /// `ANY` if the code does not say.
     pub(crate) method: String,
@@ -35,10 +36,13 @@ pub(crate) struct Route {
     /// Whether it says that it is for anyone.
     is_open: bool,
     /// The function that declares it.
+    #[serde(skip)]
     function: At,
     /// The code that handles it, if all of that is known.
+    #[serde(skip)]
     code: Option<At>,
     /// The guards that its handler brings.
+    #[serde(skip)]
     own_guards: Vec<String>,
 }
 
@@ -49,11 +53,14 @@ impl Route {
 }
 
 /// In the order of their files and lines.
-pub(crate) fn routes(view: View) -> Vec<Route> {
+pub(crate) fn routes(linker: &mut Linker) -> Vec<Route> {
+    let view = linker.view(Side::Head);
     let files: Vec<_> = view.files().filter(|&file| view.may_have_routes(file)).collect();
-    let (routes, mounts): (Vec<_>, Vec<_>) =
-        files.par_iter().map(|&file| declared_in(view, file)).unzip();
-    let mut routes = routes.concat();
+    let mut declared = (Vec::new(), Vec::new());
+    linker.in_batches(&files, |view, files| {
+        declared.par_extend(files.par_iter().map(|&file| declared_in(view, file)));
+    });
+    let (mut routes, mounts) = (declared.0.concat(), declared.1);
     mounts::apply_all(&Vec::from_iter(mounts.into_iter().flatten()), &mut routes);
     routes
 }

@@ -1,5 +1,6 @@
 //! Cases as data. In a case's code, a line that ends in `// sql` or `# sql` has a sure flow of that
-//! kind, and one that ends in `// sql?` a possible one. No other line has any.
+//! kind, and one that ends in `// sql?` a possible one. `~` marks one of stored data. No other
+//! line has any.
 
 mod bounds;
 mod callbacks;
@@ -9,6 +10,7 @@ mod javascript;
 mod php;
 mod python;
 mod routes;
+mod stored;
 
 use super::catalogue::Catalogue;
 use super::*;
@@ -26,7 +28,7 @@ pub(crate) fn project(files: &[(&str, &str)]) -> Vec<File> {
 }
 
 fn flows_with(catalogue: &Catalogue, files: &[(&str, &str)]) -> Flows {
-    flows(linker(&project(files), catalogue).view(Side::Head))
+    flows(&mut linker(&project(files), catalogue))
 }
 
 /// A flow is marked where the function that has the input hands it over.
@@ -45,7 +47,7 @@ fn check_with(catalogue: &Catalogue, files: &[(&str, &str)]) {
             it.via.path,
             it.via.line,
             it.kind.name(),
-            if it.is_sure { "" } else { "?" }
+            ["", "?", "~"][it.certainty() as usize]
         )
     };
     let found: Vec<_> = flows_with(catalogue, files).all.iter().map(mark).collect();

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::config::RuleName;
-use crate::flow::{self, Bound, Flow, Kind, Place, Unfollowed};
+use crate::flow::{self, Bound, Certainty, Flow, Kind, Place, Unfollowed};
 use crate::gate::Concern;
 use crate::lang::Span;
 
@@ -73,13 +73,17 @@ fn of_flow(context: &Context, flow: Flow) -> Option<Finding> {
         .or(answers_for_all.then_some(&flow.via))?
         .clone();
 
-    let (concern, title, verb) = match flow.is_sure {
-        true => (Concern::Added, "New flow of request input", "reaches"),
-        false => (Concern::Touched, "Possible new flow of request input", "may reach"),
+    let certainty = flow.certainty();
+    let (concern, title) = match certainty {
+        Certainty::Sure => (Concern::Added, "New flow of request input"),
+        Certainty::Possible => (Concern::Touched, "Possible new flow of request input"),
+        Certainty::Stored => (Concern::Touched, "Possible new flow of stored data"),
     };
     let (kind, sink) = (flow.kind, &flow.sink().place);
     let message = format!(
-        "request input now {verb} {} at {}:{} ({}, {})",
+        "{} now {} {} at {}:{} ({}, {})",
+        certainty.source(),
+        certainty.verb(),
         kind.sink(),
         crate::source::name_of(&sink.path),
         sink.line,

@@ -47,7 +47,7 @@ pub(in crate::lang) const RULES: Rules = &[
          scoped_property_access_expression class_constant_access_expression",
     ),
     (index, "subscript_expression"),
-    (call, "function_call_expression"),
+    (function_call, "function_call_expression"),
     (method_call, "member_call_expression nullsafe_member_call_expression scoped_call_expression"),
     (creation, "object_creation_expression"),
     (argument, "argument"),
@@ -69,6 +69,21 @@ pub(in crate::lang) const RULES: Rules = &[
     (conditional, "conditional_expression"),
     (cast, "cast_expression"),
 ];
+
+/// `call_user_func_array('f', $a)` is the older spelling of `f(...$a)`.
+fn function_call<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
+    let is_indirect = node.child("function").is_some_and(|it| it.text() == "call_user_func_array");
+    let given = node.child("arguments").filter(|_| is_indirect);
+    let mut arguments = given.into_iter().flat_map(Node::named_children);
+    let is_constant = |it: &Node| it.text().starts_with(['\'', '"']) && !it.text().contains('$');
+    match (arguments.next().filter(is_constant), arguments.next()) {
+        (Some(name), Some(list)) => it.term(Op::Call, "", node, |it| {
+            it.leaf(Op::Name, unquoted(name.text()), name);
+            it.term(Op::Spread, "", list, |it| it.lower(list));
+        }),
+        _ => call(it, node),
+    }
+}
 
 fn import<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let group = child_of_kind(node, "namespace_name").map(Node::text);

@@ -17,11 +17,12 @@ use super::{Record, Snapshot, Stored, dates, inputs_of};
 use crate::cache::Cache;
 use crate::calendar::{self, DAY};
 use crate::error::hinted;
+use crate::flow::{self, catalogue::Catalogue};
 use crate::git::Repo;
 use crate::learn::advisories::{Advisories, Advisory};
 use crate::output;
 use crate::project::history::{History, Log};
-use crate::project::{File, Project};
+use crate::project::{File, Project, linker};
 use crate::source::{Asked, Scope, Tree};
 
 /// Fixes further from a snapshot than this are about other code.
@@ -185,10 +186,12 @@ impl Job<'_> {
         }
         let mut files: Vec<File> =
             Project::load(&tree, &Scope::default(), &Asked::all(), &Cache::default()).files;
+        let (flows, routes) = {
+            let linker = &mut linker(&files, Catalogue::bundled());
+            (flow::flows(linker).all, flow::routes(linker))
+        };
         // Training reads only what the programs gave.
-        for file in &mut files {
-            (file.facts.program, file.facts.interface) = Default::default();
-        }
+        files.iter_mut().for_each(|file| file.facts.program = Default::default());
         let time =
             log.entries.iter().find(|entry| entry.id == commit).map_or(0, |entry| entry.time);
         let history = History::at(&self.repo, log, &commit)?;
@@ -205,6 +208,8 @@ impl Job<'_> {
             commit,
             time,
             files,
+            flows,
+            routes,
         }))
     }
 }

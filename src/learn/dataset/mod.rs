@@ -23,6 +23,7 @@ use super::advisories::Advisory;
 use super::truth::Truth;
 use crate::cache;
 use crate::error::hinted;
+use crate::flow::{Flow, Route};
 use crate::project::File;
 use crate::project::history::FileHistory;
 pub(crate) use build::{Sources, build};
@@ -48,6 +49,8 @@ pub(crate) struct Snapshot {
     pub(crate) files: Vec<File>,
     /// One for each file.
     pub(crate) histories: Vec<FileHistory>,
+    pub(crate) flows: Vec<Flow>,
+    pub(crate) routes: Vec<Route>,
     /// From before the snapshot as well as after it.
     pub(crate) fixes: Vec<Fix>,
     /// The labels that were given with the snapshot, if any.
@@ -91,7 +94,7 @@ impl Snapshot {
 
 impl Stored for Record {
     const EXTENSION: &str = "snapshots";
-    const REVISION: u64 = 7;
+    const REVISION: u64 = 8;
 }
 
 impl Stored for changes::Changes {
