@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::error::hinted;
 use crate::flow::catalogue::{self, Framework};
 use crate::source::{CONFIG_FILE, Role, Scope, Tree, decode};
 
@@ -165,7 +166,11 @@ impl Config {
     }
 
     fn parse(bytes: &[u8]) -> Result<Config> {
-        Ok(toml::from_str(&decode(bytes))?)
+        let text = decode(bytes);
+        toml::from_str(&text).map_err(|error| match hint_for(&text) {
+            Some(hint) => hinted(error.to_string(), hint),
+            None => error.into(),
+        })
     }
 
     /// Lists add up; a single value replaces the outer one.
@@ -184,4 +189,22 @@ impl Config {
             lines_per_hour: inner.lines_per_hour.or(self.lines_per_hour),
         }
     }
+}
+
+/// For the slips whose own errors speak of types, not of what to write.
+fn hint_for(text: &str) -> Option<String> {
+    let table: toml::Table = text.parse().ok()?;
+    let rules = table.get("rules").and_then(toml::Value::as_table);
+    if let Some((rule, value)) = rules.into_iter().flatten().find(|(_, value)| !value.is_str()) {
+        let meant = if value.as_bool() == Some(true) { "fail" } else { "off" };
+        return Some(format!(r#"a rule is "fail", "list" or "off", as in `{rule} = "{meant}"`"#));
+    }
+    let frameworks = table.get("framework")?;
+    let mut fields =
+        frameworks.as_array().into_iter().flatten().filter_map(toml::Value::as_table).flatten();
+    let single = match frameworks.is_table() {
+        true => "framework".into(),
+        false => format!("framework.{}", fields.find(|(_, value)| value.is_table())?.0),
+    };
+    Some(format!("there may be several, so write `[[{single}]]`, with two brackets"))
 }

@@ -19,13 +19,28 @@ pub(crate) fn project_subjects<'h>(histories: impl Iterator<Item = &'h FileHisto
     histories.fold(Subjects::default(), add)
 }
 
+fn language_features(language: &str) -> Vec<(String, f32)> {
+    vec![("always".to_owned(), 1.0), (format!("language_{language}"), 1.0)]
+}
+
+/// What is left when nothing is known but the language. The last feature is on only then, so
+/// that one classifier can also learn the language's prior.
+pub(crate) fn prior_features(language: &str) -> Vec<(String, f32)> {
+    [language_features(language), vec![(format!("prior_{language}"), 1.0)]].concat()
+}
+
+/// Whether a feature is the same for all of a project's code.
+pub(crate) fn is_of_project(feature: &str) -> bool {
+    feature.starts_with("project_")
+}
+
 /// Named values, scaled to weigh about as much as a word does. Those left out are zero.
 pub(crate) fn cwe_features(
     language: &str,
     row: FeatureVector,
     past: Option<Past>,
 ) -> Vec<(String, f32)> {
-    let mut features = vec![("always".to_owned(), 1.0), (format!("language_{language}"), 1.0)];
+    let mut features = language_features(language);
     let topics = Topic::all().zip(topic_signals(row.code));
     features.extend(topics.map(|(topic, value)| (format!("topic_{}", topic.key()), 0.1 * value)));
     if let Some(Past { file, project }) = past {

@@ -46,7 +46,10 @@ pub(crate) fn uses(program: Program, language: &'static Language) -> Vec<(Use, u
         for &(call, entry) in &analysis.sink_calls {
             let (call, sink) = (module.program.at(call), &module.api().sinks[entry as usize]);
             let Some(callee) = call.first().filter(|_| is_certain(sink, call)) else { continue };
-            found.push((Use::Sink(sink.kind), callee.line()));
+            // An include is a sink of paths, though what it does is to load code.
+            let known = module.api().get(module.api().at_path([callee.name()]));
+            let kind = if known.effect == Effect::Includes { Kind::Code } else { sink.kind };
+            found.push((Use::Sink(kind), callee.line()));
             if given.binary_search(&callee.index).is_ok() {
                 found.push((Use::ParameterSink(sink.kind), callee.line()));
             }

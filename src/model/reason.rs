@@ -2,6 +2,7 @@
 
 use crate::flow::{Certainty, Kind};
 use crate::lang::{Span, Topic};
+use crate::project::history::SecurityCommit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Reason {
@@ -18,6 +19,8 @@ pub(crate) enum Evidence {
     Flows {
         kind: Kind,
         certainty: Certainty,
+        /// Whether each of those lines has such a call, and does not only pass the input on.
+        ends_here: bool,
     },
     /// A plan moved it up for its likeness to a finding in this file.
     LikeFinding(String),
@@ -62,6 +65,8 @@ pub(crate) enum Evidence {
         count: u32,
         since_year: i16,
         is_of_file: bool,
+        /// Newest first. Ordinary commits are only counted.
+        named: Vec<SecurityCommit>,
     },
     Metric {
         name: &'static str,
@@ -87,6 +92,11 @@ impl Reason {
 
     pub(super) fn new(evidence: Evidence, weight: f32) -> Reason {
         Reason { evidence, weight, lines: Vec::new() }
+    }
+
+    /// The commits that show it.
+    pub(crate) fn commits(&self) -> &[SecurityCommit] {
+        if let Evidence::Commits { named, .. } = &self.evidence { named } else { &[] }
     }
 
     /// Where it lies, unless it is about the whole of what it explains.

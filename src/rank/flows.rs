@@ -1,12 +1,11 @@
 //! Gives each result the flows that pass through it, whatever the model makes of them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
 use super::Ranked;
-use crate::flow::{Flow, Kind, Place};
+use crate::flow::{Flow, Place};
 use crate::lang::Span;
 use crate::model::{Evidence, Family, Reason};
 
@@ -31,40 +30,37 @@ pub(crate) fn add_flows<'r>(results: &mut [Ranked<'r>], flows: &'r [Flow]) {
 
 /// One reason for each kind and sureness, and the weakness of each kind.
 fn put_flows_first(result: &mut Ranked) {
-    let mut groups: BTreeMap<_, BTreeSet<u32>> = BTreeMap::new();
+    let mut groups: BTreeMap<_, Vec<&Flow>> = BTreeMap::new();
     for flow in &result.flows {
-        groups.entry((flow.certainty(), flow.kind)).or_default().extend(result.line_of(flow));
+        groups.entry((flow.certainty(), flow.kind)).or_default().push(flow);
     }
-    let mut weaknesses: Vec<&Family> = Vec::new();
-    for family in groups.keys().map(|&(_, kind)| family(kind)).chain(result.weaknesses.drain(..)) {
-        if weaknesses.iter().all(|known| known.cwes[0] != family.cwes[0]) {
-            weaknesses.push(family);
-        }
-    }
-    result.weaknesses = weaknesses;
+    let families = groups.keys().map(|&(_, kind)| Family::of(kind));
+    result.weaknesses = Family::distinct(families.chain(result.weaknesses.drain(..)));
 
-    let reasons = groups.into_iter().filter(|(_, lines)| !lines.is_empty());
-    let reasons = reasons.map(|((certainty, kind), lines)| {
-        let reason = Reason::unweighed(Evidence::Flows { kind, certainty });
-        Reason { lines: Vec::from_iter(lines), ..reason }
-    });
+    let reasons: Vec<_> = groups.values().map(|flows| result.reason_of(flows)).collect();
     result.reasons.retain(|reason| reason.evidence != Evidence::Nothing);
     result.reasons.splice(..0, reasons);
 }
 
 impl Ranked<'_> {
+    fn holds(&self, place: &Place) -> bool {
+        let Span { start, end } = self.candidate.span;
+        place.path == self.path && (start..=end).contains(&place.line)
+    }
+
+    /// For flows of one kind and sureness that pass through it.
+    pub(crate) fn reason_of(&self, flows: &[&Flow]) -> Reason {
+        let (kind, certainty) = (flows[0].kind, flows[0].certainty());
+        let ends_here = flows.iter().all(|flow| self.holds(&flow.sink().place));
+        let lines: BTreeSet<_> = flows.iter().filter_map(|flow| self.line_of(flow)).collect();
+        let reason = Reason::unweighed(Evidence::Flows { kind, certainty, ends_here });
+        Reason { lines: Vec::from_iter(lines), ..reason }
+    }
+
     /// Where it uses a flow's input, or else hands it over, or else has it last.
     pub(crate) fn line_of(&self, flow: &Flow) -> Option<u32> {
-        let Span { start, end } = self.candidate.span;
-        let is_within = |it: &&Place| it.path == self.path && (start..=end).contains(&it.line);
+        let is_within = |it: &&Place| self.holds(it);
         let steps = flow.steps.iter().rev().map(|step| &step.place);
         [&flow.sink().place, &flow.via].into_iter().chain(steps).find(is_within).map(|it| it.line)
     }
-}
-
-fn family(kind: Kind) -> &'static Family {
-    static FAMILIES: LazyLock<[Family; Kind::ALL.len()]> = LazyLock::new(|| {
-        Kind::ALL.map(|kind| Family { name: kind.weakness().into(), cwes: vec![kind.cwe_number()] })
-    });
-    &FAMILIES[kind as usize]
 }

@@ -1,5 +1,6 @@
 //! Orders a project's files, classes or functions, and describes those that are shown. No I/O.
 
+mod average;
 mod flows;
 mod scores;
 #[cfg(test)]
@@ -65,6 +66,8 @@ pub(crate) struct Candidate {
     pub(crate) lines: u32,
     pub(crate) risk: f32,
     pub(crate) score: f64,
+    /// Its chance of a fix over the mean chance in the whole product, at its level.
+    pub(crate) times_average: f64,
     /// What it is sorted by.
     pub(crate) key: f32,
 }
@@ -120,12 +123,16 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
                 Level::Function => order.unit_key(risk, lines, is_function),
                 _ => order.file_key(risk, lines),
             };
-            Candidate { file, part: id, span, lines, risk, score: scorer.score(level, risk), key }
+            let score = scorer.score(level, risk);
+            Candidate { file, part: id, span, lines, risk, score, times_average: 1.0, key }
         };
         scorer.parts(FileRef::new(&files[file].path, facts), level).into_iter().map(candidate)
     };
-    let asked = (0..files.len()).into_par_iter().filter(|&file| files[file].is_asked);
-    let mut candidates: Vec<_> = asked.flat_map_iter(of_file).collect();
+    let counts = |&file: &usize| files[file].is_asked || files[file].is_product;
+    let counted = (0..files.len()).into_par_iter().filter(counts);
+    let mut candidates: Vec<_> = counted.flat_map_iter(of_file).collect();
+    average::compare(&mut candidates, |it| files[it.file].is_product);
+    candidates.retain(|it| files[it.file].is_asked);
     candidates.par_sort_by(|a, b| b.key.total_cmp(&a.key));
     Ok(candidates)
 }

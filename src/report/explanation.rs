@@ -8,13 +8,17 @@ use serde::Serialize;
 use super::flow::{self, SourceLines, WireUnfollowed};
 use super::phrases;
 use super::style::{BOLD, FAINT, tier_style};
-use super::wire::{SCHEMA, WireModel, WireResult};
+use super::wire::{SCHEMA, WireModel, WireResult, commit_ids};
+use crate::calendar;
 use crate::escape::terminal;
 use crate::flow::{Flow, Unfollowed};
 use crate::model::{Evidence, Reason};
+use crate::project::history::SecurityCommit;
 use crate::rank::Ranked;
 
 const MAX_LINES_PER_REASON: usize = 5;
+const MAX_COMMITS_PER_REASON: usize = 20;
+const SHORT_ID_DIGITS: usize = 10;
 const MAX_FUNCTIONS: usize = 10;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -44,6 +48,8 @@ struct Document<'e> {
     model: WireModel<'e>,
     file: WireResult<'e>,
     evidence: Vec<WireReason<'e>>,
+    /// Those that the evidence names.
+    commits: Vec<WireCommit<'e>>,
     /// A sentence for each of the file's flows.
     flows: Vec<String>,
     unfollowed: Vec<WireUnfollowed<'e>>,
@@ -56,6 +62,21 @@ struct WireReason<'e> {
     reason: String,
     factor: f64,
     lines: &'e [u32],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    commits: Vec<&'e str>,
+}
+
+#[derive(Serialize)]
+struct WireCommit<'e> {
+    id: &'e str,
+    date: String,
+    subject: &'e str,
+}
+
+impl<'e> From<&'e SecurityCommit> for WireCommit<'e> {
+    fn from(SecurityCommit { id, time, headline, .. }: &'e SecurityCommit) -> Self {
+        WireCommit { id, date: calendar::date_of(*time).to_string(), subject: headline }
+    }
 }
 
 /// By how much a reason multiplies the odds of a fix.
@@ -69,6 +90,7 @@ impl Explanation<'_> {
             reason: phrases::reason(it),
             factor: factor(it),
             lines: &it.lines,
+            commits: commit_ids(it),
         });
         match format {
             Format::Text => Ok(self.text()?.into_bytes()),
@@ -77,6 +99,13 @@ impl Explanation<'_> {
                 model: WireModel { id: self.model, history: self.used_history },
                 file: self.file.into(),
                 evidence: evidence.collect(),
+                commits: self
+                    .file
+                    .reasons
+                    .iter()
+                    .flat_map(Reason::commits)
+                    .map(Into::into)
+                    .collect(),
                 flows: self.file.flows.iter().map(|flow| self.sentence(flow)).collect(),
                 unfollowed: self.unfollowed.iter().map(|&it| it.into()).collect(),
                 functions: self.functions.iter().map(WireResult::from).collect(),
@@ -86,7 +115,7 @@ impl Explanation<'_> {
     }
 
     fn sentence(&self, flow: &Flow) -> String {
-        phrases::flows(flow.kind, flow.certainty(), self.file.line_of(flow).as_slice())
+        phrases::reason(&self.file.reason_of(&[flow]))
     }
 
     fn text(&self) -> Result<String, Error> {
@@ -100,6 +129,8 @@ impl Explanation<'_> {
             "score {score:.1}, {style}{tier}{style:#}; rank {} of {} by {basis}",
             file.rank, self.among
         )?;
+        let times = phrases::times(file.candidate.times_average);
+        writeln!(text, "{times} the risk of this project's average file")?;
         if let Some(place) = file.syntax_error {
             writeln!(text, "syntax error at {place}: judged on what parsed")?;
         }
@@ -133,11 +164,17 @@ impl Explanation<'_> {
             let (score, name) =
                 (function.candidate.score, terminal(function.name.as_deref().unwrap_or_default()));
             let style = tier_style(function.tier());
-            writeln!(text, "  {style}{score:>5.1}{style:#}  {name} ({})", function.candidate.span)?;
+            let (times, span) =
+                (phrases::times(function.candidate.times_average), function.candidate.span);
+            writeln!(text, "  {style}{score:>5.1}{style:#}  {name} ({span}), {times} the average")?;
             let flows = function.reasons.iter().filter(|it| !is_weighed(it)).count();
             let reasons = function.reasons.iter().take(flows.max(2));
             let reasons = reasons.map(|reason| terminal(&phrases::reason(reason)));
             writeln!(text, "         {FAINT}{}{FAINT:#}", reasons.collect::<Vec<_>>().join("; "))?;
+            if !function.weaknesses.is_empty() {
+                let weaknesses = terminal(&phrases::weaknesses(&function.weaknesses));
+                writeln!(text, "         {FAINT}look for {weaknesses}{FAINT:#}")?;
+            }
         }
         writeln!(text, "\n{BOLD}Metrics{BOLD:#}")?;
         self.metrics.iter().try_for_each(|(name, value)| {
@@ -148,6 +185,18 @@ impl Explanation<'_> {
 
     fn reason(&self, text: &mut String, reason: &Reason) -> Result<(), Error> {
         writeln!(text, "  x{:<5.2} {}", factor(reason), terminal(&phrases::reason(reason)))?;
+        for WireCommit { id, date, subject } in
+            reason.commits().iter().take(MAX_COMMITS_PER_REASON).map(Into::into)
+        {
+            writeln!(
+                text,
+                "         {FAINT}{id:.SHORT_ID_DIGITS$} {date}{FAINT:#} {}",
+                terminal(subject)
+            )?;
+        }
+        if let more @ 1.. = reason.commits().len().saturating_sub(MAX_COMMITS_PER_REASON) {
+            writeln!(text, "         {FAINT}and {more} more, which --format json lists{FAINT:#}")?;
+        }
         reason
             .lines
             .iter()

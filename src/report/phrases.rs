@@ -20,11 +20,6 @@ pub(super) fn reach(kind: Kind, certainty: Certainty) -> String {
     format!("{} {} {}", certainty.source(), certainty.verb(), kind.sink())
 }
 
-/// `request input reaches a command (lines 4, 9)`
-pub(super) fn flows(kind: Kind, certainty: Certainty, lines: &[u32]) -> String {
-    format!("{} ({})", reach(kind, certainty), cited(lines))
-}
-
 /// `lines 4, 9 and 3 more`
 fn cited(lines: &[u32]) -> String {
     const MAX_LINES: usize = 4;
@@ -52,6 +47,11 @@ fn dangerous_call(kind: Kind) -> &'static str {
     }
 }
 
+/// `41.3x`
+pub(super) fn times(times_average: f64) -> String {
+    if times_average < 0.05 { "<0.1x".into() } else { format!("{times_average:.1}x") }
+}
+
 /// What the scores went by.
 pub(super) fn basis(used_history: bool) -> &'static str {
     if used_history { "code and history" } else { "code alone" }
@@ -68,7 +68,10 @@ pub(super) fn reasons(reasons: &[Reason]) -> Vec<String> {
 
 pub(super) fn reason(reason: &Reason) -> String {
     match &reason.evidence {
-        &Evidence::Flows { kind, certainty } => flows(kind, certainty, &reason.lines),
+        &Evidence::Flows { kind, certainty, ends_here } => {
+            let way = if ends_here { "" } else { " by way of this code" };
+            format!("{}{way} ({})", reach(kind, certainty), cited(&reason.lines))
+        }
         Evidence::LikeFinding(path) => format!("like the finding in {path}"),
         Evidence::HasFinding => "has a finding, and the rest of it is unread".into(),
         Evidence::LikeClean(path) => {
@@ -101,7 +104,7 @@ pub(super) fn reason(reason: &Reason) -> String {
         Evidence::MoreCode { percentile } => {
             format!("more code than {percentile}% of this project's files")
         }
-        &Evidence::Commits { kind, count, since_year, is_of_file } => {
+        &Evidence::Commits { kind, count, since_year, is_of_file, .. } => {
             let lead = if is_of_file { "its file had " } else { "" };
             format!("{lead}{} since {since_year}", commits(kind, count as usize))
         }
@@ -116,7 +119,7 @@ pub(super) fn reason(reason: &Reason) -> String {
 fn commits(kind: CommitKind, count: usize) -> String {
     match kind {
         CommitKind::SecurityFix => counted(count, "security fix"),
-        CommitKind::Hardening => counted(count, "commit") + " about defences",
+        CommitKind::Hardening => counted(count, "commit") + " mentioning defences",
         CommitKind::Any { authors } => {
             format!("{} by {}", counted(count, "commit"), counted(authors as usize, "author"))
         }

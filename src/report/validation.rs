@@ -3,7 +3,7 @@
 use super::table::{self, Column};
 use crate::learn::change::Outcome;
 use crate::learn::measures::MEASURES;
-use crate::learn::ranker::{Accuracy, Estimate, Estimates, TierShare, Validation};
+use crate::learn::ranker::{Accuracy, Estimate, Estimates, Guesses, TierShare, Validation};
 use crate::model::Tier;
 
 pub(crate) fn rankings(validation: &Validation) -> String {
@@ -63,6 +63,23 @@ pub(crate) fn accuracies(weakness: Accuracy, severity: Accuracy) -> String {
     let rows: Vec<_> = both.into_iter().filter(|(_, it)| it.advisories > 0.0).map(row).collect();
     let figures = ["advisories", "by the language alone", "code only", "with history"];
     section("Guesses that were right", &["Guess"], &figures, &rows)
+}
+
+pub(crate) fn guesses(guesses: [Guesses; 3]) -> String {
+    let row = |(what, it): (&str, Guesses)| {
+        let lead = [what.into(), format!("{:.0}", it.advisories), percent(it.given, it.advisories)];
+        let given = [
+            format!("{:.1}", it.named / it.given),
+            percent(it.right, it.given),
+            percent(it.right_by_language, it.given),
+        ];
+        [lead, given.map(|cell| if it.given > 0.0 { cell } else { "-".into() })].concat()
+    };
+    let all = ["file, code only", "file, with history", "function"].into_iter().zip(guesses);
+    let rows: Vec<_> = all.filter(|(_, it)| it.advisories > 0.0).map(row).collect();
+    let figures =
+        ["advisories", "guess given", "families named", "right", "right by the language alone"];
+    section("Guesses under \"look for\"", &["Fixed code"], &figures, &rows)
 }
 
 pub(crate) fn changes(outcomes: &[Outcome]) -> String {

@@ -30,11 +30,12 @@ pub(super) struct WireResult<'r> {
     end_line: u32,
     language: &'r str,
     score: f64,
+    times_average: f64,
     tier: Tier,
     lines: u32,
     reasons: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(super) evidence: Vec<WireEvidence>,
+    pub(super) evidence: Vec<WireEvidence<'r>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     functions: Vec<WireHotspot<'r>>,
     weaknesses: Vec<WireWeakness<'r>>,
@@ -46,18 +47,20 @@ pub(super) struct WireResult<'r> {
 }
 
 #[derive(Serialize)]
-pub(super) struct WireEvidence {
+pub(super) struct WireEvidence<'r> {
     kind: &'static str,
     text: String,
     start_line: u32,
     end_line: u32,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     lines: Vec<u32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    commits: Vec<&'r str>,
 }
 
-impl WireEvidence {
+impl<'r> WireEvidence<'r> {
     /// `whole` is the span of what the reason explains.
-    pub(super) fn new(reason: &Reason, whole: Span) -> Self {
+    pub(super) fn new(reason: &'r Reason, whole: Span) -> Self {
         use Evidence::*;
         let kind = match reason.evidence {
             Flows { .. } => "flow",
@@ -79,8 +82,19 @@ impl WireEvidence {
         };
         let Span { start, end } = reason.span().unwrap_or(whole);
         let (text, lines) = (phrases::reason(reason), reason.lines.clone());
-        WireEvidence { kind, text, start_line: start, end_line: end, lines }
+        WireEvidence {
+            kind,
+            text,
+            start_line: start,
+            end_line: end,
+            lines,
+            commits: commit_ids(reason),
+        }
     }
+}
+
+pub(super) fn commit_ids(reason: &Reason) -> Vec<&str> {
+    reason.commits().iter().map(|commit| &*commit.id).collect()
 }
 
 #[derive(Serialize)]
@@ -113,6 +127,7 @@ impl<'r> From<&'r Ranked<'r>> for WireResult<'r> {
             end_line: result.candidate.span.end,
             language: result.language,
             score: result.candidate.score,
+            times_average: result.candidate.times_average,
             tier: result.tier(),
             lines: result.candidate.lines,
             reasons: phrases::reasons(&result.reasons),

@@ -86,13 +86,19 @@ pub(crate) fn scan(
     });
     let audited = audit(&setup, request, files.clone(), &candidates)?;
     let listed = format.listed(&candidates, audited.as_ref(), top);
-    let limits = if format == Format::Html { Limits::NONE } else { Limits::BRIEF };
+    let limits = match format {
+        Format::Html => Limits::NONE,
+        // An audit chooses among them all.
+        _ if audited.is_some() => Limits { hotspots: usize::MAX, ..Limits::BRIEF },
+        _ => Limits::BRIEF,
+    };
     let reload = |file: &_| setup.reload(file);
     let mut results = rank::describe(&**scorer, &project.files, reload, &listed, level, limits);
     rank::add_flows(&mut results, &flows.all);
     for result in &mut results {
         imported.iter().for_each(|imported| add_alerts(result, imported));
         audited.iter().for_each(|audited| add_lesson(result, &audited.audit, format));
+        audited.iter().for_each(|audited| start_at_unread(result, &audited.audit, format));
     }
 
     let is_shown =
@@ -187,6 +193,15 @@ fn add_lesson(result: &mut Ranked, audit: &Audit, format: Format) {
     }
     let like_clean = lesson.like_clean.map(|file| Evidence::LikeClean(path(file)));
     result.reasons.extend(like_clean.map(Reason::unweighed));
+}
+
+/// A function with a finding or a review has been read, so it is no place to start.
+fn start_at_unread(result: &mut Ranked, audit: &Audit, format: Format) {
+    if format != Format::Html {
+        let file = result.candidate.file;
+        result.hotspots.sort_by_key(|it| audit.reviews.cover(&audit.files, file, it.part.span));
+        result.hotspots.truncate(Limits::BRIEF.hotspots);
+    }
 }
 
 /// None for a plain ranking, which reads neither review records nor owners.

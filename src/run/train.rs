@@ -63,7 +63,9 @@ pub(crate) fn train_ranker(data: &Path, settings: &Settings, request: &Request) 
     }
     let whole = trainer.validate()?;
     let mut tables = validation::rankings(&whole) + &validation::tiers(&whole);
-    tables += &validation::accuracies(trainer.validate_weaknesses()?, trainer.validate_severity()?);
+    let (weaknesses, guesses) = trainer.validate_weaknesses()?;
+    tables += &validation::accuracies(weaknesses, trainer.validate_severity()?);
+    tables += &validation::guesses(guesses);
     tables.extend(changes.map(|changes| validation::changes(&changes.validate())));
     if request.ablate {
         tables += &validation::worth(&whole, &trainer.ablations()?);

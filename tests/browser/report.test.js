@@ -43,7 +43,7 @@ pageTest("each filter narrows the table", () => planned, async (page) => {
 
 pageTest("a heading sorts both ways", () => planned, async (page) => {
   await page.click("#views >> text=Ranking");
-  const lines = async () => (await page.locator("tbody td:nth-child(5)").allTextContents()).map(Number);
+  const lines = async () => (await page.locator("tbody td:nth-child(6)").allTextContents()).map(Number);
   const ascending = results.map((it) => it.lines).sort((a, b) => a - b);
   await page.click("th >> text=Lines");
   assert.deepEqual(await lines(), ascending.toReversed());

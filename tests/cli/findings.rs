@@ -42,6 +42,18 @@ fn place(results: &Value, path: &str) -> usize {
 }
 
 #[test]
+fn reading_does_not_start_at_a_finding() {
+    let code =
+        "<?php\nfunction run() {\n system($_GET['a']);\n}\nfunction one() {\n return 1;\n}\n";
+    let scratch = Scratch::repo(&[("a.php", code)]);
+    let start = || column(&plan(&scratch, "")[0]["functions"], "name");
+    assert_eq!(start(), ["run", "one"]);
+    find(&scratch, "a.php:3");
+    assert_eq!(start(), ["one", "run"]);
+    assert!(scratch.run("scan --budget 100%").ok().contains("That is 2 minutes at 300 lines"));
+}
+
+#[test]
 fn a_finding_follows_its_code_until_it_is_closed() {
     let scratch = Scratch::repo(&FILES);
     let id = find(&scratch, "a/upload.php:4");

@@ -117,7 +117,8 @@ fn a_scan_shows_a_flow_in_everything_that_it_passes_through() {
     let files = scratch.json("scan");
     let page = result(&files, "path", "web/page.php");
     assert_eq!(column(&page["flows"], "kind"), ["sql", "command"]);
-    assert_eq!(page["reasons"][0], sql);
+    let handed = "request input reaches the text of a database query by way of this code (line 4)";
+    assert_eq!(page["reasons"][0], handed);
     assert_eq!(page["reasons"][1], "request input may reach a command (line 5)");
     assert_eq!(column(&page["evidence"], "kind")[..2], ["flow", "flow"]);
     assert_eq!(column(&page["weaknesses"], "cwe")[..2], ["CWE-89", "CWE-78"]);

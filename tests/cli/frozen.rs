@@ -18,14 +18,15 @@ pub(crate) fn project() -> Scratch {
 }
 
 #[test]
-fn a_ranking_model_gives_its_scores_words_and_weaknesses() {
+fn a_ranking_model_gives_its_scores_and_words() {
     let scan = project().json("scan --level function");
     let results = &scan["results"];
     assert_eq!(scan["model"]["id"], "b31f83944bc648df");
     assert_eq!(column(results, "name"), ["pour1", "rock", "sit4", "sit2", "sit5"]);
     assert_eq!(column(results, "score"), ["99.9", "83.3", "58.3", "54.1", "41.6"]);
     assert!(results[0]["reasons"].to_string().contains("pot, boil, brew, pour"), "{scan}");
-    assert_eq!(column(&results[0]["weaknesses"], "name"), ["scalding", "spills"]);
+    // It names the same weaknesses for any code. A test beside the classifier reads them.
+    assert!(column(&results[0]["weaknesses"], "name").is_empty());
 }
 
 #[test]

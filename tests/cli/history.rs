@@ -34,6 +34,26 @@ fn earlier_fixes_raise_a_file_and_follow_it_through_renames() {
 }
 
 #[test]
+fn the_fixes_that_a_reason_counts_are_named() {
+    let scratch = twins();
+    scratch.write("b/page.php", format!("{RISKY_PHP} "));
+    scratch.commit_on("2021-09-01", "Fix XSS \x1b[31min red\n\nThe body.");
+    let ids = scratch.git(&["log", "-3", "--format=%H"]);
+    let ids: Vec<_> = ids.lines().collect();
+    let text = scratch.run("explain b/page.php").ok();
+    assert!(
+        text.contains(&format!("{} 2021-06-01 Fix XSS in the form\n", &ids[1][..10])),
+        "{text}"
+    );
+    assert!(text.contains("in red\n") && !text.contains('\x1b'), "{text}");
+    assert_eq!(column(&scratch.json("explain b/page.php")["commits"], "id"), ids);
+
+    let evidence = scratch.json("scan b")["results"][0]["evidence"].take();
+    let fixes = evidence.as_array().unwrap().iter().find(|it| it["kind"] == "security_fixes");
+    assert_eq!(fixes.unwrap()["commits"], serde_json::json!(ids));
+}
+
+#[test]
 fn nothing_after_the_scanned_commit_changes_a_score() {
     let scratch = twins();
     let commit = scratch.git(&["rev-parse", "HEAD"]);

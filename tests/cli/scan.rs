@@ -33,6 +33,18 @@ fn risky_code_comes_first_with_its_reasons() {
 }
 
 #[test]
+fn the_example_shop_starts_high_and_has_a_flow_across_files() {
+    let scratch = Scratch::with(&[]);
+    let mut scan = scratch.riskrank("scan --no-history --format json");
+    let ranking = Run::of(scan.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/shop"))).ok();
+    let results = serde_json::from_str::<Value>(&ranking).unwrap()["results"].take();
+    assert_eq!(results[0]["tier"], "high");
+    let mut flows =
+        results.as_array().unwrap().iter().flat_map(|it| it["flows"].as_array().unwrap());
+    assert!(flows.any(|it| it["sure"] == true && it["source"]["path"] != it["sink"]["path"]));
+}
+
+#[test]
 fn three_files_of_getters_have_no_high_file() {
     let getters = |name| {
         format!(
@@ -91,6 +103,54 @@ fn output_is_the_same_for_any_threads_cache_and_source() {
             );
         }
     }
+}
+
+#[test]
+fn times_the_average_is_over_the_whole_product() {
+    let scratch = Scratch::repo(&[SHOP[0], SHOP[1], SHOP[2], ("tests/t.php", RISKY_PHP)]);
+    for level in ["file", "function"] {
+        let times = |paths: &str| {
+            let results = scratch.json(&format!("scan {paths} --level {level}"))["results"].take();
+            let all = column(&results, "times_average").into_iter();
+            all.map(|it| it.parse().unwrap()).collect::<Vec<f64>>()
+        };
+        let whole = times("");
+        assert!((whole.iter().sum::<f64>() / whole.len() as f64 - 1.0).abs() < 0.001, "{whole:?}");
+        assert!(whole[0] > 1.0 && times("web")[0] == whole[0]);
+        assert!(times("lib tests").contains(whole.last().unwrap()));
+    }
+}
+
+#[test]
+fn each_function_has_its_own_weaknesses() {
+    let code =
+        "<?php\nfunction find($id) { return mysql_query('SELECT a FROM b WHERE c = ' . $id); }
+        function show() { readfile($_GET['name']); }
+        function add($a, $b) { return $a + $b; }";
+    let results = Scratch::with(&[("a.php", code)]).json("scan --level function")["results"].take();
+    let cwes = |name: &str| {
+        let result = results.as_array().unwrap().iter().find(|it| it["name"] == name);
+        column(&result.unwrap()["weaknesses"], "cwe")
+    };
+    assert_eq!([&cwes("find")[0], &cwes("show")[0]], ["CWE-89", "CWE-22"]);
+    assert!(!cwes("add").iter().any(|cwe| ["CWE-79", "CWE-89", "CWE-22"].contains(&&**cwe)));
+}
+
+#[test]
+fn an_alert_lies_where_reading_starts_and_keeps_its_fingerprint() {
+    let scratch = Scratch::with(&[]);
+    let alert = |body: &str| {
+        let code =
+            format!("<?php\nfunction one() {{ return 1; }}\nfunction run($a) {{\n{body}\n}}\n");
+        scratch.write("a.php", code);
+        let report = scratch.run("scan --format gitlab").ok();
+        let alert = serde_json::from_str::<Value>(&report).unwrap()[0].take();
+        let lines = &alert["location"]["lines"];
+        (format!("{}-{}", lines["begin"], lines["end"]), alert["fingerprint"].clone())
+    };
+    let (plain, flow) = (alert("system($a);"), alert("\nsystem($_GET['a']);"));
+    assert_eq!([plain.0, flow.0], ["3-5", "5-5"]);
+    assert_eq!(plain.1, flow.1);
 }
 
 #[test]

@@ -48,6 +48,15 @@ fn bad_config_is_named() {
     let scratch = project();
     for (config, expected) in [
         ("exlude = []", "unknown field `exlude`"),
+        (
+            "[rules]\nflow = false",
+            r#"hint: a rule is "fail", "list" or "off", as in `flow = "off"`"#,
+        ),
+        ("[framework]\nname = 'a'", "hint: there may be several, so write `[[framework]]`"),
+        (
+            "[[framework]]\nname = 'a'\n[framework.sinks]\nkind = 'sql'",
+            "write `[[framework.sinks]]`",
+        ),
         ("threshold = 950", "a score lies between 0 and 100"),
         ("exclude = ['a[']", "in `exclude`: 'a['"),
         ("exclude = ['{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}{a,b,c,d}']", "over 1000 patterns"),

@@ -57,7 +57,9 @@ fn a_model_learns_what_was_fixed_and_ranks_an_unseen_project() {
     workshop.write("unseen/b.php", teapot(1, "boil($pot);"));
     let ranking = workshop.json("scan unseen --model own.model");
     assert_eq!(column(&ranking["results"], "path"), ["b.php", "a.php"]);
-    assert_eq!(column(&ranking["results"][0]["weaknesses"], "name"), ["scalding", "spills"]);
+    // Every fix was for scalding, so the language alone says as much as the code does.
+    assert!(figures.contains("| function | 12 | 0.0% | - | - | - |"), "{figures}");
+    assert!(column(&ranking["results"][0]["weaknesses"], "name").is_empty());
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! Fits a classifier of what a fix in a file would be for: its family of weakness, or its severity.
+//! Fits a classifier of what a fix would be for: its family of weakness, or its severity.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
 use super::corpus::Corpus;
-use super::sample::Sample;
+use super::sample::{Sample, SampleFile};
 use crate::features::{self, FeatureVector, Past};
 use crate::learn::advisories::Advisory;
 use crate::learn::folds::Folds;
@@ -18,9 +18,11 @@ const FEATURE_PENALTY: f32 = 0.5;
 /// A word has weights only if the fixed files of this many projects have it.
 const MIN_PROJECTS: usize = 8;
 
-/// A fixed file. The cases of one advisory weigh 1 in all.
+/// A fixed file or function. An advisory's files weigh 1 in all, and so do its functions.
 pub(super) struct Case<'c> {
     file: usize,
+    /// A place among the file's ranked units.
+    pub(super) unit: Option<usize>,
     sample: &'c Sample,
     pub(super) class: usize,
     pub(super) weight: f32,
@@ -29,27 +31,41 @@ pub(super) struct Case<'c> {
 /// What a prediction may go by.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Basis {
-    /// The baseline.
+    /// The prior, which is the baseline.
     Language,
     Code,
     History,
 }
 
+impl Basis {
+    pub(super) const ALL: [Basis; 3] = [Basis::Language, Basis::Code, Basis::History];
+}
+
 impl Case<'_> {
+    pub(super) fn language(&self) -> &'static str {
+        self.sample.files[self.file].language
+    }
+
+    /// A function goes by its own code alone.
     pub(super) fn row(&self) -> FeatureVector<'_> {
-        self.sample.files[self.file].encoded.file()
+        let encoded = &self.sample.files[self.file].encoded;
+        self.unit.map_or(encoded.file(), |unit| FeatureVector { path: &[], ..encoded.unit(unit) })
+    }
+
+    pub(super) fn words(&self, basis: Basis) -> Option<FeatureVector<'_>> {
+        (basis != Basis::Language).then(|| self.row())
     }
 
     pub(super) fn features(&self, basis: Basis) -> Vec<(String, f32)> {
+        if basis == Basis::Language {
+            return features::prior_features(self.language());
+        }
         let past = Past {
             file: &self.sample.histories[self.file].subjects,
             project: &self.sample.subjects,
         };
-        let language = self.sample.files[self.file].language;
-        let mut features =
-            features::cwe_features(language, self.row(), (basis == Basis::History).then_some(past));
-        features.retain(|(name, _)| basis != Basis::Language || name.starts_with("language"));
-        features
+        let has_past = basis == Basis::History && self.unit.is_none();
+        features::cwe_features(self.language(), self.row(), has_past.then_some(past))
     }
 }
 
@@ -67,38 +83,55 @@ pub(super) fn cases<'c>(
     class_of: &impl Fn(&Advisory) -> Option<usize>,
     fixes: Fixes,
 ) -> Vec<Case<'c>> {
-    // By project and advisory.
-    let mut by_advisory: BTreeMap<(usize, usize), Vec<(&Sample, usize)>> = BTreeMap::new();
+    // By project, advisory, and whether they are functions.
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for sample in samples {
         let advisories = &corpus.projects[sample.project].advisories;
-        let mut fixed = BTreeSet::new();
-        for place in sample.counted() {
-            let named = sample.truth.files[&sample.files[place].path].advisories.iter();
-            fixed
-                .extend(named.filter_map(|id| {
-                    Some((advisories.iter().position(|it| it.id == *id)?, place))
-                }));
-        }
-        for fix in sample.fixes.iter().filter(|_| fixes == Fixes::Near) {
-            fixed.extend(
-                fix.files
-                    .iter()
-                    .filter_map(|file| Some((fix.advisory? as usize, file.file as usize))),
-            );
-        }
-        for (advisory, place) in fixed {
-            by_advisory.entry((sample.project, advisory)).or_default().push((sample, place));
+        for (advisory, file, unit) in fixed_code(sample, advisories, fixes) {
+            let key = (sample.project, advisory, unit.is_some());
+            groups.entry(key).or_default().push((sample, file, unit));
         }
     }
     let mut cases = Vec::new();
-    for ((project, advisory), files) in by_advisory {
+    for ((project, advisory, _), fixed) in groups {
         let Some(class) = class_of(&corpus.projects[project].advisories[advisory]) else {
             continue;
         };
-        let weight = 1.0 / files.len() as f32;
-        cases.extend(files.into_iter().map(|(sample, file)| Case { file, sample, class, weight }));
+        let weight = 1.0 / fixed.len() as f32;
+        let case = |(sample, file, unit)| Case { file, unit, sample, class, weight };
+        cases.extend(fixed.into_iter().map(case));
     }
     cases
+}
+
+/// The place of an advisory, with that of a file and perhaps of a unit that its fixes changed.
+fn fixed_code(
+    sample: &Sample,
+    advisories: &[Advisory],
+    fixes: Fixes,
+) -> BTreeSet<(usize, usize, Option<usize>)> {
+    let mut fixed = BTreeSet::new();
+    let mut add = |ids: &[String], file, unit| {
+        let named = ids.iter().filter_map(|id| advisories.iter().position(|it| it.id == *id));
+        fixed.extend(named.map(|advisory| (advisory, file, unit)));
+    };
+    for file in sample.counted() {
+        let SampleFile { path, spans, .. } = &sample.files[file];
+        add(&sample.truth.files[path].advisories, file, None);
+        for function in sample.truth.fixed_functions.iter().filter(|it| it.path == *path) {
+            if let Some(unit) = spans.iter().position(|span| span.end == function.span.end) {
+                add(&function.advisories, file, Some(unit));
+            }
+        }
+    }
+    for fix in sample.fixes.iter().filter(|_| fixes == Fixes::Near) {
+        let Some(advisory) = fix.advisory else { continue };
+        for changed in &fix.files {
+            let units = changed.units.iter().map(|&unit| Some(unit as usize)).chain([None]);
+            fixed.extend(units.map(|unit| (advisory as usize, changed.file as usize, unit)));
+        }
+    }
+    fixed
 }
 
 /// Each case is learnt once on each basis, so that one classifier serves them all.
@@ -120,16 +153,14 @@ pub(super) fn fit(
             .iter()
             .chain(row.path)
             .for_each(|&(id, _)| _ = users[id as usize].insert(case.sample.project));
-        totals[case.sample.project] += case.weight;
+        totals[case.sample.project] += if case.unit.is_none() { case.weight } else { 0.0 };
     }
     let is_used = |(id, is_known): &(u32, bool)| {
         bases != [Basis::Language] && *is_known && users[*id as usize].len() >= MIN_PROJECTS
     };
-    let versions = || {
-        cases.iter().flat_map(|case| bases.iter().map(move |&basis| (case, case.features(basis))))
-    };
+    let versions = || cases.iter().flat_map(|case| bases.iter().map(move |&basis| (case, basis)));
     let features: BTreeSet<_> =
-        versions().flat_map(|(_, features)| features).map(|(name, _)| name).collect();
+        versions().flat_map(|(case, basis)| case.features(basis)).map(|(name, _)| name).collect();
     let cwe_classifier = CweClassifier {
         families: families.to_vec(),
         features: features.into_iter().collect(),
@@ -140,9 +171,9 @@ pub(super) fn fit(
     let classes = families.len();
     // A project with hundreds of advisories of one kind must not drown the others.
     let weight = |case: &Case| case.weight * (10.0 / totals[case.sample.project]).sqrt().min(1.0);
-    let example = |(case, features): (&Case, Vec<_>)| {
+    let example = |(case, basis): (&Case, Basis)| {
         (
-            cwe_classifier.inputs(case.row(), &features),
+            cwe_classifier.inputs(case.words(basis), &case.features(basis)),
             case.class,
             weight(case) / bases.len() as f32,
         )

@@ -30,7 +30,7 @@ use crate::model::{Model, TrainingProject};
 use crate::output;
 use combiners::Combiners;
 use corpus::Corpus;
-pub(crate) use cwe_accuracy::Accuracy;
+pub(crate) use cwe_accuracy::{Accuracy, Guesses};
 use cwe_classifier::{Basis, Fixes};
 pub(crate) use estimate::{Estimate, Estimates};
 pub(crate) use families::read_families;
@@ -118,13 +118,8 @@ impl<'t> Trainer<'t> {
         let family_of = |advisory: &_| families::family_of(&self.families, advisory);
         let cases =
             cwe_classifier::cases(corpus, corpus.samples_without(unseen), &family_of, Fixes::Near);
-        let mut cwe_classifier = cwe_classifier::fit(
-            corpus,
-            unseen,
-            &self.families,
-            &cases,
-            &[Basis::Code, Basis::History],
-        )?;
+        let mut cwe_classifier =
+            cwe_classifier::fit(corpus, unseen, &self.families, &cases, &Basis::ALL)?;
 
         // The model keeps only the words that its own folds gave it.
         let is_known = corpus.known_words(unseen);

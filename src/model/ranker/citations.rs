@@ -11,6 +11,9 @@ use crate::lang::ir::{Op, Program, Term};
 use crate::lang::{FileFacts, Span, Topic};
 
 const MAX_NAMES_SHOWN: usize = 3;
+/// What is called on a database's session, which has nothing to do with a user's.
+const TRANSACTION_METHODS: [&str; 9] =
+    ["query", "execute", "commit", "rollback", "begin", "add", "merge", "delete", "flush"];
 
 /// What a set of lines shows.
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
@@ -63,6 +66,8 @@ impl Citations {
                     (Some(topic), _) if is_called => {
                         self.claims.entry(Claim::Does(topic)).or_default().insert(line);
                     }
+                    (_, Some(Topic::Authentication))
+                        if TRANSACTION_METHODS.contains(&owner.name()) => {}
                     (_, Some(topic)) => {
                         let mention = Mention { line, name: name.into(), is_called };
                         self.mentions.entry(topic).or_default().push(mention);
@@ -185,6 +190,8 @@ mod tests {
     fn a_name_with_several_meanings_needs_the_catalogue() {
         check("a.php", "<?php $pattern->exec($a);\n$page->query($a);", &[]);
         check("a.php", "<?php exec($a);\n$pdo->query($a);", &["sql [2]", "commands [1]"]);
+        check("a.php", "<?php $session->add($a);\n$session->commit();", &[]);
+        check("a.php", "<?php require_once 'b.php';", &["evaluation [1]"]);
         check("A.java", "class A { void f() { Charset.forName(a); } }", &[]);
     }
 

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::citations::Citations;
+use super::cwe::MAX_GUESSES;
 use super::{Family, RankingScorer, WordModel};
 use crate::calendar;
 use crate::features::{
@@ -13,6 +14,7 @@ use crate::flow::Kind;
 use crate::lang::{Count, Counts, FileFacts, Topic, Unit, Word, WordKind};
 use crate::metrics::Level;
 use crate::model::{CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer};
+use crate::project::history::Purpose;
 
 const MAX_WORDS_SHOWN: usize = 4;
 /// With fewer files, "more than 90% of this project" says nothing.
@@ -88,12 +90,31 @@ impl<'e, 'm> Explainer<'e, 'm> {
         Explainer { scorer, path, facts, encoded, signals, units: units.collect(), scores, source }
     }
 
-    /// What to look for in the file.
+    /// What to look for in the file, by its words and its past.
     pub(super) fn weaknesses(&self) -> Vec<&'m Family> {
-        let language = self.facts.family();
-        let (row, project) = (self.encoded.file(), &self.scorer.subjects);
+        let project = &self.scorer.subjects;
         let past = self.scorer.history(self.path).map(|own| Past { file: &own.subjects, project });
-        self.scorer.ranker.cwe_classifier.predict(row, &cwe_features(language, row, past))
+        self.guesses(self.encoded.file(), past).collect()
+    }
+
+    /// What to look for in one of `units`, by where its parameters go and then by its own words.
+    pub(super) fn unit_weaknesses(&self, place: usize) -> Vec<&'m Family> {
+        let unit = [self.units[place].0];
+        let reached = self.parameter_flows(&unit).map(|(kind, _)| Family::of(kind));
+        let guessed = self.guesses(FeatureVector { path: &[], ..self.encoded.unit(place) }, None);
+        let mut families = Family::distinct(reached.chain(guessed));
+        families.truncate(MAX_GUESSES);
+        families
+    }
+
+    fn guesses(
+        &self,
+        row: FeatureVector,
+        past: Option<Past>,
+    ) -> impl Iterator<Item = &'m Family> + use<'m> {
+        let (classifier, language) = (&self.scorer.ranker.cwe_classifier, self.facts.family());
+        let places = classifier.guess(language, row, &cwe_features(language, row, past));
+        places.into_iter().map(|place| &classifier.families[place])
     }
 
     pub(super) fn unit_name(&self, id: usize) -> String {
@@ -204,7 +225,10 @@ impl<'e, 'm> Explainer<'e, 'm> {
         let reason = |(cause, share): (Cause, Share)| {
             let (evidence, lines) = match cause {
                 Cause::Signals(Group::Topic(topic)) => self.topic_reason(topic, units)?,
-                Cause::Signals(Group::Flows) => self.parameter_flows(units).next()?,
+                Cause::Signals(Group::Flows) => {
+                    let (kind, lines) = self.parameter_flows(units).next()?;
+                    (Evidence::ParameterFlows(kind), lines)
+                }
                 _ => (self.evidence(cause, &share, counts, units)?, Vec::new()),
             };
             Some(Reason { evidence, weight: share.weight, lines })
@@ -254,11 +278,11 @@ impl<'e, 'm> Explainer<'e, 'm> {
     }
 
     /// For each unit, and each kind of dangerous call that its parameters reach.
-    fn parameter_flows(&self, units: &[&Unit]) -> impl Iterator<Item = (Evidence, Vec<u32>)> {
+    fn parameter_flows(&self, units: &[&Unit]) -> impl Iterator<Item = (Kind, Vec<u32>)> {
         let passing = units.iter().filter(|unit| unit.counts[Count::ParameterFlows] > 0);
         let all = passing.flat_map(|unit| {
             let lines = |kind| self.source.citations().passing(kind, unit.span);
-            Kind::ALL.map(|kind| (Evidence::ParameterFlows(kind), lines(kind)))
+            Kind::ALL.map(|kind| (kind, lines(kind)))
         });
         all.filter(|(_, lines)| !lines.is_empty())
     }
@@ -285,7 +309,14 @@ impl<'e, 'm> Explainer<'e, 'm> {
             _ => return None,
         };
         let (count, since_year) = (activity.count, calendar::date_of(activity.since).year());
-        (count > 0).then_some(Evidence::Commits { kind, count, since_year, is_of_file })
+        let purpose = match kind {
+            CommitKind::SecurityFix => Some(Purpose::Security),
+            CommitKind::Hardening => Some(Purpose::Hardening),
+            CommitKind::Any { .. } => None,
+        };
+        let named = self.scorer.history.as_ref()?.security_commits(self.path);
+        let named = named.filter(|it| Some(it.purpose) == purpose).cloned().collect();
+        (count > 0).then_some(Evidence::Commits { kind, count, since_year, is_of_file, named })
     }
 }
 

@@ -51,7 +51,7 @@ impl<'m> Summariser<'m> {
 pub(in crate::model) struct RankingScorer<'m> {
     pub(super) ranker: &'m Ranker,
     averages: Averages,
-    history: Option<History>,
+    pub(super) history: Option<History>,
     pub(super) subjects: Subjects,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
@@ -155,20 +155,24 @@ impl Scorer for RankingScorer<'_> {
         let classes = if level == Level::Class { file.facts.of_classes() } else { Vec::new() };
         let source = Source::new(file.facts);
         let whole = Explainer::new(self, file, &source);
-        let weaknesses = whole.weaknesses();
         let explain = |&id: &usize| {
-            let (name, (reasons, hotspots)) = match level {
-                Level::File => (None, whole.of_file(limits)),
+            let (name, (reasons, hotspots), weaknesses) = match level {
+                Level::File => (None, whole.of_file(limits), whole.weaknesses()),
                 Level::Class => {
                     let own =
                         Explainer::new(self, FileRef { facts: &classes[id], ..file }, &source);
-                    (Some(file.facts.classes[id].name.clone()), own.of_file(limits))
+                    (
+                        Some(file.facts.classes[id].name.clone()),
+                        own.of_file(limits),
+                        own.weaknesses(),
+                    )
                 }
                 Level::Function => {
-                    (Some(whole.unit_name(id)), (whole.of_unit(id, limits.reasons), Vec::new()))
+                    let reasons = whole.of_unit(id, limits.reasons);
+                    (Some(whole.unit_name(id)), (reasons, Vec::new()), whole.unit_weaknesses(id))
                 }
             };
-            Explanation { name, reasons, hotspots, weaknesses: weaknesses.clone() }
+            Explanation { name, reasons, hotspots, weaknesses }
         };
         ids.iter().map(explain).collect()
     }

@@ -10,6 +10,8 @@ use crate::git::{Change, Commit, Repo};
 use crate::source::may_be_script;
 use crate::{lang, output};
 
+const MAX_HEADLINE_CHARS: usize = 120;
+
 pub(super) type PathId = u32;
 
 /// What one commit did to one file that it left in place.
@@ -33,6 +35,8 @@ pub(crate) struct LogEntry {
     pub(crate) parents: Vec<String>,
     pub(crate) time: i64,
     pub(crate) purpose: Purpose,
+    /// The first line of its message, if that is about security.
+    pub(super) headline: Option<Box<str>>,
     /// Files of any kind that it changed.
     pub(crate) size: u32,
     pub(super) subjects: SubjectSet,
@@ -82,6 +86,10 @@ impl Log {
         } else {
             classifier.classify(&commit.message)
         };
+        let headline = matches!(purpose, Purpose::Security | Purpose::Hardening).then(|| {
+            let first = commit.message.trim_start().lines().next().unwrap_or_default();
+            first.trim_end().chars().take(MAX_HEADLINE_CHARS).collect::<String>().into()
+        });
         let Commit { id, parents, time, author: name, email, .. } = commit;
         let unused = self.authors.len() as u32;
         let author = *self.authors.entry(Author { name, email }).or_insert(unused);
@@ -90,6 +98,7 @@ impl Log {
             parents,
             time,
             purpose,
+            headline,
             size,
             subjects,
             author,

@@ -1,8 +1,9 @@
 //! What a commit's message says that it does.
 
 use regex::bytes::Regex;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) enum Purpose {
     /// It names a vulnerability or a kind of one.
     Security,

@@ -79,9 +79,22 @@ pub(crate) struct FileHistory {
     pub(crate) arrived_with: u32,
 }
 
+/// A commit that counts as a security fix or as hardening.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct SecurityCommit {
+    pub(crate) id: String,
+    pub(crate) time: i64,
+    pub(crate) purpose: Purpose,
+    /// The first line of its message.
+    pub(crate) headline: String,
+}
+
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct History {
-    files: HashMap<String, FileHistory>,
+    /// Each with places in `security_commits`.
+    files: HashMap<String, (FileHistory, Vec<u32>)>,
+    /// Newest first.
+    security_commits: Vec<SecurityCommit>,
     of_new_file: FileHistory,
 }
 
@@ -109,13 +122,26 @@ impl History {
         // For each path, the one that the same file has at `commit`.
         let mut latest: Vec<PathId> = (0..paths.len() as PathId).collect();
         let mut tallies: Vec<Option<Tally>> = vec![None; latest.len()];
+        let mut security_commits = Vec::new();
         for (entry, touches) in ancestry.into_iter().zip(touches) {
             let credit = credits.of(entry);
+            let place = entry.headline.as_deref().map(|headline| {
+                let (id, time, purpose) = (entry.id.clone(), entry.time, entry.purpose);
+                security_commits.push(SecurityCommit {
+                    id,
+                    time,
+                    purpose,
+                    headline: headline.into(),
+                });
+                security_commits.len() as u32 - 1
+            });
             // All are looked up first, since one commit may give a file the name that another had.
             let files: Vec<PathId> =
                 touches.iter().map(|touch| latest[touch.path as usize]).collect();
             for (touch, file) in touches.iter().zip(files) {
-                tallies[file as usize].get_or_insert_default().add(entry, credit, touch, now);
+                tallies[file as usize]
+                    .get_or_insert_default()
+                    .add(entry, place, credit, touch, now);
                 if let Some(source) = touch.renamed_from {
                     latest[source as usize] = file;
                 }
@@ -124,12 +150,19 @@ impl History {
         let finish = |(path, &id): (&String, &PathId)| {
             Some((path.clone(), tallies[id as usize].take()?.finish()))
         };
-        Ok(History { files: paths.iter().filter_map(finish).collect(), ..History::default() })
+        let files = paths.iter().filter_map(finish).collect();
+        Ok(History { files, security_commits, ..History::default() })
     }
 
     /// A file that no commit has is new.
     pub(crate) fn of(&self, path: &str) -> &FileHistory {
-        self.files.get(path).unwrap_or(&self.of_new_file)
+        self.files.get(path).map_or(&self.of_new_file, |(history, _)| history)
+    }
+
+    /// Those that the file's history counts, newest first.
+    pub(crate) fn security_commits(&self, path: &str) -> impl Iterator<Item = &SecurityCommit> {
+        let places = self.files.get(path).into_iter().flat_map(|(_, places)| places);
+        places.map(|&place| &self.security_commits[place as usize])
     }
 }
 
@@ -137,12 +170,21 @@ impl History {
 #[derive(Clone, Default)]
 struct Tally {
     history: FileHistory,
+    security_commits: Vec<u32>,
     authors: Vec<u32>,
     idle_days: Option<u32>,
 }
 
 impl Tally {
-    fn add(&mut self, entry: &LogEntry, credit: Credit, touch: &Touch, now: i64) {
+    /// `place` is the entry's among the commits about security, if it is one.
+    fn add(
+        &mut self,
+        entry: &LogEntry,
+        place: Option<u32>,
+        credit: Credit,
+        touch: &Touch,
+        now: i64,
+    ) {
         let days = now.saturating_sub(entry.time).clamp(0, MAX_AGE_DAYS * DAY) as f32 / DAY as f32;
         let history = &mut self.history;
         history.age_days = history.age_days.max(days as u32);
@@ -161,6 +203,7 @@ impl Tally {
         if entry.size > MAX_FOCUSED_FILES {
             return history.sweeps.add(entry.time, days, 1.0);
         }
+        self.security_commits.extend(place);
         let share = 1.0 / entry.sources.max(1) as f32;
         match entry.purpose {
             Purpose::Security => history.security_fixes.add(entry.time, days, share.sqrt()),
@@ -180,10 +223,11 @@ impl Tally {
         }
     }
 
-    fn finish(mut self) -> FileHistory {
+    fn finish(mut self) -> (FileHistory, Vec<u32>) {
         self.authors.sort_unstable();
         self.authors.dedup();
         let idle_days = self.idle_days.unwrap_or(self.history.age_days);
-        FileHistory { authors: self.authors.len() as u32, idle_days, ..self.history }
+        let authors = self.authors.len() as u32;
+        (FileHistory { authors, idle_days, ..self.history }, self.security_commits)
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, json};
 
 use super::Report;
 use crate::gate::RuleInfo;
+use crate::lang::Span;
 use crate::metrics::Level;
 use crate::model::Tier;
 use crate::rank::Ranked;
@@ -43,6 +44,7 @@ pub(super) fn of(report: &Report) -> Vec<Alert> {
         let properties = [
             ("rank", json!(result.rank)),
             ("score", json!(result.candidate.score)),
+            ("times_average", json!(result.candidate.times_average)),
             ("tier", json!(result.tier())),
             ("cwes", json!(cwes)),
         ];
@@ -51,13 +53,26 @@ pub(super) fn of(report: &Report) -> Vec<Alert> {
             rule: rule(report.level),
             severity: if result.tier() == Tier::High { Severity::Warning } else { Severity::Note },
             path: result.path.into(),
-            span: result.candidate.span,
+            span: start_of_reading(report.level, result),
             message: message(report.level, result),
             identity: result.name.clone().unwrap_or_default(),
             properties: Map::from_iter(properties.map(|(key, value)| (key.into(), value))),
         }
     };
     report.results.iter().map(alert).collect()
+}
+
+/// For a file or a class: the line of its first sure flow, or else its riskiest function.
+fn start_of_reading(level: Level, result: &Ranked) -> Span {
+    let whole = result.candidate.span;
+    if level == Level::Function {
+        return whole;
+    }
+    let mut sure = result.flows.iter().filter(|flow| flow.is_sure);
+    let flow =
+        sure.find_map(|flow| result.line_of(flow)).map(|line| Span { start: line, end: line });
+    let function = result.hotspots.first().map(|hotspot| hotspot.part.span);
+    flow.or(function).unwrap_or(Span { end: whole.start, ..whole })
 }
 
 fn message(level: Level, result: &Ranked) -> String {

@@ -79,9 +79,9 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
         0 if reviewed.count == all.count => "Nothing is left to plan.".into(),
         0 => format!("Nothing that is left fits in {budget}: raise it, or use --level function."),
         _ => format!(
-            "The plan for {budget}: {}. That is {:.1} hours at {} an hour.",
+            "The plan for {budget}: {}. That is {} at {} an hour.",
             amount(planned),
-            audit.hours(planned.lines),
+            duration(audit.hours(planned.lines)),
             counted(audit.lines_per_hour.get() as usize, "line"),
         ),
     }));
@@ -97,6 +97,14 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
         lines.push(format!("Lapsed: {}; see `riskrank review status`.", counted(lapsed, "review")));
     }
     lines
+}
+
+/// `3 minutes`, `4.0 hours`
+fn duration(hours: f64) -> String {
+    match (hours * 60.0).ceil() {
+        minutes @ ..60.0 => counted(minutes as usize, "minute"),
+        _ => format!("{hours:.1} hours"),
+    }
 }
 
 #[derive(Serialize)]

@@ -28,6 +28,7 @@ const HEADER: [&str; 13] = [
 pub(super) fn write(report: &Report, sink: &mut Sink) -> io::Result<()> {
     let metrics = &report.metrics.columns;
     let header = HEADER.into_iter().chain(metrics.iter().map(|column| column.name));
+    let header = header.chain(["times_average"]);
     write_csv(sink, header, report.results, |table, result: &Ranked, cell| {
         let candidate = &result.candidate;
         let fields = [
@@ -48,6 +49,7 @@ pub(super) fn write(report: &Report, sink: &mut Sink) -> io::Result<()> {
         fields.iter().try_for_each(|field| table.write_field(field))?;
         let row = report.metrics.cells(result).map(|cells| cells.row);
         let mut values = metrics.iter().map(|column| column.value(row?));
-        values.try_for_each(|value| table.write_field(csv_text(value, cell)))
+        values.try_for_each(|value| table.write_field(csv_text(value, cell)))?;
+        table.write_field(format!("{:.3}", candidate.times_average))
     })
 }

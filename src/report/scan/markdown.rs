@@ -11,6 +11,7 @@ pub(super) fn render(report: &Report) -> String {
     let columns = [
         Figures("Rank"),
         Figures("Score"),
+        Figures("vs average"),
         Words("Tier"),
         Figures("Lines"),
         Words(&subject),
@@ -36,6 +37,7 @@ fn row(result: &Ranked) -> Vec<String> {
     vec![
         result.rank.to_string(),
         format!("{:.1}", result.candidate.score),
+        markdown(&phrases::times(result.candidate.times_average)),
         result.tier().name().into(),
         result.candidate.lines.to_string(),
         markdown(&super::label(result)),

@@ -10,7 +10,7 @@ use crate::report::style::{BOLD, FAINT, tier_style};
 
 pub(super) fn render(report: &Report) -> Result<String, Error> {
     let mut text = String::new();
-    writeln!(text, "{FAINT}rank  score  tier    lines  {}{FAINT:#}", report.level.noun())?;
+    writeln!(text, "{FAINT}rank  score  vs avg  tier    lines  {}{FAINT:#}", report.level.noun())?;
     for result in report.results {
         entry(&mut text, result, report.metrics.summary(result))?;
     }
@@ -24,9 +24,10 @@ fn entry(text: &mut String, result: &Ranked, metrics: String) -> Result<(), Erro
     let (score, lines, style) =
         (result.candidate.score, result.candidate.lines, tier_style(result.tier()));
     let (tier, label) = (result.tier().name(), terminal(&super::label(result)));
+    let times = phrases::times(result.candidate.times_average);
     writeln!(
         text,
-        "{:>4}  {score:>5.1}  {style}{tier:<6}{style:#} {lines:>6}  {BOLD}{label}{BOLD:#}",
+        "{:>4}  {score:>5.1} {times:>7}  {style}{tier:<6}{style:#} {lines:>6}  {BOLD}{label}{BOLD:#}",
         result.rank
     )?;
     let reasons = result

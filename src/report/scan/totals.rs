@@ -69,7 +69,11 @@ fn figures(format: Format, audit: &Audit, Total { all, planned, reviewed }: Tota
         share(reviewed.risk),
     ];
     if audit.budget.is_some() {
-        let hours = format!("{:.1}", audit.hours(planned.lines));
+        let hours = match audit.hours(planned.lines) {
+            hours if is_csv => format!("{hours:.2}"),
+            hours if hours > 0.0 && hours < 0.05 => "<0.1".into(),
+            hours => format!("{hours:.1}"),
+        };
         figures.extend([share(planned.risk), whole(planned.count), hours]);
     }
     figures

@@ -72,7 +72,7 @@ function aboutRow(row) {
   const { file, detail } = row;
   return [
     make("p", {}, badge(row.tier), " ", make("b", {}, `Score ${row.score.toFixed(1)}`), `, rank ${grouped(row.rank)} `, statusBadge(row)),
-    make("p", { className: "faint" }, `${counted(row.lines, "line")}, about ${readingTime(row.lines)}; ${percent(row.risk)} of the estimated risk`),
+    make("p", { className: "faint" }, `${counted(row.lines, "line")}, about ${readingTime(row.lines)}; ${percent(row.risk)} of the estimated risk, ${times(row.timesAverage)} the average ${report.noun}'s`),
     ...[whyUnplanned(row), file.owner, detail?.metrics].map((text) => text && make("p", { className: "faint" }, text)),
     detail?.syntax_error && make("p", {}, `Syntax error at line ${detail.syntax_error}${detail.not_utf8 ? " (the file is not UTF-8)" : ""}: ranked from what parsed.`),
   ];

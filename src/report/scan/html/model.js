@@ -20,7 +20,7 @@ const files = report.files.map(([folder, name, language, owner, lines, risk, sco
   name, lines, risk, score,
 }));
 
-const rows = report.rows.map(([rank, place, name, start, end, pin, lines, score, tier, risk, status, weaknesses], index) => {
+const rows = report.rows.map(([rank, place, name, start, end, pin, lines, score, tier, risk, status, weaknesses, timesAverage], index) => {
   const [file, detail, names] = [files[place], embedded.rows[index], embedded.names[index] ?? []];
   return {
     tier: TIERS[tier],
@@ -29,7 +29,7 @@ const rows = report.rows.map(([rank, place, name, start, end, pin, lines, score,
     searchText: `${file.path} ${name}`.toLowerCase(),
     namesText: names.map(([it]) => it).join(" ").toLowerCase(),
     functions: (detail?.functions ?? []).map(([name, start, end, pin, score, tier]) => ({ file, name, start, end, pin, score, tier })),
-    rank, file, detail, names, name, start, end, pin, lines, score, risk,
+    rank, file, detail, names, name, start, end, pin, lines, score, risk, timesAverage,
   };
 });
 const rowsByPath = Map.groupBy(rows, (row) => row.file.path);
@@ -62,6 +62,7 @@ const grouped = new Intl.NumberFormat("en").format;
 const plural = (noun) => noun + (noun.endsWith("s") ? "es" : "s");
 const counted = (count, noun) => `${grouped(count)} ${count === 1 ? noun : plural(noun)}`;
 const percent = (share) => (share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`);
+const times = (factor) => (factor < 0.05 ? "<0.1x" : `${factor.toFixed(1)}x`);
 const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 
 function readingTime(lines) {

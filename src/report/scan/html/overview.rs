@@ -19,8 +19,9 @@ const MAX_SKIPPED: usize = 2_000;
 
 /// Folder, name, language and owner; then lines, share of risk and highest score.
 type File<'r> = (usize, &'r str, usize, usize, u32, f32, f64);
-/// Rank, file, name, first and last line, pin, lines, score, tier, share of risk, status and weaknesses.
-type WireRow<'r> = (usize, usize, &'r str, u32, u32, u32, u32, f64, u8, f32, u8, Vec<usize>);
+/// Rank, file, name, first and last line, pin, lines, score, tier, share of risk, status, weaknesses
+/// and times the average.
+type WireRow<'r> = (usize, usize, &'r str, u32, u32, u32, u32, f64, u8, f32, u8, Vec<usize>, f64);
 
 #[derive(Serialize)]
 pub(super) struct Overview<'r> {
@@ -114,6 +115,7 @@ impl<'r> Overview<'r> {
                 share,
                 status,
                 named,
+                it.times_average,
             )
         };
         let rows = report.results.iter().map(row).collect();

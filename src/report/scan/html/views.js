@@ -56,6 +56,7 @@ const rowColumns = [
     ...foundFunctions(row),
   ]),
   scoreColumn,
+  column("vs avg", "number wide", (row) => row.timesAverage, (row) => times(row.timesAverage)),
   column("Tier", "short wide", (row) => -TIERS.indexOf(row.tier), (row) => badge(row.tier)),
   column("Lines", "number", (row) => row.lines, (row) => grouped(row.lines)),
   column("Risk", "number wide", (row) => row.risk, (row) => percent(row.risk)),
