@@ -125,7 +125,7 @@ pageTest("print has the map, tiers, reasons and the whole plan", () => long, asy
   await page.setViewportSize({ width: 700, height: 1000 });
   await page.emulateMedia({ media: "print" });
   await page.waitForSelector("tbody tr >> nth=138");
-  assert.equal(await page.locator("thead th:visible").count(), 8);
+  assert.equal(await page.locator("thead th:visible").count(), 9);
   assert.equal(await page.locator("#map .heat0").first().evaluate((it) => getComputedStyle(it).printColorAdjust), "exact");
   const [map, tile] = [await page.locator("#map").boundingBox(), await page.locator("#map button").first().boundingBox()];
   assert.ok(tile.width > 9 && tile.width <= map.width + 1 && map.height >= 300);

@@ -57,22 +57,23 @@ impl Citations {
     }
 
     fn add_names(&mut self, program: &Program) {
-        let topics: Vec<_> =
-            program.names().map(|it| (Topic::shown_by_call(it), Topic::named_by(it))).collect();
-        for owner in program.root().subtree() {
+        // For each name, as a call and as a mere name. Most names are strings, and never asked about.
+        let mut topics = vec![(None, None); program.names().len()];
+        for owner in program.root().subtree().filter(|it| it.first().is_some()) {
             for (term, is_called) in used_names(owner) {
-                let (line, name) = (term.line(), term.last_name());
-                match topics[term.name_id() as usize] {
-                    (Some(topic), _) if is_called => {
-                        self.claims.entry(Claim::Does(topic)).or_default().insert(line);
-                    }
-                    (_, Some(Topic::Authentication))
-                        if TRANSACTION_METHODS.contains(&owner.name()) => {}
-                    (_, Some(topic)) => {
-                        let mention = Mention { line, name: name.into(), is_called };
-                        self.mentions.entry(topic).or_default().push(mention);
-                    }
-                    _ => {}
+                let (as_call, as_name) = &mut topics[term.name_id() as usize];
+                let (line, name) = (term.line(), || term.last_name());
+                if is_called
+                    && let Some(topic) =
+                        *as_call.get_or_insert_with(|| Topic::shown_by_call(name()))
+                {
+                    self.claims.entry(Claim::Does(topic)).or_default().insert(line);
+                } else if let Some(topic) = *as_name.get_or_insert_with(|| Topic::named_by(name()))
+                    && !(topic == Topic::Authentication
+                        && TRANSACTION_METHODS.contains(&owner.name()))
+                {
+                    let mention = Mention { line, name: name().into(), is_called };
+                    self.mentions.entry(topic).or_default().push(mention);
                 }
             }
         }
