@@ -4,16 +4,28 @@
 //! never empty, their free lists scatter, and parsing takes a fifth longer.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::io::Write;
 use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 
 use libmimalloc_sys::{
-    mi_free, mi_heap_calloc, mi_heap_malloc, mi_heap_new, mi_heap_realloc, mi_heap_t,
+    mi_free, mi_heap_get_theap, mi_heap_new, mi_heap_t, mi_theap_calloc, mi_theap_malloc,
+    mi_theap_realloc, mi_theap_t,
 };
 
 /// Set before the functions below are handed out, and never freed. Any thread may use it.
 static HEAP: AtomicPtr<mi_heap_t> = AtomicPtr::new(std::ptr::null_mut());
+
+/// This thread's part of the heap, which mimalloc would look up for each block.
+fn own_part() -> *mut mi_theap_t {
+    thread_local!(static PART: Cell<*mut mi_theap_t> = const { Cell::new(std::ptr::null_mut()) });
+    if PART.get().is_null() {
+        // SAFETY: the heap is set by now, and the part lives as long as its thread.
+        PART.set(or_exit(unsafe { mi_heap_get_theap(HEAP.load(Relaxed)) }));
+    }
+    PART.get()
+}
 
 /// tree-sitter does not look at what it is given, and would write through a null pointer.
 fn or_exit<T>(block: *mut T) -> *mut T {
@@ -27,15 +39,15 @@ fn or_exit<T>(block: *mut T) -> *mut T {
 }
 
 unsafe extern "C" fn malloc(size: usize) -> *mut c_void {
-    or_exit(unsafe { mi_heap_malloc(HEAP.load(Relaxed), size) })
+    or_exit(unsafe { mi_theap_malloc(own_part(), size) })
 }
 
 unsafe extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
-    or_exit(unsafe { mi_heap_calloc(HEAP.load(Relaxed), count, size) })
+    or_exit(unsafe { mi_theap_calloc(own_part(), count, size) })
 }
 
 unsafe extern "C" fn realloc(block: *mut c_void, size: usize) -> *mut c_void {
-    or_exit(unsafe { mi_heap_realloc(HEAP.load(Relaxed), block, size) })
+    or_exit(unsafe { mi_theap_realloc(own_part(), block, size) })
 }
 
 /// Call once, before anything is parsed and before any thread starts.

@@ -95,7 +95,7 @@ impl<'s> Baseline<'s> {
         if scorers.is_none() && change.files.iter().any(|file| file.is_asked) {
             let mut base = loader.measure(base, change.files.iter().map(|file| file.scored_path()));
             let mut head = loader.measure(head, change.files.iter().map(|file| &*file.path));
-            let scorer = |files| model.scorer(files, None).map(Arc::from);
+            let scorer = |files| model.scorer(files, None, Default::default()).map(Arc::from);
             scorers =
                 Some(Scorers { base: scorer(&mut base.files)?, head: scorer(&mut head.files)? });
         }

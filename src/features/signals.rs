@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::code::{self, CODE_SIGNALS};
-use super::history;
-use crate::lang::Topic;
+use super::context::{self, Context, Mark};
+use super::{history, magnitude};
+use crate::lang::{Span, Topic};
 use crate::project::history::FileHistory;
 
 /// Signals that together make one reason for a reviewer.
@@ -26,6 +27,16 @@ pub(crate) enum Group {
     Churn,
     Hardening,
     SecurityFixes,
+    /// The other files in its folder, those that use it, and those that it uses.
+    Folder,
+    Users,
+    Uses,
+    Likeness,
+    /// The flows that pass through it, from whichever file.
+    Exposure,
+    Routes,
+    /// How near it lies to code that reads input.
+    Reach,
 }
 
 impl Group {
@@ -35,8 +46,16 @@ impl Group {
         matches!(self, Size | Flows | Topic(_) | FileScore | Functions)
     }
 
+    pub(crate) fn is_from_context(self) -> bool {
+        use Group::*;
+        matches!(self, Folder | Users | Uses | Likeness | Exposure | Routes | Reach)
+    }
+
+    /// The gate scores a changed file without the log, and without reading the others again. A scan
+    /// without history gives the same scores, and so leaves out the context too.
     pub(crate) fn needs_history(self) -> bool {
         matches!(self, Group::Churn | Group::Hardening | Group::SecurityFixes)
+            || self.is_from_context()
     }
 }
 
@@ -101,13 +120,28 @@ const UNIT: Table<UnitScore> = &[
     ("unit_is_function", Group::Unit, |it| it.is_function),
 ];
 
+/// The lines of the unit that have each mark.
+const UNIT_MARKS: [(&str, Group, Mark); 7] = [
+    ("unit_sure_flows", Group::Exposure, Mark::SureFlow),
+    ("unit_possible_flows", Group::Exposure, Mark::PossibleFlow),
+    ("unit_stored_flows", Group::Exposure, Mark::StoredFlow),
+    ("unit_flow_sources", Group::Exposure, Mark::Source),
+    ("unit_flow_sinks", Group::Exposure, Mark::Sink),
+    ("unit_routes", Group::Routes, Mark::Route),
+    ("unit_routes_missing_guard", Group::Routes, Mark::MissingGuard),
+];
+
 /// These are set when a file is compared with its project.
 const LANGUAGE: Table<()> =
     &[("side_language", Group::Language, |()| 0.0), ("side_script", Group::Language, |()| 0.0)];
 
-const FILE_SIGNALS: usize =
-    CODE_SIGNALS + WORD_SCORES.len() + history::SIGNALS.len() + LANGUAGE.len();
-const SIGNALS: usize = FILE_SIGNALS + UNIT.len();
+/// Those of a unit's own follow them.
+pub(crate) const FILE_SIGNALS: usize = CODE_SIGNALS
+    + WORD_SCORES.len()
+    + history::SIGNALS.len()
+    + context::SIGNALS.len()
+    + LANGUAGE.len();
+const SIGNALS: usize = FILE_SIGNALS + UNIT.len() + UNIT_MARKS.len();
 
 /// Each signal's name and group. The code signals come first, and a unit's own come last.
 pub(crate) fn catalogue() -> &'static [(String, Group)] {
@@ -115,8 +149,10 @@ pub(crate) fn catalogue() -> &'static [(String, Group)] {
         table.iter().map(|&(name, group, _)| (name.to_owned(), group))
     }
     static CATALOGUE: LazyLock<Vec<(String, Group)>> = LazyLock::new(|| {
-        let others = names(WORD_SCORES).chain(names(history::SIGNALS)).chain(names(LANGUAGE));
-        code::names().chain(others).chain(names(UNIT)).collect()
+        let own = code::names().chain(names(WORD_SCORES)).chain(names(history::SIGNALS));
+        let file = own.chain(names(context::SIGNALS)).chain(names(LANGUAGE));
+        let marks = UNIT_MARKS.map(|(name, group, _)| (name.to_owned(), group));
+        file.chain(names(UNIT)).chain(marks).collect()
     });
     &CATALOGUE
 }
@@ -134,7 +170,7 @@ pub(super) static PLACES: LazyLock<Places> = LazyLock::new(|| {
     Places { tokens, functions, units_peak }
 });
 
-fn place_of(name: &str) -> Option<usize> {
+pub(crate) fn place_of(name: &str) -> Option<usize> {
     catalogue().iter().position(|(known, _)| known == name)
 }
 
@@ -175,40 +211,47 @@ fn values<'t, T>(table: Table<T>, input: &'t T) -> impl Iterator<Item = f32> + '
 }
 
 impl Signals {
-    pub(crate) fn of_file(scores: &WordScores, history: Option<&FileHistory>) -> Signals {
-        Signals::of_code(scores.signals(), history)
+    pub(crate) fn of_file(
+        scores: &WordScores,
+        around: Option<(&FileHistory, &Context)>,
+    ) -> Signals {
+        Signals::of_code(scores.signals(), around)
     }
 
     /// The same, from what [`WordScores::signals`] gave.
     pub(crate) fn of_code(
         code: impl Iterator<Item = f32>,
-        history: Option<&FileHistory>,
+        around: Option<(&FileHistory, &Context)>,
     ) -> Signals {
-        let all =
-            code.chain(history.into_iter().flat_map(|history| values(history::SIGNALS, history)));
+        let all = code.chain(around.into_iter().flat_map(|(history, context)| {
+            values(history::SIGNALS, history).chain(values(context::SIGNALS, context))
+        }));
         let mut signals = Signals::default();
         signals.0.iter_mut().zip(all).for_each(|(signal, value)| *signal = value);
         signals
     }
 
     /// A file's centred signals, with those of one of its units.
-    pub(crate) fn of_unit(&self, scores: &WordScores, place: usize) -> Signals {
+    pub(crate) fn of_unit(
+        &self,
+        scores: &WordScores,
+        place: usize,
+        span: Span,
+        context: Option<&Context>,
+    ) -> Signals {
         // A unit's word score is made relative by as much as its file's peak word score was.
         let mut own = scores.units[place];
         own.value -= scores.peak - self.0[PLACES.units_peak];
         let mut signals = self.clone();
+        let marks = UNIT_MARKS.iter().map(|&(.., mark)| {
+            let lines = context.map_or(0, |it| it.exposure.lines(mark, span).len());
+            if lines == 0 { 0.0 } else { magnitude(lines as u32) }
+        });
         signals.0[FILE_SIGNALS..]
             .iter_mut()
-            .zip(values(UNIT, &own))
+            .zip(values(UNIT, &own).chain(marks))
             .for_each(|(signal, value)| *signal = value);
         signals
-    }
-
-    pub(crate) fn of_units<'s>(
-        &'s self,
-        scores: &'s WordScores,
-    ) -> impl Iterator<Item = Signals> + 's {
-        (0..scores.units.len()).map(|place| self.of_unit(scores, place))
     }
 
     /// The sum of a group's numbers.

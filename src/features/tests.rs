@@ -67,7 +67,7 @@ fn a_file_and_its_units_are_taken_relative_to_the_project() {
     assert_eq!([value(&centred.0, "file_reading"), value(&centred.0, "tokens")], [1.0, 0.0]);
 
     let usual_peak = (value(&low.0, "units_peak") + value(&high.0, "units_peak")) / 2.0;
-    let unit = centred.of_unit(&scores(3.0), 0);
+    let unit = centred.of_unit(&scores(3.0), 0, Default::default(), None);
     assert!((value(&unit.0, "unit_reading") - (3.0 - usual_peak)).abs() < 1e-6);
     assert_eq!(value(&unit.0, "unit_is_function"), magnitude(1));
     assert_eq!(value(&unit.0, "unit_tokens"), value(encoded.unit(0).code, "tokens"));

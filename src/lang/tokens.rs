@@ -25,6 +25,15 @@ pub(super) struct Tokens<'t> {
 }
 
 impl<'t> Tokens<'t> {
+    /// With room for those of a file that has so many nodes, so that the tables seldom grow.
+    pub(super) fn for_nodes(nodes: usize) -> Self {
+        Tokens {
+            ids: HashMap::with_capacity_and_hasher(nodes / 16, Default::default()),
+            word_ids: HashMap::with_capacity_and_hasher((nodes / 16).min(1024), Default::default()),
+            ..Tokens::default()
+        }
+    }
+
     /// Tells tokens apart, and gives them no words.
     pub(super) fn without_words() -> Self {
         Tokens { skips_words: true, ..Tokens::default() }

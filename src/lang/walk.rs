@@ -53,7 +53,7 @@ struct Walker<'s> {
 }
 
 pub(crate) fn facts(syntax: &Syntax) -> FileFacts {
-    walk(syntax, Tokens::default())
+    walk(syntax, Tokens::for_nodes(syntax.root().after() as usize))
 }
 
 /// Without the words, which only the ranking reads.

@@ -2,6 +2,7 @@
 
 pub(crate) mod advisories;
 pub(crate) mod backtest;
+mod boosting;
 pub(crate) mod change;
 mod csv_file;
 pub(crate) mod dataset;

@@ -1,31 +1,34 @@
-//! The model file, version 2:
+//! The model file, version 3:
 //!
 //! ```text
 //! "riskrank model\n"  version (u32)  XXH3-64 of the rest (u64)  signal names  the model
-//! the change model, if any
+//! the change model, if any  the trees of the combiner with history
 //! ```
 //!
-//! Integers are little-endian, and the last three parts are in postcard's wire format. Version 1
-//! ends before the last. Users keep these files: a change to a stored type needs a new version,
+//! Integers are little-endian, and the last four parts are in postcard's wire format. Version 2
+//! ends before the last, and version 1 before the last two. Users keep these files: a change to a stored type needs a new version,
 //! and code that opens the old one.
 
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::ranker::trees::Trees;
 use super::{ChangeModel, Kind, Model};
 use crate::features::catalogue;
 
 const MAGIC: &[u8] = b"riskrank model\n";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const DAMAGED: &str = "it is damaged or cut short";
 
 impl Model {
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
-        let signals: Vec<_> = match self.kind {
-            Kind::Ranker(_) => catalogue().iter().map(|(name, _)| name).collect(),
-            Kind::Table(_) => Vec::new(),
+        let (signals, trees): (Vec<_>, _) = match &self.kind {
+            Kind::Ranker(ranker) => {
+                (catalogue().iter().map(|(name, _)| name).collect(), &ranker.with_history.trees)
+            }
+            Kind::Table(_) => (Vec::new(), &Trees::default()),
         };
-        Ok(sealed(&postcard::to_stdvec(&(signals, self, &self.change))?))
+        Ok(sealed(&postcard::to_stdvec(&(signals, self, &self.change, trees))?))
     }
 
     pub(crate) fn decode(bytes: &[u8]) -> Result<Model> {
@@ -46,9 +49,17 @@ impl Model {
         if let Some(unknown) = signals.iter().find(|name| !is_known(name)) {
             bail!("it needs the feature '{unknown}', which this release cannot compute");
         }
-        let (model, rest): (Model, _) = postcard::take_from_bytes(rest).ok().context(DAMAGED)?;
-        let change: Option<ChangeModel> =
-            if version == 1 { None } else { postcard::from_bytes(rest).ok().context(DAMAGED)? };
+        let (mut model, rest): (Model, _) =
+            postcard::take_from_bytes(rest).ok().context(DAMAGED)?;
+        let later_parts = match version {
+            1 => Ok((None, Trees::default())),
+            2 => postcard::from_bytes(rest).map(|change| (change, Trees::default())),
+            _ => postcard::from_bytes(rest),
+        };
+        let (change, trees): (Option<ChangeModel>, _) = later_parts.ok().context(DAMAGED)?;
+        if let Kind::Ranker(ranker) = &mut model.kind {
+            ranker.with_history.trees = trees;
+        }
         let is_consistent = match &model.kind {
             Kind::Ranker(ranker) => ranker.is_consistent(),
             Kind::Table(table) => table.bind().map(|_| table.is_consistent())?,
@@ -65,6 +76,7 @@ fn sealed(body: &[u8]) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::super::ranker::Ranker;
+    use super::super::ranker::trees::{Node, Signal, Split};
     use super::super::table::classifier::{Classifier, DecisionFunction};
     use super::super::table::{Input, MetricsModel, TableModel, risk};
     use super::super::{BUNDLED, Scale};
@@ -107,6 +119,18 @@ mod tests {
     }
 
     #[test]
+    fn a_model_of_version_2_opens_with_its_change_model() {
+        let bundled = Model::bundled().unwrap();
+        let body =
+            postcard::to_stdvec(&(["tokens"].as_slice(), &bundled, &bundled.change)).unwrap();
+        let mut file = sealed(&body);
+        file[MAGIC.len()] = 2;
+        let opened = Model::decode(&file).unwrap();
+        assert_eq!(opened.change.unwrap().weights.len(), bundled.change.unwrap().weights.len());
+        assert!(matches!(opened.kind, Kind::Ranker(it) if it.with_history.trees.0.is_empty()));
+    }
+
+    #[test]
     fn a_model_without_a_change_model_gets_the_bundled_one() {
         let own = Model::decode(&table_model(|_| {})).unwrap();
         assert!(own.change.is_none() && !own.change_model().unwrap().weights.is_empty());
@@ -135,7 +159,13 @@ mod tests {
     /// A risk that is no number would get the score 0, and pass every gate.
     #[test]
     fn a_ranker_whose_risks_would_be_no_numbers_is_refused() {
-        let changes: [fn(&mut Ranker); 4] = [
+        let changes: [fn(&mut Ranker); 7] = [
+            |it| it.with_history.trees.0.push(Vec::new()),
+            |it| it.with_history.trees.0.push(vec![Node { step: f32::NAN, split: None }]),
+            |it| {
+                let split = Some(Split { signal: Signal(0), threshold: 0.0, left: 0 });
+                it.with_history.trees.0.push(vec![Node { step: 0.0, split }; 3]);
+            },
             |it| it.word_models.file.bias = f32::NAN,
             |it| it.word_models.unit.code.0[0] = f32::INFINITY,
             |it| it.code_only.file.0[0] = -3e38,

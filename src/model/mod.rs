@@ -12,6 +12,7 @@ pub(crate) mod ranker;
 mod reason;
 mod scale;
 mod scorer;
+mod sure_flows;
 pub(crate) mod table;
 
 use std::borrow::Cow;
@@ -19,15 +20,18 @@ use std::borrow::Cow;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::features::Linked;
 use crate::metrics::Measured;
 use crate::project::File;
 use crate::project::history::History;
 use change::ChangeModel;
 pub(crate) use ranker::{Family, Summariser, Summary};
 use ranker::{Ranker, RankingScorer};
-pub(crate) use reason::{CommitKind, Evidence, Reason};
+pub(crate) use reason::{CommitKind, Evidence, Reason, Surrounding};
 pub(crate) use scale::{Scale, Tier};
 pub(crate) use scorer::{Explanation, FileRef, Hotspot, Limits, Part, Scorer};
+pub(crate) use sure_flows::HighTier;
+use sure_flows::WithSureFlows;
 use table::{MetricsModel, TableScorer};
 
 /// Far above any that training gives, and small enough that no product of weights overflows.
@@ -100,11 +104,15 @@ impl Model {
         &self,
         files: &mut Vec<File<Measured>>,
         history: Option<History>,
+        linked: Linked,
     ) -> Result<Box<dyn Scorer + '_>> {
-        Ok(match &self.kind {
-            Kind::Ranker(ranker) => Box::new(RankingScorer::of_project(ranker, files, history)),
+        let own: Box<dyn Scorer> = match &self.kind {
+            Kind::Ranker(ranker) => {
+                Box::new(RankingScorer::of_project(ranker, files, history, linked))
+            }
             Kind::Table(table) => Box::new(TableScorer::new(table.bind()?, files)),
-        })
+        };
+        Ok(Box::new(WithSureFlows::new(own, files, linked)))
     }
 
     /// A quicker way to a scorer, if the model has one.

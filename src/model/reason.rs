@@ -43,6 +43,9 @@ pub(crate) enum Evidence {
     Words(Vec<String>),
     /// The same, of the path.
     Path(Vec<String>),
+    /// A route's handler lacks the guard that its siblings have.
+    MissingGuard,
+    Surroundings(Surrounding),
     /// A function lies in a risky file.
     RiskyFile,
     /// A file holds a risky function.
@@ -75,6 +78,16 @@ pub(crate) enum Evidence {
     },
     /// Stands in where a model gives no reason.
     Nothing,
+}
+
+/// The other files that raise a file's risk.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Surrounding {
+    Folder,
+    Users,
+    Uses,
+    /// Those with its words, which had commits about security.
+    Likeness,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! Words that several commands' reports share. They are not yet escaped.
 
 use crate::flow::{Certainty, Kind};
-use crate::model::{CommitKind, Evidence, Family, Hotspot, Reason};
+use crate::model::{CommitKind, Evidence, Family, Hotspot, Reason, Surrounding};
 use crate::wording::counted;
 
 /// The one CWE that stands for a family, as in `CWE-89`.
@@ -95,6 +95,16 @@ pub(super) fn reason(reason: &Reason) -> String {
         Evidence::Path(words) => {
             format!("its path is like those of fixed files: {}", words.join(", "))
         }
+        Evidence::MissingGuard => {
+            format!("handles a route that lacks its siblings' guard ({})", cited(&reason.lines))
+        }
+        Evidence::Surroundings(which) => match which {
+            Surrounding::Folder => "the other files in its folder are riskier than most",
+            Surrounding::Users => "the files that use it are riskier than most",
+            Surrounding::Uses => "the files that it uses are riskier than most",
+            Surrounding::Likeness => "shares words with files that had commits about security",
+        }
+        .into(),
         Evidence::RiskyFile => "lies in a risky file".into(),
         Evidence::RiskyFunction(name, span) => format!("holds risky code: {name} ({span})"),
         Evidence::Branches { count, nesting } => format!("{count} branches, nested {nesting} deep"),

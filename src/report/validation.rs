@@ -3,10 +3,17 @@
 use super::table::{self, Column};
 use crate::learn::change::Outcome;
 use crate::learn::measures::MEASURES;
-use crate::learn::ranker::{Accuracy, Estimate, Estimates, Guesses, TierShare, Validation};
+use crate::learn::ranker::{
+    Accuracy, Estimate, Estimates, Guesses, Rankings, TierShare, Validation,
+};
 use crate::model::Tier;
 
-pub(crate) fn rankings(validation: &Validation) -> String {
+pub(crate) fn rankings(Validation { held_out, others, .. }: &Validation) -> String {
+    rankings_of("Rankings, with 95% intervals", held_out)
+        + &rankings_of("The same for the snapshots that were not given", others)
+}
+
+fn rankings_of(title: &str, validation: &Rankings) -> String {
     let rankings = [
         ("size", &validation.size),
         ("code only", &validation.code_only),
@@ -20,7 +27,7 @@ pub(crate) fn rankings(validation: &Validation) -> String {
             rows.push([labels, cells(ranking.estimates(&languages), show)].concat());
         }
     }
-    section("Rankings, with 95% intervals", &["Projects", "Ranking"], &MEASURES, &rows)
+    section(title, &["Projects", "Ranking"], &MEASURES, &rows)
 }
 
 /// All languages together, the two that the papers studied, and each alone.
@@ -95,7 +102,7 @@ pub(crate) fn changes(outcomes: &[Outcome]) -> String {
 pub(crate) fn worth(whole: &Validation, ablations: &[(&str, Validation)]) -> String {
     let show = |it: Estimate| format!("{:+.1} ({:+.1} to {:+.1})", it.mean, it.low, it.high);
     let row = |(name, without): &(&str, Validation)| {
-        let gains = whole.with_history.gain_over(&without.with_history);
+        let gains = whole.held_out.with_history.gain_over(&without.held_out.with_history);
         [vec![name.to_string()], cells(gains, show)].concat()
     };
     let rows: Vec<_> = ablations.iter().map(row).collect();

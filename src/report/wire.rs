@@ -71,6 +71,8 @@ impl<'r> WireEvidence<'r> {
             Topic(_) | Names(..) => "topic",
             Words(_) => "words",
             Path(_) => "path",
+            MissingGuard => "missing_guard",
+            Surroundings(_) => "surroundings",
             RiskyFile => "file",
             RiskyFunction(..) => "function",
             Branches { .. } | MoreBranches { .. } | MoreCode { .. } => "size",

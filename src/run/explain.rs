@@ -28,8 +28,7 @@ pub(crate) fn explain(
     let hint = "rank a folder with `riskrank scan`";
     let not_a_file = || hinted(format!("'{}' is not a file", path.display()), hint);
     let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
-    let (Scored { project, scorer, used_history }, flows) =
-        setup.score_and(|files| setup.flows(files))?;
+    let Scored { project, flows, scorer, used_history, .. } = setup.score()?;
     let (mut files, scorer) = (project.map(|measured| measured.facts).files, &*scorer);
     let place = files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
 

@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::Settings;
 use super::scoring::{Scored, Setup};
 use crate::flow::{Flow, Kind, Place};
-use crate::metrics::Measured;
 use crate::rank::scores_at;
 use crate::report::coverage::Coverage;
 use crate::report::{flows, routes};
@@ -21,8 +20,8 @@ pub(crate) fn flows(
     emit: impl FnOnce(&flows::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let (scored, mut found) = setup.score_and(|files| setup.flows(files))?;
-    let (scored, is_asked) = (ManuallyDrop::new(scored), is_under(target));
+    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score()?), is_under(target));
+    let mut found = std::mem::take(&mut scored.flows);
     found.all.retain(|flow| {
         (kinds.is_empty() || kinds.contains(&flow.kind))
             && flow.steps.iter().any(|step| is_asked(&step.place))
@@ -49,9 +48,10 @@ pub(crate) fn routes(
     settings: &Settings,
     emit: impl FnOnce(&routes::Report) -> Result<()>,
 ) -> Result<()> {
-    let setup = Setup::new(target, settings)?;
-    let (scored, mut found) = setup.score_and(|files| setup.routes(files))?;
-    let (scored, is_asked) = (ManuallyDrop::new(scored), is_under(target));
+    let mut setup = Setup::new(target, settings)?;
+    setup.wants_routes = true;
+    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score()?), is_under(target));
+    let mut found = std::mem::take(&mut scored.routes);
     found.retain(|it| is_asked(&it.place) || it.handler_place.as_ref().is_some_and(&is_asked));
     let places: Vec<_> = found.iter().map(|route| route.handler_place.as_ref()).collect();
     let scores = scores_at(&*scored.scorer, &scored.project.files, &places);
@@ -64,7 +64,7 @@ fn is_under(target: &Target) -> impl Fn(&Place) -> bool {
     move |place| asked.holder(&place.path).is_some()
 }
 
-fn coverage<'r>(setup: &'r Setup, scored: &'r Scored<Measured>) -> Coverage<'r> {
+fn coverage<'r>(setup: &'r Setup, scored: &'r Scored) -> Coverage<'r> {
     Coverage {
         model: &setup.model.id,
         used_history: scored.used_history,

@@ -10,7 +10,7 @@ use super::scoring::{Scored, Setup};
 use super::since::{Changes, earlier_tree};
 use crate::config::Threshold;
 use crate::error::hinted;
-use crate::flow::{Flows, Place};
+use crate::flow::Place;
 use crate::imported::{self, Imported};
 use crate::metrics::{Level, Metrics};
 use crate::model::{Evidence, Limits, Reason};
@@ -55,19 +55,15 @@ pub(crate) fn scan(
     let Request { level, order, top, format, .. } = *request;
     let mut setup = Setup::new(target, settings)?;
     setup.wants_members = level == Level::Class;
+    setup.wants_routes |= format == Format::Html;
     // A plan compares files by their programs.
     setup.keeps_programs |= request.is_audit();
     let alerts = request.alerts.iter().map(|file| imported::read(file));
     let alerts = alerts.collect::<Result<Vec<_>>>()?;
     let earlier = request.since.as_ref().map(|it| earlier_tree(target, it)).transpose()?;
-    let shows_flows = top != Some(0) && !(request.by.is_some() && format.lists_totals());
-    let analyse = |files: &[_]| {
-        let flows = if shows_flows { setup.flows(files) } else { Flows::default() };
-        (flows, if format == Format::Html { setup.routes(files) } else { Vec::new() })
-    };
     // Freeing a whole project piece by piece would only delay the exit.
-    let analysed = ManuallyDrop::new(setup.score_and(analyse)?);
-    let (Scored { project, scorer, used_history }, (flows, routes)) = &*analysed;
+    let scored = ManuallyDrop::new(setup.score()?);
+    let Scored { project, flows, routes, scorer, used_history } = &*scored;
     let metrics = ManuallyDrop::new((level == Level::Class).then(|| Metrics::of(&project.files)));
     let files = code_of(&project.files);
     let changes =

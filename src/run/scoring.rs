@@ -5,16 +5,15 @@ use std::convert::Infallible;
 use std::hash::Hash;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Settings, load_model};
 use crate::cache::Cache;
 use crate::config::Config;
 use crate::error::hinted;
+use crate::features::Linked;
 use crate::flow::catalogue::Catalogue;
-use crate::flow::{self, Flows, Linker};
+use crate::flow::{self, Flows, Route};
 use crate::lang::{self, FileFacts};
 use crate::metrics::Measured;
 use crate::model::{Model, Scorer};
@@ -35,11 +34,15 @@ pub(super) struct Setup<'t> {
     pub(super) keeps_programs: bool,
     /// Whether the metrics of classes will be asked for.
     pub(super) wants_members: bool,
+    pub(super) wants_routes: bool,
     wants_history: bool,
 }
 
-pub(super) struct Scored<'m, T = FileFacts> {
-    pub(super) project: Project<T>,
+pub(super) struct Scored<'m> {
+    pub(super) project: Project<Measured>,
+    pub(super) flows: Flows,
+    /// Empty unless the model or the command wants them.
+    pub(super) routes: Vec<Route>,
     pub(super) scorer: Box<dyn Scorer + 'm>,
     pub(super) used_history: bool,
 }
@@ -60,6 +63,7 @@ impl<'t> Setup<'t> {
             cache,
             keeps_programs,
             wants_members: false,
+            wants_routes: wants_history,
             wants_history,
         })
     }
@@ -68,17 +72,8 @@ impl<'t> Setup<'t> {
         self.wants_members || self.model.uses_members()
     }
 
-    pub(super) fn score(&self) -> Result<Scored<'_>> {
-        let (Scored { project, scorer, used_history }, ()) = self.score_and(|_| ())?;
-        Ok(Scored { project: project.map(|measured| measured.facts), scorer, used_history })
-    }
-
-    /// Scores the project, and gives what `analyse` makes of its files while git reads the log.
     /// An asked file that the model cannot score moves to the project's skipped ones.
-    pub(super) fn score_and<A: Send>(
-        &self,
-        analyse: impl FnOnce(&[File<Measured>]) -> A + Send,
-    ) -> Result<(Scored<'_, Measured>, A)> {
+    pub(super) fn score(&self) -> Result<Scored<'_>> {
         let (scope, asked) = (self.config.scope()?, Asked::new(&self.target.asked));
         let load = || {
             let (tree, cache) = (&self.tree, &self.cache);
@@ -93,11 +88,11 @@ impl<'t> Setup<'t> {
                 true => Project::load_as(tree, &scope, &asked, cache, keep),
                 false => Project::load_as(tree, &scope, &asked, cache, plain),
             };
-            let analysis = analyse(&project.files);
-            (project, analysis)
+            let (flows, routes) = self.link(&project.files);
+            (project, flows, routes)
         };
         // The log holds one of the pool's threads, which leaves git a core of its own.
-        let (history, (mut project, analysis)) = rayon::join(
+        let (history, (mut project, flows, routes)) = rayon::join(
             || self.wants_history.then(|| History::of_target(self.target, &self.cache)),
             load,
         );
@@ -107,7 +102,8 @@ impl<'t> Setup<'t> {
         let history = history.and_then(|history| history.inspect_err(say_why).ok());
 
         let used_history = history.is_some();
-        let scorer = self.model.scorer(&mut project.files, history)?;
+        let linked = Linked { flows: &flows.all, routes: &routes };
+        let scorer = self.model.scorer(&mut project.files, history, linked)?;
         for file in project.files.iter_mut().filter(|file| file.is_asked) {
             let Some(reason) = scorer.obstacle(&file.path) else { continue };
             project.skipped.push(Skipped { path: file.path.clone(), reason });
@@ -115,39 +111,28 @@ impl<'t> Setup<'t> {
         }
         project.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         ensure!(project.files.iter().any(|file| file.is_asked), nothing_to_scan(&project));
-        Ok((Scored { project, scorer, used_history }, analysis))
+        Ok(Scored { project, flows, routes, scorer, used_history })
     }
 
-    pub(super) fn routes(&self, files: &[File<Measured>]) -> Vec<flow::Route> {
-        self.linked("routes", files, flow::routes)
-    }
-
-    pub(super) fn flows(&self, files: &[File<Measured>]) -> Flows {
-        self.linked("flows", files, flow::flows)
-    }
-
-    /// What an analysis makes of all the files together. It would take most of a warm scan.
-    fn linked<T: Serialize + DeserializeOwned>(
-        &self,
-        name: &str,
-        files: &[File<Measured>],
-        analyse: fn(&mut Linker) -> T,
-    ) -> T {
+    /// What all the files show together. It is cached, since it would take most of a warm scan.
+    fn link(&self, files: &[File<Measured>]) -> (Flows, Vec<Route>) {
         let mut identity = Xxh3::new();
         for File { path, .. } in files {
             (path, self.tree.entry(path).and_then(Entry::blob)).hash(&mut identity);
         }
         let own = &self.config.framework;
-        let key = format!("{:x} {own:?}", identity.digest128());
-        let Ok(analysis) = self.cache.memo(&[name, &key], || {
-            let catalogue = Catalogue::with(own);
-            let load = |file: &File<Measured>| {
-                self.reload(file).as_ref().unwrap_or(&file.facts.facts).program.unpack()
-            };
-            let linker = &mut linker_loading(files, &catalogue, load);
-            Ok::<_, Infallible>(analyse(linker))
-        });
-        analysis
+        let (key, catalogue) =
+            (format!("{:x} {own:?}", identity.digest128()), Catalogue::with(own));
+        let load = |file: &File<Measured>| {
+            self.reload(file).as_ref().unwrap_or(&file.facts.facts).program.unpack()
+        };
+        let linker = &mut linker_loading(files, &catalogue, load);
+        let Ok(flows) =
+            self.cache.memo(&["flows", &key], || Ok::<_, Infallible>(flow::flows(linker)));
+        let routes =
+            || self.cache.memo(&["routes", &key], || Ok::<_, Infallible>(flow::routes(linker)));
+        let Ok(routes) = self.wants_routes.then(routes).unwrap_or(Ok(Vec::new()));
+        (flows, routes)
     }
 
     /// A file's facts with its program. None if it holds that itself, or has changed since.

@@ -27,7 +27,9 @@ fn a_flow_through_an_unchanged_file_fails_in_every_clone_and_format() {
     repo.commit("Print");
     let range = "--base HEAD~ --head HEAD";
     let (code, report) = check(&repo, range);
-    assert_eq!((code, findings(&report)), (1, vec!["flow lib/show.php:3 true".into()]));
+    let blocking: Vec<_> =
+        findings(&report).into_iter().filter(|it| it.ends_with("true")).collect();
+    assert_eq!((code, blocking), (1, vec!["flow lib/show.php:3 true".into()]));
     let flow = &report["results"][0]["findings"][0]["flow"];
     assert_eq!(column(&flow["steps"], "path"), ["page.php", "page.php", "lib/show.php"]);
     assert_eq!(check(&repo, range).1, check(&repo, &format!("{range} --no-cache")).1);

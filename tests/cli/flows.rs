@@ -193,3 +193,25 @@ fn a_bad_entry_is_refused_with_its_cause() {
         scratch.run("flows").refused(cause);
     }
 }
+
+#[test]
+fn code_on_a_sure_flow_is_high_however_short() {
+    let job =
+        "<?php\nclass Job {\nfunction run($c) { system($c); }\nfunction size() { return 1; }\n}\n";
+    let files = [("job.php", job), ("page.php", "<?php\n(new Job)->run($_GET['c']);\n")];
+    let repo = Scratch::repo(&[&files[..], &[("other.php", "<?php echo 1;")]].concat());
+    for flags in ["", "--no-history"] {
+        let high = |level: &str, field: &str| {
+            let results = repo.json(&format!("scan --level {level} {flags}"))["results"].clone();
+            let high = results.as_array().unwrap().iter().filter(|it| it["tier"] == "high");
+            let mut names: Vec<_> = high.map(|it| it[field].as_str().unwrap().to_owned()).collect();
+            names.sort();
+            names
+        };
+        assert_eq!(high("file", "path"), ["job.php", "page.php"]);
+        assert_eq!(high("class", "name"), ["Job"]);
+        assert_eq!(high("function", "name"), ["(top level)", "Job.run"]);
+    }
+    let first = &repo.json("explain job.php")["file"]["functions"][0];
+    assert!(first["name"] == "Job.run" && first["score"].as_f64() >= Some(95.0), "{first}");
+}

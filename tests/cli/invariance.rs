@@ -138,11 +138,16 @@ proptest! {
             let lines = text.lines().flat_map(|line| [line, ["\n", "\r"][random.usize(..2)]]);
             scratch.write(path, lines.collect::<String>());
         }
+        // Lines are numbered as git does, and functions that share a line share its flows.
+        let (found, name) = (rows(&scratch), |row: &Value| json!([row["path"], row["name"]]));
+        let on_a_flow = |row: &&Value| row["name"].is_string() && row["flows"][0]["sure"] == true;
+        let lifted: Vec<_> = found.iter().filter(on_a_flow).map(name).collect();
         let scores = |rows: &[Value]| {
             let ranked = rows.iter().filter(|row| row.get("score").is_some());
-            ranked.map(|row| json!([row["path"], row["name"], row["score"]])).collect::<Vec<_>>()
+            let unlifted = ranked.filter(|row| !lifted.contains(&name(row)));
+            unlifted.map(|row| json!([name(row), row["score"]])).collect::<Vec<_>>()
         };
-        same(&scores(&rows(&scratch)), &scores(&PLAIN))?;
+        same(&scores(&found), &scores(&PLAIN))?;
     }
 
     #[test]

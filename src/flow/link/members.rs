@@ -174,13 +174,17 @@ impl<'p> Scope<'p> {
     ) -> Option<At> {
         let key = self.module.key(name);
         let implementers = self.implementers(key);
-        let only = |mut files: Vec<u32>| files.pop().filter(|_| files.is_empty());
+        if implementers.is_empty() {
+            return None;
+        }
+        let only =
+            |files: &mut dyn Iterator<Item = u32>| files.next().filter(|_| files.next().is_none());
         let heir = || {
             let (scope, _) = self.open_class(owner)?;
             let implements = |file: &u32| implementers.binary_search(&(key, *file)).is_ok();
-            only(self.among(self.heirs(scope.class)).filter(implements).collect())
+            only(&mut self.among(self.heirs(scope.class)).filter(implements))
         };
-        let file = only(self.among(implementers).take(2).collect()).or_else(heir)?;
+        let file = only(&mut self.among(implementers)).or_else(heir)?;
         let scope = is_wanted(file).then(|| self.view.scope(file))??;
         let is_same =
             |it: &Term| it.body().is_some() && it.name().eq_ignore_ascii_case(name.name());

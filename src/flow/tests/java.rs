@@ -124,3 +124,14 @@ fn fields_that_are_typed_or_validated() {
         }"#,
     )]);
 }
+
+#[test]
+fn a_handlers_model_is_no_input() {
+    let code = r#"@Controller class A {
+        @PostMapping("/a") View a(@RequestParam Map<String, String> form, Map<String, ?> model) {
+            new RedirectView((String) model.get("next"));
+            return new RedirectView(form.get("next")); // redirect
+        }
+    }"#;
+    check(&[("A.java", code)]);
+}

@@ -8,8 +8,12 @@ use super::corpus::Corpus;
 use super::feature::Feature;
 use super::fit::{self, List};
 use super::sample::{ByTime, Pick, Sample, Trust, thin, total_fixed};
-use crate::features::{Averages, CODE_SIGNALS, Group, Signals, WordScores, catalogue};
+use super::trees;
+use crate::features::{
+    Averages, CODE_SIGNALS, Context, FILE_SIGNALS, Group, Signals, WordScores, catalogue,
+};
 use crate::learn::folds::Folds;
+use crate::metrics::Level;
 use crate::model::Scale;
 use crate::model::ranker::{Combiner, WordModels};
 
@@ -19,6 +23,8 @@ const TRUST: Trust = Trust {
     message: ByTime { before: 0.0, soon: 0.3, later: 0.15 },
 };
 const PENALTY: f32 = 10.0;
+/// The context has many signals, and most say nearly the same.
+const CONTEXT_PENALTY: f32 = 30.0;
 /// About how many unfixed rows a list keeps.
 const RIVALS: f32 = 200.0;
 
@@ -27,6 +33,7 @@ pub(super) struct Viewed<'c> {
     pub(super) sample: &'c Sample,
     word_models: &'c WordModels,
     pub(super) word_scores: Vec<WordScores>,
+    pub(super) contexts: Vec<Context>,
     averages: Averages,
 }
 
@@ -34,7 +41,9 @@ impl<'c> Viewed<'c> {
     pub(super) fn new(sample: &'c Sample, word_models: &'c WordModels, usual: &Averages) -> Self {
         let word_scores: Vec<_> =
             sample.files.iter().map(|file| word_models.score(&file.encoded)).collect();
-        let mut viewed = Viewed { sample, word_models, word_scores, averages: Averages::default() };
+        let contexts = sample.surroundings.contexts(word_scores.iter().map(|it| it.file).collect());
+        let mut viewed =
+            Viewed { sample, word_models, word_scores, contexts, averages: Averages::default() };
         viewed.lean_on(usual);
         viewed
     }
@@ -49,7 +58,7 @@ impl<'c> Viewed<'c> {
     }
 
     fn raw(&self, place: usize, scores: &WordScores) -> Signals {
-        Signals::of_file(scores, Some(&self.sample.histories[place]))
+        Signals::of_file(scores, Some((&self.sample.histories[place], &self.contexts[place])))
     }
 
     fn centred(&self, place: usize, scores: &WordScores) -> Signals {
@@ -63,10 +72,13 @@ impl<'c> Viewed<'c> {
     }
 
     pub(super) fn unit_risks(&self, place: usize, combiner: &Combiner) -> Vec<f32> {
-        self.signals(place)
-            .of_units(&self.word_scores[place])
-            .map(|signals| combiner.unit.dot(&signals))
-            .collect()
+        let (file, units) = (self.signals(place), 0..self.sample.files[place].spans.len());
+        units.map(|unit| combiner.unit.dot(&self.unit_signals(place, &file, unit))).collect()
+    }
+
+    fn unit_signals(&self, place: usize, file: &Signals, unit: usize) -> Signals {
+        let span = self.sample.files[place].spans[unit];
+        file.of_unit(&self.word_scores[place], unit, span, Some(&self.contexts[place]))
     }
 
     /// The list of its files and that of its units, each if it has a fix.
@@ -78,9 +90,8 @@ impl<'c> Viewed<'c> {
                 List::new(self.sample.fold, fixed, corpus.projects[self.sample.project].snapshots);
             for (Pick { item: (file, unit), label, .. }, stands_for) in thin(picks, RIVALS, seed) {
                 let signals = self.signals(file);
-                let signals = unit
-                    .map(|unit| signals.of_unit(&self.word_scores[file], unit))
-                    .unwrap_or(signals);
+                let signals =
+                    unit.map(|unit| self.unit_signals(file, &signals, unit)).unwrap_or(signals);
                 list.push((0..).zip(signals.0).skip(CODE_SIGNALS), label, stands_for);
             }
             Some(list)
@@ -128,19 +139,35 @@ pub(super) fn fit<'c>(
     let has_given = viewed.iter().any(|viewed| viewed.sample.is_given);
     viewed.retain(|viewed| viewed.sample.is_given || !has_given);
     let combiner = |has_history: bool| -> Result<Combiner> {
-        let penalty = |(place, &(_, group)): (usize, &(_, Group))| {
-            // The word models have weighed the code signals already.
-            let is_off = place < CODE_SIGNALS || group.needs_history() && !has_history;
-            Feature::penalty(without, group, if is_off { f32::INFINITY } else { PENALTY })
-        };
-        let penalties: Vec<_> = catalogue().iter().enumerate().map(penalty).collect();
+        let penalties = |level| penalties(level, has_history, without);
         let mut combiner = Combiner::default();
-        combiner.file.0.copy_from_slice(&fit::rank(&files, unseen, &penalties)?);
-        combiner.unit.0.copy_from_slice(&fit::rank(&units, unseen, &penalties)?);
+        combiner.file.0.copy_from_slice(&fit::rank(&files, unseen, &penalties(Level::File))?);
+        combiner.unit.0.copy_from_slice(&fit::rank(&units, unseen, &penalties(Level::Function))?);
+        // The gate compares two versions of a file, and needs a score that has no steps in it.
+        if has_history && !without.contains(&Feature::Trees) {
+            combiner.trees = trees::fit(&files, &combiner.file.0, &penalties(Level::File), seed);
+        }
         Ok(Combiner { scales: scales(&combiner, &viewed), ..combiner })
     };
     let (code_only, with_history) = rayon::join(|| combiner(false), || combiner(true));
     Ok(Combiners { usual, code_only: code_only?, with_history: with_history? })
+}
+
+fn penalties(level: Level, has_history: bool, without: &[Feature]) -> Vec<f32> {
+    let penalty = |(place, &(_, group)): (usize, &(_, Group))| {
+        let usual = match group {
+            // The word models have weighed the code signals already.
+            _ if place < CODE_SIGNALS || group.needs_history() && !has_history => f32::INFINITY,
+            // A file's context says which file to open, and nothing of which function to read.
+            _ if group.is_from_context() && place < FILE_SIGNALS => match level {
+                Level::Function => f32::INFINITY,
+                _ => CONTEXT_PENALTY,
+            },
+            _ => PENALTY,
+        };
+        Feature::penalty(without, group, usual)
+    };
+    catalogue().iter().enumerate().map(penalty).collect()
 }
 
 /// In the order of the levels: files, classes, functions.
@@ -148,13 +175,13 @@ fn scales(combiner: &Combiner, viewed: &[Viewed]) -> [Scale; 3] {
     let [mut files, mut classes, mut units] = [Vec::new(), Vec::new(), Vec::new()];
     for viewed in viewed {
         for place in viewed.sample.counted() {
-            files.push(combiner.file.dot(&viewed.signals(place)));
+            files.push(combiner.file_risk(&viewed.signals(place)));
             let word_scores = viewed.sample.files[place]
                 .classes
                 .iter()
                 .map(|class| viewed.word_models.score(class));
             classes.extend(
-                word_scores.map(|scores| combiner.file.dot(&viewed.centred(place, &scores))),
+                word_scores.map(|scores| combiner.file_risk(&viewed.centred(place, &scores))),
             );
             units.extend(viewed.unit_risks(place, combiner));
         }

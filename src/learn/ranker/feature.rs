@@ -12,10 +12,17 @@ pub(super) enum Feature {
     Functions,
     Churn,
     SecurityHistory,
+    Neighbours,
+    Likeness,
+    Exposure,
+    Routes,
+    Trees,
+    /// Not a feature of the model, but of a scan.
+    SureFlowsAreHigh,
 }
 
 impl Feature {
-    pub(super) const ALL: [(Feature, &str); 7] = [
+    pub(super) const ALL: [(Feature, &str); 13] = [
         (Feature::Words, "words and topics"),
         (Feature::Paths, "words of the path"),
         (Feature::Counts, "size and complexity"),
@@ -23,6 +30,12 @@ impl Feature {
         (Feature::Functions, "functions pooled into the file"),
         (Feature::Churn, "churn, authors and age"),
         (Feature::SecurityHistory, "earlier security fixes"),
+        (Feature::Neighbours, "the folder and linked files"),
+        (Feature::Likeness, "likeness to files that were fixed"),
+        (Feature::Exposure, "flows across files"),
+        (Feature::Routes, "routes, guards and reach"),
+        (Feature::Trees, "boosted trees"),
+        (Feature::SureFlowsAreHigh, "a sure flow is high tier"),
     ];
 
     pub(super) fn has_words(self, kind: WordKind) -> bool {
@@ -46,6 +59,10 @@ impl Feature {
             Group::Functions => Some(Feature::Functions),
             Group::Churn => Some(Feature::Churn),
             Group::Hardening | Group::SecurityFixes => Some(Feature::SecurityHistory),
+            Group::Folder | Group::Users | Group::Uses => Some(Feature::Neighbours),
+            Group::Likeness => Some(Feature::Likeness),
+            Group::Exposure => Some(Feature::Exposure),
+            Group::Routes | Group::Reach => Some(Feature::Routes),
             Group::FileScore | Group::UnitScore | Group::Unit | Group::Language => None,
         }
     }

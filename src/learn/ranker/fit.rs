@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::learn::boosting::Gradient;
 use crate::learn::folds::Folds;
 use crate::learn::minimise::{dot, minimise};
 
@@ -48,7 +49,11 @@ impl List {
         self.rows.iter().map(|row| row.label).sum()
     }
 
-    fn rows(&self) -> impl Iterator<Item = &[(u32, f32)]> {
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = &[(u32, f32)]> {
         let starts = std::iter::once(0).chain(self.rows.iter().map(|row| row.end));
         starts.zip(&self.rows).map(|(start, row)| &self.entries[start as usize..row.end as usize])
     }
@@ -68,6 +73,16 @@ impl List {
             *score = *score / total as f32 - row.label / fixed;
         }
         loss + libm::log(total)
+    }
+
+    /// The loss's first two derivatives for each row, at these scores.
+    pub(super) fn gradients(&self, scores: &[f32]) -> impl Iterator<Item = Gradient> + use<'_> {
+        let (mut slopes, fixed) = (scores.to_vec(), self.fixed());
+        self.loss(&mut slopes);
+        slopes.into_iter().zip(&self.rows).map(move |(slope, row)| {
+            let share = slope + row.label / fixed;
+            Gradient { slope: self.weight * slope, curvature: self.weight * share * (1.0 - share) }
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Trains the kind of model that is bundled, and measures it out of fold.
 //!
 //! `corpus` encodes a data set and deals it into `folds`. `word_models` weigh a file's own words and
-//! counts; `combiners` weigh their scores with the project's averages and history; `cwe_classifier`
+//! counts; `combiners` weigh their scores with the project's averages, history and context, and `trees`
+//! correct that sum; `cwe_classifier`
 //! names the likely weaknesses. `validate` and `cwe_accuracy` measure them.
 
 mod combiners;
@@ -13,6 +14,7 @@ mod families;
 mod feature;
 mod fit;
 mod sample;
+mod trees;
 mod validate;
 mod word_models;
 
@@ -36,7 +38,7 @@ pub(crate) use estimate::{Estimate, Estimates};
 pub(crate) use families::read_families;
 use feature::Feature;
 use sample::Sample;
-pub(crate) use validate::{TierShare, Validation};
+pub(crate) use validate::{Rankings, TierShare, Validation};
 use word_models::TrainingLists;
 
 pub(crate) struct Trainer<'t> {

@@ -1,7 +1,7 @@
 //! One snapshot, encoded, and how surely each of its files and units counts as fixed.
 
 use super::corpus::Member;
-use crate::features::{Encoded, Vocabulary, project_subjects};
+use crate::features::{Encoded, Linked, Surroundings, Vocabulary, project_subjects};
 use crate::lang::{Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
@@ -23,6 +23,7 @@ pub(super) struct Sample {
     time: i64,
     pub(super) files: Vec<SampleFile>,
     pub(super) histories: Vec<FileHistory>,
+    pub(super) surroundings: Surroundings,
     pub(super) subjects: Subjects,
     /// Their units are places among a file's ranked ones.
     pub(super) fixes: Vec<Fix>,
@@ -71,7 +72,9 @@ impl Sample {
         vocabulary: &Vocabulary,
     ) -> Sample {
         let (is_given, truth) = (snapshot.given.is_some(), snapshot.truth(&member.advisories));
-        let Snapshot { commit, time, files, histories, mut fixes, .. } = snapshot;
+        let Snapshot { commit, time, files, histories, flows, routes, mut fixes, .. } = snapshot;
+        let linked = Linked { flows: &flows, routes: &routes };
+        let surroundings = Surroundings::of(&files, &Vec::from_iter(&histories), linked);
         for fixed in fixes.iter_mut().flat_map(|fix| &mut fix.files) {
             let ranked = (0..).zip(files[fixed.file as usize].facts.ranked_units());
             let changed = ranked.filter(|(_, (unit, _))| fixed.units.contains(&(*unit as u32)));
@@ -97,6 +100,7 @@ impl Sample {
             files: files.collect(),
             subjects: project_subjects(histories.iter()),
             histories,
+            surroundings,
             fixes,
             truth,
             is_given,

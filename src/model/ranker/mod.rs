@@ -1,10 +1,11 @@
 //! The kind of model that is bundled: two word models, and a combiner for each of two cases.
-//! Every step is linear, so a risk is exactly the sum of its reasons.
+//! A risk is exactly the sum of its reasons.
 
 mod citations;
 mod cwe;
 mod reasons;
 mod scorer;
+pub(crate) mod trees;
 mod words;
 
 use std::sync::OnceLock;
@@ -18,6 +19,7 @@ use crate::metrics::Level;
 pub(crate) use cwe::{CweClassifier, Family};
 pub(super) use scorer::RankingScorer;
 pub(crate) use scorer::{Summariser, Summary};
+use trees::Trees;
 pub(crate) use words::{WordModel, WordModels};
 
 #[derive(Default, Deserialize, Serialize)]
@@ -41,9 +43,18 @@ pub(crate) struct Combiner {
     pub(crate) unit: Signals,
     /// For each level.
     pub(crate) scales: [Scale; 3],
+    /// They add to `file`. A model's file stores them last, since its first versions had none.
+    #[serde(skip)]
+    pub(crate) trees: Trees,
 }
 
 impl Combiner {
+    pub(crate) fn file_risk(&self, signals: &Signals) -> f32 {
+        let mut risk = self.file.dot(signals);
+        self.trees.walk(signals, |_, step| risk += step);
+        risk
+    }
+
     pub(crate) fn score(&self, level: Level, risk: f32) -> f64 {
         self.scales[level as usize].score(risk)
     }
@@ -63,6 +74,7 @@ impl Ranker {
         let lists = [&self.word_models.file.words, &self.word_models.unit.words];
         lists.iter().all(|list| list.len() == self.words.len())
             && self.cwe_classifier.is_consistent()
+            && self.with_history.trees.is_consistent()
             && self.numbers().all(|run| run.iter().all(|number| number.abs() <= LARGEST_WEIGHT))
     }
 

@@ -1,19 +1,21 @@
 //! Splits a risk into what each group of features added to it, and finds the evidence for each.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::citations::Citations;
 use super::cwe::MAX_GUESSES;
 use super::{Family, RankingScorer, WordModel};
 use crate::calendar;
 use crate::features::{
-    Encoded, FeatureVector, Group, Past, Signals, WordScores, catalogue, cwe_features,
+    Encoded, FeatureVector, Group, Mark, Past, Signals, WordScores, catalogue, cwe_features,
 };
 use crate::flow::Kind;
 use crate::lang::{Count, Counts, FileFacts, Topic, Unit, Word, WordKind};
 use crate::metrics::Level;
-use crate::model::{CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer};
+use crate::model::{
+    CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer, Surrounding,
+};
 use crate::project::history::Purpose;
 
 const MAX_WORDS_SHOWN: usize = 4;
@@ -34,8 +36,9 @@ impl Cause {
     /// Under this, it is not worth a reviewer's attention. Any code has some words of some weight.
     fn least_weight(self) -> f32 {
         match self {
-            Cause::Signals(Group::Topic(_) | Group::Flows) => 0.03,
+            Cause::Signals(Group::Topic(_) | Group::Flows | Group::Routes) => 0.03,
             Cause::Words | Cause::Path | Cause::File | Cause::Signals(Group::Functions) => 0.25,
+            Cause::Signals(Group::Folder | Group::Users | Group::Uses | Group::Likeness) => 0.2,
             Cause::Signals(_) => 0.1,
         }
     }
@@ -126,6 +129,12 @@ impl<'e, 'm> Explainer<'e, 'm> {
         let weights = &self.scorer.combiner().file;
         let mut shares = shares_of(weights, &self.signals, Cause::Signals);
         shares.remove(&Cause::Signals(Group::FileScore));
+        self.scorer.combiner().trees.walk(&self.signals, |signal, step| {
+            let group = catalogue()[signal].1;
+            let cause =
+                if group == Group::FileScore { Cause::Words } else { Cause::Signals(group) };
+            shares.entry(cause).or_default().weight += step;
+        });
         let (word_model, scale) =
             (&self.scorer.ranker.word_models.file, weights.of_group(Group::FileScore));
         // The signals of the file's counts are relative to the project's, which a reason must be.
@@ -143,7 +152,8 @@ impl<'e, 'm> Explainer<'e, 'm> {
     /// What raises the risk of one of `units`.
     pub(super) fn of_unit(&self, place: usize, limit: usize) -> Vec<Reason> {
         let weights = &self.scorer.combiner().unit;
-        let signals = self.signals.of_unit(&self.scores, place);
+        let (unit, context) = (self.units[place].0, self.scorer.context(self.path));
+        let signals = self.signals.of_unit(&self.scores, place, unit.span, context);
         let cause = |group: Group| {
             if group.is_from_file_code() { Cause::File } else { Cause::Signals(group) }
         };
@@ -152,7 +162,7 @@ impl<'e, 'm> Explainer<'e, 'm> {
         shares.remove(&Cause::Signals(Group::Unit));
         let (word_model, scale) =
             (&self.scorer.ranker.word_models.unit, weights.of_group(Group::UnitScore));
-        let (row, unit) = (self.encoded.unit(place), self.units[place].0);
+        let row = self.encoded.unit(place);
         self.add_word_score(&mut shares, word_model, scale, row.code, row);
         // Any code has a size; the bias is what an ordinary unit's adds.
         shares.entry(Cause::Signals(Group::Size)).or_default().weight += scale * word_model.bias;
@@ -214,11 +224,12 @@ impl<'e, 'm> Explainer<'e, 'm> {
             .collect();
         // What a reviewer can act on comes before what only describes, unless that is far weightier.
         let urgency = |(cause, share): &(Cause, Share)| match cause {
-            Cause::Signals(Group::Topic(_) | Group::Flows | Group::SecurityFixes) => {
-                share.weight * 4.0
-            }
+            Cause::Signals(
+                Group::Topic(_) | Group::Flows | Group::Routes | Group::SecurityFixes,
+            ) => share.weight * 4.0,
             // Results name their riskiest functions anyway.
             Cause::Signals(Group::Functions) | Cause::Words => share.weight / 4.0,
+            Cause::Signals(Group::Folder | Group::Users | Group::Uses) => share.weight / 2.0,
             _ => share.weight,
         };
         shares.sort_by(|a, b| urgency(b).total_cmp(&urgency(a)));
@@ -228,6 +239,9 @@ impl<'e, 'm> Explainer<'e, 'm> {
                 Cause::Signals(Group::Flows) => {
                     let (kind, lines) = self.parameter_flows(units).next()?;
                     (Evidence::ParameterFlows(kind), lines)
+                }
+                Cause::Signals(Group::Routes) => {
+                    (Evidence::MissingGuard, self.missing_guards(units)?)
                 }
                 _ => (self.evidence(cause, &share, counts, units)?, Vec::new()),
             };
@@ -262,8 +276,28 @@ impl<'e, 'm> Explainer<'e, 'm> {
             Cause::Signals(Group::Functions) => units
                 .first()
                 .map(|unit| Evidence::RiskyFunction(self.facts.unit_name(unit), unit.span)),
+            Cause::Signals(group) if group.is_from_context() => self.surroundings(group),
             Cause::Signals(group) => self.commits(group, *counts != self.facts.counts),
         }
+    }
+
+    /// Flows are shown whatever their weight, and so are not among these.
+    fn surroundings(&self, group: Group) -> Option<Evidence> {
+        let context = self.scorer.context(self.path)?;
+        let (evidence, holds) = match group {
+            Group::Folder => (Surrounding::Folder, context.has_risky(group)),
+            Group::Users => (Surrounding::Users, context.has_risky(group)),
+            Group::Uses => (Surrounding::Uses, context.has_risky(group)),
+            Group::Likeness => (Surrounding::Likeness, context.is_like_defended_code()),
+            _ => return None,
+        };
+        holds.then_some(Evidence::Surroundings(evidence))
+    }
+
+    fn missing_guards(&self, units: &[&Unit]) -> Option<Vec<u32>> {
+        let exposure = &self.scorer.context(self.path)?.exposure;
+        let lines = units.iter().flat_map(|unit| exposure.lines(Mark::MissingGuard, unit.span));
+        Some(Vec::from_iter(BTreeSet::from_iter(lines))).filter(|lines| !lines.is_empty())
     }
 
     /// In the first unit that does what the topic says, or else in the first that names it.

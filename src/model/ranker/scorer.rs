@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::reasons::{Explainer, Source};
 use super::{Combiner, Ranker};
-use crate::features::{Averages, Signals, WordScores, project_subjects};
+use crate::features::{
+    Averages, Context, Linked, Signals, Surroundings, WordScores, project_subjects,
+};
 use crate::lang::{Count, FileFacts};
 use crate::metrics::{Level, Measured};
 use crate::model::{Explanation, FileRef, Limits, Part, Scale, Scorer};
@@ -44,7 +46,7 @@ impl<'m> Summariser<'m> {
 
     /// `product` has the path and the summary of each product file. History is not used.
     pub(crate) fn scorer(self, product: &[(&str, &Summary)]) -> impl Scorer + use<'m> {
-        RankingScorer::new(self.0, product, None)
+        RankingScorer::new(self.0, product, None, HashMap::default())
     }
 }
 
@@ -52,6 +54,8 @@ pub(in crate::model) struct RankingScorer<'m> {
     pub(super) ranker: &'m Ranker,
     averages: Averages,
     pub(super) history: Option<History>,
+    /// By path. Without history there are none.
+    contexts: HashMap<String, Context>,
     pub(super) subjects: Subjects,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
@@ -62,10 +66,16 @@ pub(in crate::model) struct RankingScorer<'m> {
 }
 
 impl<'m> RankingScorer<'m> {
-    fn new(ranker: &'m Ranker, product: &[(&str, &Summary)], history: Option<History>) -> Self {
+    fn new(
+        ranker: &'m Ranker,
+        product: &[(&str, &Summary)],
+        history: Option<History>,
+        contexts: HashMap<String, Context>,
+    ) -> Self {
         let history_of = |path| history.as_ref().map(|history| history.of(path));
         let signals = product.iter().map(|&(path, summary)| {
-            (&*summary.family, Signals::of_code(summary.signals.iter().copied(), history_of(path)))
+            let around = history_of(path).zip(contexts.get(path));
+            (&*summary.family, Signals::of_code(summary.signals.iter().copied(), around))
         });
         let scale = |count: fn(&Summary) -> u32| {
             Scale::of(product.iter().map(|(_, summary)| count(summary) as f32).collect())
@@ -78,6 +88,7 @@ impl<'m> RankingScorer<'m> {
             tokens: scale(|summary| summary.tokens),
             files: product.len(),
             history,
+            contexts,
             word_scores: HashMap::default(),
         }
     }
@@ -86,15 +97,30 @@ impl<'m> RankingScorer<'m> {
         ranker: &'m Ranker,
         files: &[File<Measured>],
         history: Option<History>,
+        linked: Linked,
     ) -> Self {
         let score = |File { path, facts, .. }: &File<Measured>| {
             let scores = ranker.score(path, &facts.facts);
             (Summary::of(&facts.facts, &scores), (path.clone(), scores))
         };
-        let (summaries, word_scores): (Vec<_>, _) = files.par_iter().map(score).unzip();
+        let surroundings = |history: &History| {
+            let histories: Vec<_> = files.iter().map(|file| history.of(&file.path)).collect();
+            Surroundings::of(files, &histories, linked)
+        };
+        let (surroundings, (summaries, word_scores)): (_, (Vec<_>, HashMap<_, WordScores>)) =
+            rayon::join(
+                || history.as_ref().map(surroundings),
+                || files.par_iter().map(score).unzip(),
+            );
+        let readings = || files.iter().map(|file| word_scores[&file.path].file).collect();
+        let contexts = surroundings.map_or(Vec::new(), |it| it.contexts(readings()));
+        let contexts = contexts.into_iter().zip(files).map(|(it, file)| (file.path.clone(), it));
         let product = files.iter().zip(&summaries).filter(|(file, _)| file.is_product);
         let product: Vec<_> = product.map(|(file, summary)| (&*file.path, summary)).collect();
-        RankingScorer { word_scores, ..RankingScorer::new(ranker, &product, history) }
+        RankingScorer {
+            word_scores,
+            ..RankingScorer::new(ranker, &product, history, contexts.collect())
+        }
     }
 
     pub(super) fn combiner(&self) -> &'m Combiner {
@@ -105,22 +131,27 @@ impl<'m> RankingScorer<'m> {
         Some(self.history.as_ref()?.of(path))
     }
 
+    pub(super) fn context(&self, path: &str) -> Option<&Context> {
+        self.contexts.get(path)
+    }
+
     /// A file's signals, relative to the project's averages.
     pub(super) fn signals(&self, file: FileRef, scores: &WordScores) -> Signals {
-        let mut signals = Signals::of_file(scores, self.history(file.scored_as));
+        let around = self.history(file.scored_as).zip(self.context(file.scored_as));
+        let mut signals = Signals::of_file(scores, around);
         self.averages.centre(file.facts.family(), &mut signals);
         signals
     }
 
     fn file_risk(&self, file: FileRef, scores: &WordScores) -> f32 {
-        self.combiner().file.dot(&self.signals(file, scores))
+        self.combiner().file_risk(&self.signals(file, scores))
     }
 
     /// One for each of [`FileFacts::ranked_units`].
     pub(super) fn units(&self, file: FileRef, scores: &WordScores) -> Vec<Part> {
-        let signals = self.signals(file, scores);
+        let (signals, context) = (self.signals(file, scores), self.context(file.scored_as));
         let parts = file.facts.ranked_units().enumerate().map(|(id, (place, unit))| {
-            let risk = self.combiner().unit.dot(&signals.of_unit(scores, id));
+            let risk = self.combiner().unit.dot(&signals.of_unit(scores, id, unit.span, context));
             Part { id, unit: Some(place), span: unit.span, lines: unit.span.lines(), risk }
         });
         parts.collect()

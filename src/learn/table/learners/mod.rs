@@ -102,7 +102,7 @@ impl Learner {
                     depth: whole(Setting::BoostedDepth),
                     rate: real(Setting::BoostedRate) as f32,
                 };
-                let binned = boosted::Binned::new(sample);
+                let binned = boosted::Booster::new(sample);
                 one_vs_rest(sample, |positive| binned.fit(positive, &schedule))
             }
             Self::Mlp => {
