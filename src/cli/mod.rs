@@ -57,7 +57,7 @@ struct Global {
 enum Command {
     /// Rank files, classes or functions by security risk
     Scan(Box<scan::Flags>),
-    /// Fail if a change brings new high-risk code: the gate for pull requests and commits
+    /// Fail if a change needs a security review: the gate for pull requests and commits
     Check(Box<check::Flags>),
     /// Show every reason for one file's score, with its source lines
     Explain(explain::Flags),

@@ -246,7 +246,7 @@ impl FileFacts {
             }
         }
         by_unit.into_iter().for_each(|(unit, uses)| self.units[unit].words = WordUses::of(&uses));
-        self.words.shrink_to_fit();
+        free_spare_room(&mut self.words);
     }
 
     /// The units that are worth reading, each with its index among all.
@@ -308,4 +308,9 @@ impl FileFacts {
 
 pub(crate) fn name_hash(name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32
+}
+
+/// `shrink_to_fit` would not: mimalloc keeps a block that is still half full.
+pub(super) fn free_spare_room<T>(list: &mut Vec<T>) {
+    *list = list.split_off(0);
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::distinct::Distinct;
-use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind};
+use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind, free_spare_room};
 use super::naming;
 use super::tokens::{TokenId, Tokens};
 use super::word::Word;
@@ -184,10 +184,10 @@ impl<'s> Units<'s> {
                 fingerprint: xxhash_rust::xxh3::xxh3_64(&draft.spelling),
             }
         };
+        // They take over the room of the drafts, which are larger and more.
         let mut units: Vec<_> = drafts.into_iter().map(finish).collect();
-        // They took over the room of the drafts, which are larger and more.
-        units.shrink_to_fit();
-        classes.shrink_to_fit();
+        free_spare_room(&mut units);
+        free_spare_room(&mut classes);
         FileFacts { counts, words: words.totals, units, classes, ..FileFacts::default() }
     }
 }

@@ -1,6 +1,6 @@
 //! The one pass over a file's nodes, for every language.
 
-use super::facts::{Count, FileFacts, SyntaxErrors, name_hash};
+use super::facts::{Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
 use super::language::Role;
 use super::lines::{Lines, TokenLines};
 use super::naming::{self, Function};
@@ -355,5 +355,6 @@ fn is_docstring(node: Node) -> bool {
 fn sorted_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items.sort_unstable();
     items.dedup();
+    free_spare_room(&mut items);
     items
 }

@@ -19,7 +19,7 @@ pub(crate) enum Evidence {
     Flows {
         kind: Kind,
         certainty: Certainty,
-        /// Whether each of those lines has such a call, and does not only pass the input on.
+        /// Whether such a call lies here. If none does, those lines only pass the input on.
         ends_here: bool,
     },
     /// A plan moved it up for its likeness to a finding in this file.

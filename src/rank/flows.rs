@@ -51,7 +51,7 @@ impl Ranked<'_> {
     /// For flows of one kind and sureness that pass through it.
     pub(crate) fn reason_of(&self, flows: &[&Flow]) -> Reason {
         let (kind, certainty) = (flows[0].kind, flows[0].certainty());
-        let ends_here = flows.iter().all(|flow| self.holds(&flow.sink().place));
+        let ends_here = flows.iter().any(|flow| self.holds(&flow.sink().place));
         let lines: BTreeSet<_> = flows.iter().filter_map(|flow| self.line_of(flow)).collect();
         let reason = Reason::unweighed(Evidence::Flows { kind, certainty, ends_here });
         Reason { lines: Vec::from_iter(lines), ..reason }

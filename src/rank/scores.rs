@@ -23,8 +23,8 @@ pub(crate) fn scores_at<T: Borrow<FileFacts> + Sync>(
     places.iter().map(|&place| Some(scorer.score(level, risk(place?)?))).collect()
 }
 
-/// The same with each risk, and for every place in a ranked file. Line 0 is the whole file, which
-/// is as risky as its riskiest function. A line outside all of them, such as an import, has the least.
+/// The same with each risk, and for every place in a ranked file. Line 0, and one past the end, is
+/// the whole file, which is as risky as its riskiest function. A line outside all of them, such as an import, has the least.
 pub(crate) fn risks_at<T: Borrow<FileFacts> + Sync>(
     scorer: &dyn Scorer,
     files: &[File<T>],
@@ -33,7 +33,8 @@ pub(crate) fn risks_at<T: Borrow<FileFacts> + Sync>(
     let Risks { level, by_line } = Risks::of(scorer, files, places.iter());
     let risk = |place: &Place| {
         let risks = by_line.get(&*place.path)?;
-        let outside = if place.line == 0 { f32::max } else { f32::min };
+        let outside =
+            if place.line == 0 || place.line as usize >= risks.len() { f32::max } else { f32::min };
         let own = risks.get(place.line as usize).copied().flatten();
         own.or_else(|| risks.iter().flatten().copied().reduce(outside))
     };

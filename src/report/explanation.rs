@@ -134,11 +134,11 @@ impl Explanation<'_> {
         if let Some(place) = file.syntax_error {
             writeln!(text, "syntax error at {place}: judged on what parsed")?;
         }
-        writeln!(
-            text,
-            "\n{BOLD}Why{BOLD:#} {FAINT}(each reason multiplies the odds of a fix){FAINT:#}"
-        )?;
         let is_weighed = |it: &&Reason| !matches!(it.evidence, Evidence::Flows { .. });
+        if file.reasons.iter().any(|it| is_weighed(&it)) {
+            let hint = "(each reason multiplies the odds of a fix)";
+            writeln!(text, "\n{BOLD}Why{BOLD:#} {FAINT}{hint}{FAINT:#}")?;
+        }
         file.reasons.iter().filter(is_weighed).try_for_each(|it| self.reason(&mut text, it))?;
         if !(file.flows.is_empty() && self.unfollowed.is_empty()) {
             writeln!(text, "\n{BOLD}Where request input goes{BOLD:#}")?;

@@ -75,7 +75,9 @@ pub(super) fn reason(reason: &Reason) -> String {
         Evidence::LikeFinding(path) => format!("like the finding in {path}"),
         Evidence::HasFinding => "has a finding, and the rest of it is unread".into(),
         Evidence::LikeClean(path) => {
-            format!("a little lower in the plan: like {path}, which was read clean")
+            format!(
+                "a little lower in the plan: like code in {path} that was read without a finding"
+            )
         }
         Evidence::Alerts { count: 1, rule } => format!("another tool's alert: {rule}"),
         Evidence::Alerts { count, rule } => {

@@ -70,7 +70,7 @@ impl WireFunction<'_> {
 
 fn reasons(Match { calls, names, shared, .. }: &Match) -> Vec<String> {
     let sinks =
-        shared.sinks.iter().map(|it| format!("in both, request input may reach {}", it.sink()));
+        shared.sinks.iter().map(|it| format!("both have a flow of request input to {}", it.sink()));
     let guards = (shared.missing_guards.iter())
         .map(|guard| format!("both lack the guard {guard}, which the routes beside them have"));
     let mut reasons: Vec<_> = sinks.chain(guards).collect();

@@ -116,7 +116,9 @@ impl<'t> Setup<'t> {
 
     /// What all the files show together. It is cached, since it would take most of a warm scan.
     fn link(&self, files: &[File<Measured>]) -> (Flows, Vec<Route>) {
+        // The project is in the key because a repository can claim any id for its content.
         let mut identity = Xxh3::new();
+        self.tree.cache_key().hash(&mut identity);
         for File { path, .. } in files {
             (path, self.tree.entry(path).and_then(Entry::blob)).hash(&mut identity);
         }

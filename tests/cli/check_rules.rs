@@ -157,3 +157,20 @@ fn an_import_that_gives_a_name_another_meaning_brings_a_flow() {
     let flows: Vec<_> = found.iter().filter(|it| it.starts_with("flow")).collect();
     assert_eq!(flows, ["flow Page.java:4 true", "flow a.py:4 true"]);
 }
+
+#[cfg(feature = "javascript")]
+#[test]
+fn a_check_against_forgery_replaces_no_access_check() {
+    let routes = |last: &str| {
+        let guarded = ["a", "b", "c"].map(|it| format!("router.post('/{it}', restrict, {it});\n"));
+        format!("const router = express.Router();\n{}{last}", guarded.concat())
+    };
+    let weak = routes("router.post('/z', csrfProtection, z);\n");
+    for before in ["", "router.post('/z', restrict, z);\n"] {
+        let repo = Scratch::repo(&[("routes.js", &routes(before))]);
+        repo.write("routes.js", &weak);
+        let (code, report) = check(&repo, "--base HEAD");
+        let is_found = findings(&report).contains(&"unguarded routes.js:5 true".into());
+        assert!(code == 1 && is_found, "{report}");
+    }
+}

@@ -197,5 +197,10 @@ fn of_two_equal_files_the_one_like_a_clean_file_comes_later() {
     assert!(is_a_first());
     scratch.run("review add c/x.php --by ann -m read").ok();
     assert!(!is_a_first());
-    assert!(scratch.run("scan --budget 100%").ok().contains("like c/x.php, which was read clean"));
+    assert!(
+        scratch
+            .run("scan --budget 100%")
+            .ok()
+            .contains("like code in c/x.php that was read without")
+    );
 }

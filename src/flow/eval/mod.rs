@@ -5,6 +5,7 @@ mod call;
 mod callback;
 mod callee;
 mod condition;
+mod content_type;
 mod expression;
 mod include;
 mod parameters;
@@ -100,7 +101,7 @@ struct Evaluator<'a, 'p> {
     is_tested: bool,
     /// The parts of the request that the schema of the route at hand limits.
     limited_parts: Vec<Key>,
-    content_types: foldhash::HashMap<u32, (bool, bool)>,
+    content_types: foldhash::HashMap<u32, Vec<content_type::ContentType>>,
     steps_left: u32,
     analysis: Analysis,
 }

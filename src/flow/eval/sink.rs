@@ -23,29 +23,6 @@ fn starts_with_any(text: &str, starts: &Names) -> bool {
     })
 }
 
-/// Whether a function names HTML as a type of content, and whether it names another.
-fn content_types(function: Term) -> (bool, bool) {
-    let names =
-        function.own_subtree().filter(|it| matches!(it.op(), Op::Text | Op::Field)).map(Term::name);
-    let (mut is_html, mut is_other) = (false, false);
-    for name in names.filter(|name| (8..60).contains(&name.len())) {
-        let media = name.rsplit([' ', ':']).find(|part| part.contains('/')).unwrap_or(name);
-        is_html |= media.starts_with("text/html") || name.starts_with("TEXT_HTML");
-        is_other |= [
-            "application/",
-            "image/",
-            "text/plain",
-            "text/csv",
-            "text/javascript",
-            "APPLICATION_",
-            "TEXT_PLAIN",
-        ]
-        .iter()
-        .any(|other| media.starts_with(other));
-    }
-    (is_html, is_other)
-}
-
 impl<'p> Evaluator<'_, 'p> {
     /// Says whether the call is a sink, whose result is then something new.
     pub(super) fn reach_sinks(
@@ -142,23 +119,7 @@ impl<'p> Evaluator<'_, 'p> {
         if sink.argv && call.term.subtree().take(MAX_SEARCHED_TERMS).any(is_shell_option) {
             taints.change(|it| it.marks |= mark::SHELL);
         }
-        if sink.kind == Kind::Html { self.for_content_type(taints) } else { taints }
-    }
-
-    /// A function that names the type of its answer says whether a browser reads it as HTML.
-    fn for_content_type(&mut self, taints: Taints) -> Taints {
-        if !taints.is_live() {
-            return taints;
-        }
-        let function = self.function;
-        let types =
-            *self.content_types.entry(function.index).or_insert_with(|| content_types(function));
-        taints.with(|taint| match types {
-            (true, _) => taint.marks |= mark::HTML | mark::TEXT,
-            (false, true) if taint.has(mark::HTML) => taint.doubt(Kind::Html.into()),
-            (false, true) => taint.clear(Kind::Html.into()),
-            (false, false) => {}
-        })
+        if sink.kind == Kind::Html { self.for_content_type(call.term, taints) } else { taints }
     }
 
     fn applies(&self, sink: &Sink, call: &Call<'p>) -> bool {
@@ -223,7 +184,7 @@ impl<'p> Evaluator<'_, 'p> {
                     || self.text_of(value).is_some_and(|it| starts_with_any(it, &sink.when)))
             {
                 let taints = if sink.kind == Kind::Html {
-                    self.for_content_type(value.taints.clone())
+                    self.for_content_type(term, value.taints.clone())
                 } else {
                     value.taints.clone()
                 };

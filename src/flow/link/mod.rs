@@ -33,7 +33,7 @@ const MAX_CANDIDATES: usize = 64;
 /// A pass over a project takes this many files at a time.
 const BATCH_FILES: usize = 500;
 /// Between batches, the loaded programs are dropped if they have more terms than this.
-const MAX_LOADED_TERMS: u32 = 1_500_000;
+const MAX_LOADED_TERMS: u32 = 800_000;
 
 /// One side of a change. A project that is not compared with another is the head.
 #[derive(Clone, Copy, Debug, PartialEq)]

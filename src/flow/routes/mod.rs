@@ -98,10 +98,13 @@ fn mark_missing_guards(scope: Scope, siblings: &mut [Route]) {
                 calls.any(|call| call.last_name() == usual)
             })
     };
-    let is_for_writes = scope.module.api().write_guard_words.matches(usual);
+    let is_write_guard = |guard: &str| scope.module.api().write_guard_words.matches(guard);
+    let is_for_writes = is_write_guard(usual);
+    // A check against forgery does not decide who may call, so it stands in for no other guard.
+    let replaces_it = |it: &String| holders[it] < all && (is_for_writes || !is_write_guard(it));
     let needs_it = |route: &Route| !(route.is_open || is_for_writes && route.only_reads());
     for route in siblings.iter_mut().filter(|route| needs_it(route)) {
-        if route.guards.iter().all(|guard| holders[guard] == all) && !may_have_it(route) {
+        if !route.guards.iter().any(replaces_it) && !may_have_it(route) {
             route.missing_guard = Some(usual.clone());
         }
     }

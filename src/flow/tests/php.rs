@@ -179,3 +179,21 @@ fn what_is_only_guessed_is_not_sure() {
         $store->saveAll($_GET['name']);"#,
     )]);
 }
+
+#[test]
+fn a_content_type_holds_only_where_it_is_sent() {
+    let page = r#"<?php
+        if ($_GET['as'] == 'csv') {
+            header('Content-Type: text/csv');
+            echo $_GET['a'];
+            exit;
+        }
+        echo $_GET['b']; // html"#;
+    let either = r#"<?php
+        if ($json) header('Content-Type: application/json');
+        echo $_GET['a']; // html?"#;
+    let json = r#"<?php
+        header('Content-Type: application/json');
+        if ($a) { echo $_GET['a']; }"#;
+    check(&[("page.php", page), ("either.php", either), ("json.php", json)]);
+}

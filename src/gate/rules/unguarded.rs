@@ -1,6 +1,6 @@
 //! The change adds a route without the guard that its siblings have.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::config::RuleName;
@@ -37,13 +37,21 @@ fn check(context: &Context) -> Vec<Finding> {
         .iter()
         .filter_map(|file| file.before.as_ref())
         .chain(&context.change.deleted);
-    let old: Vec<_> = versions.flat_map(|version| routes(Side::Base, &version.path)).collect();
-    let addresses: HashSet<_> = old.iter().map(|it| (&it.method, &it.route)).collect();
+    let mut old: Vec<_> = versions.flat_map(|version| routes(Side::Base, &version.path)).collect();
+    // Of two routes with one address, the one that lacked a guard counts.
+    old.sort_by_key(|it| it.missing_guard.is_some());
+    let addresses: HashMap<_, _> = old.iter().map(|it| ((&it.method, &it.route), it)).collect();
     let open_handlers =
         old.iter().filter(|it| it.missing_guard.is_some() && !it.handler.starts_with('('));
     let open_handlers: HashSet<_> = open_handlers.map(|it| &it.handler).collect();
-    let is_new = |it: &Route| {
-        !addresses.contains(&(&it.method, &it.route)) && !open_handlers.contains(&it.handler)
+    // The rule `defence` takes a guard that is swapped for another as still being there.
+    let has_swapped_guard = |new: &Route, old: &Route| {
+        new.missing_guard.as_ref().is_some_and(|it| old.guards.contains(it))
+            && new.guards.iter().any(|it| !old.guards.contains(it))
+    };
+    let is_new = |it: &Route| match addresses.get(&(&it.method, &it.route)) {
+        Some(old) => has_swapped_guard(it, old),
+        None => !open_handlers.contains(&it.handler),
     };
 
     let mut findings = Vec::new();

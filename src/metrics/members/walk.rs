@@ -83,13 +83,8 @@ pub(super) fn walk(syntax: &Syntax, dialect: Dialect) -> Members {
         walker.enter(node);
     }
     walker.leave_nodes_before(u32::MAX);
-    // A whole project's members are held at once.
-    let mut members = walker.out;
-    members.terms.shrink_to_fit();
-    members.uses.shrink_to_fit();
-    members.methods.shrink_to_fit();
-    members.classes.shrink_to_fit();
-    members
+    // A whole project's members are held at once, and a copy has no spare room in its lists.
+    walker.out.clone()
 }
 
 impl<'s> Walker<'s> {

@@ -21,7 +21,8 @@ const SECURITY: &str = r"cve-\d{4} | ghsa- | vulnerab | \b(?:xss|xxe|ssrf|rce|lf
     | cross.site | (?:path|directory).traversal | zip.?slip | open.redirect | denial.of.service
     | (?:fix|prevent|missing|protect|against).{0,30}[cx]srf | [cx]srf.{0,20}(?:fix|attack|issue|bug|protect)
     | prototype.pollution | request.smuggling | session.fixation | timing.attack
-    | privilege.escalation | (?:remote|arbitrary)\ (?:code|command|file) | (?:information|path).(?:disclosure|leak)
+    | auth\w*.bypass | bypass\w*\ (?:of\ |the\ )?auth | privilege.escalation
+    | (?:remote|arbitrary)\ (?:code|command|file) | (?:information|path).(?:disclosure|leak)
     | security[\ :_-]+(?:fix|issue|bug|hole|flaw|problem|patch|risk|advisor|breach|report|\d)
     | fix\w*\ (?:\w+\ ){0,2}security\b | ^security: | \bhuntr\b | hackerone | \b(?:attackers?|malicious)\b";
 const HARDENING: &str = r"\b(?:[cx]srf|escap|saniti[sz]|harden|insecure|unsafe|secur|bypass|unauthori[sz]ed|permission|whitelist
@@ -102,6 +103,7 @@ fn purposes() {
         ("[SECURITY-12] Check the owner", Purpose::Security),
         ("Add CSRF protection to the form", Purpose::Security),
         ("Upgrade the CSRF library", Purpose::Hardening),
+        ("Fix authentication bypass", Purpose::Security),
         ("Escape the title", Purpose::Hardening),
         ("Use dependency injection for the source", Purpose::Other),
         ("Fixed a crash", Purpose::BugFix),
