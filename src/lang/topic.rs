@@ -176,8 +176,8 @@ const ENTRIES: [Entry; 17] = [
     Entry {
         topic: Topic::Authentication,
         key: "authentication",
-        does: "handles logins, sessions or secrets",
-        subject: Some("logins, sessions or secrets"),
+        does: "handles logins, sessions, cookies or secrets",
+        subject: Some("logins, sessions, cookies or secrets"),
         calls: "sessionstart setcookie getsession passwordverify passwordhash",
         parts: "password passwd login logout auth authenticate authenticated authentication
             authenticator credential session cookie oauth saml jwt oidc secret principal otp",

@@ -10,11 +10,13 @@ use crate::source::name_of;
 type Likeness = for<'c> fn(&'c str, &'c str) -> Option<(&'c str, &'c str)>;
 
 /// The surest first.
-const LIKENESSES: [Likeness; 5] = [
+const LIKENESSES: [Likeness; 7] = [
     |path, content| Some((name_of(path), content)),
     |_, content| Some(("", content)),
     // Before names, since many folders may have an `index.js`.
     |path, _| stem_and_family(path),
+    |path, _| last_parts(path, 3),
+    |path, _| last_parts(path, 2),
     |path, _| Some((name_of(path), "")),
     |path, _| stem_and_family(name_of(path)),
 ];
@@ -22,6 +24,12 @@ const LIKENESSES: [Likeness; 5] = [
 /// `m.js` and `m.ts` have the same, and `m.php` has another.
 fn stem_and_family(path: &str) -> Option<(&str, &str)> {
     Some((path.rsplit_once('.')?.0, lang::language_of(path)?.family))
+}
+
+/// A folder that moves takes its subfolders along, which tells its files from their namesakes.
+fn last_parts(path: &str, count: usize) -> Option<(&str, &str)> {
+    let start = path.rmatch_indices('/').nth(count - 1).map_or(0, |(slash, _)| slash + 1);
+    Some((&path[start..], ""))
 }
 
 /// For each change that adds a file, the change that deletes the file which it continues.
@@ -76,4 +84,14 @@ fn each_deleted_file_goes_on_in_the_new_one_most_like_it() {
         &["b/m.js", "a/m.js"],
     );
     check(&[("a/m.js", "1")], &[("b/m.js", "2"), ("c/n.js", "1")], &["", "a/m.js"]);
+    check(
+        &[("db/m.js", "1"), ("old/api/web/m.js", "2"), ("old/web/m.js", "3"), ("z/a/m.js", "4")],
+        &[
+            ("new/a/m.js", "5"),
+            ("new/store/m.js", "6"),
+            ("new/web/m.js", "7"),
+            ("x/api/web/m.js", "8"),
+        ],
+        &["z/a/m.js", "db/m.js", "old/web/m.js", "old/api/web/m.js"],
+    );
 }
