@@ -6,8 +6,8 @@
 //! ```
 //!
 //! Integers are little-endian, and the last four parts are in postcard's wire format. Version 2
-//! ends before the last, and version 1 before the last two. Users keep these files: a change to a stored type needs a new version,
-//! and code that opens the old one.
+//! ends before the last, and version 1 before the last two. Users keep these files: a change to a
+//! stored type needs a new version, and code that opens the old one.
 
 use anyhow::{Context, Result, bail, ensure};
 use xxhash_rust::xxh3::xxh3_64;

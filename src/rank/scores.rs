@@ -24,7 +24,8 @@ pub(crate) fn scores_at<T: Borrow<FileFacts> + Sync>(
 }
 
 /// The same with each risk, and for every place in a ranked file. Line 0, and one past the end, is
-/// the whole file, which is as risky as its riskiest function. A line outside all of them, such as an import, has the least.
+/// the whole file, which is as risky as its riskiest function. A line outside all of them, such as
+/// an import, has the least.
 pub(crate) fn risks_at<T: Borrow<FileFacts> + Sync>(
     scorer: &dyn Scorer,
     files: &[File<T>],

@@ -25,7 +25,6 @@ use neighbours::{Around, Neighbours};
 pub(crate) struct Surroundings {
     neighbours: Neighbours,
     families: Vec<&'static str>,
-    is_product: Vec<bool>,
     contexts: Vec<Context>,
 }
 
@@ -59,7 +58,6 @@ impl Surroundings {
         let mut all = Surroundings {
             neighbours: Neighbours::of(files),
             families: facts().map(FileFacts::family).collect(),
-            is_product: files.iter().map(|file| file.is_product).collect(),
             contexts: Vec::new(),
         };
         let past = |value: fn(&FileHistory) -> f32| {
@@ -107,7 +105,7 @@ impl Surroundings {
     /// Less the mean of the product's files in the same language.
     fn centred(&self, mut values: Vec<f32>) -> Vec<f32> {
         let mut sums = HashMap::<&str, (f64, f64)>::default();
-        for file in (0..values.len()).filter(|&file| self.is_product[file]) {
+        for file in (0..values.len()).filter(|&file| self.neighbours.is_product(file)) {
             let (sum, count) = sums.entry(self.families[file]).or_default();
             (*sum, *count) = (*sum + f64::from(values[file]), *count + 1.0);
         }

@@ -42,6 +42,10 @@ impl Neighbours {
         Neighbours { graph: Graph::of(files), members, sizes }
     }
 
+    pub(super) fn is_product(&self, file: usize) -> bool {
+        self.members[file].1
+    }
+
     /// The other product files in its folder.
     pub(super) fn folder_size(&self, file: usize) -> u32 {
         let (folder, is_product) = self.members[file];
@@ -50,7 +54,7 @@ impl Neighbours {
 
     /// `values` has one for each file, and 0 is ordinary.
     pub(super) fn means(&self, values: &[f32]) -> Vec<Around> {
-        let counted = |file: usize| if self.members[file].1 { values[file] } else { 0.0 };
+        let counted = |file: usize| if self.is_product(file) { values[file] } else { 0.0 };
         let mut sums = vec![0.0; self.sizes.len()];
         (0..values.len()).for_each(|file| sums[self.members[file].0] += counted(file));
         let mean = |files: &[u32]| {

@@ -52,11 +52,14 @@ impl<'p> Evaluator<'_, 'p> {
         let is_html = possible.clone().any(|it| it.is_html);
         let is_surely_other = possible.clone().any(|it| is_around(&it));
         let may_be_other = possible.next().is_some();
-        taints.with(|taint| match () {
-            _ if is_html => taint.marks |= mark::HTML | mark::TEXT,
-            _ if is_surely_other && !taint.has(mark::HTML) => taint.clear(Kind::Html.into()),
-            _ if may_be_other => taint.doubt(Kind::Html.into()),
-            _ => {}
+        taints.with(|taint| {
+            if is_html {
+                taint.marks |= mark::HTML | mark::TEXT;
+            } else if is_surely_other && !taint.has(mark::HTML) {
+                taint.clear(Kind::Html.into());
+            } else if may_be_other {
+                taint.doubt(Kind::Html.into());
+            }
         })
     }
 

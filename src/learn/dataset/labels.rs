@@ -32,8 +32,6 @@ pub(crate) struct FixedFile {
     pub(crate) file: u32,
     /// Indexes into that file's units.
     pub(crate) units: Vec<u32>,
-    /// The lines that were changed. An empty range is the gap before its start.
-    pub(crate) lines: Vec<Range<u32>>,
 }
 
 /// Places fixes in one snapshot.
@@ -89,7 +87,7 @@ impl<'s> Locator<'s> {
         let edits = after.map_or(Vec::new(), |after| lang::hunks(&before, &after));
         let placed: Vec<_> =
             edits.iter().filter_map(|edit| carry_over(&edit.before, &drift)).collect();
-        Some(FixedFile { file: place, units: units_at(&file.facts.units, &placed), lines: placed })
+        Some(FixedFile { file: place, units: units_at(&file.facts.units, &placed) })
     }
 }
 

@@ -1,9 +1,9 @@
 //! Trains the kind of model that is bundled, and measures it out of fold.
 //!
 //! `corpus` encodes a data set and deals it into `folds`. `word_models` weigh a file's own words and
-//! counts; `combiners` weigh their scores with the project's averages, history and context, and `trees`
-//! correct that sum; `cwe_classifier`
-//! names the likely weaknesses. `validate` and `cwe_accuracy` measure them.
+//! counts; `combiners` weigh their scores with the project's averages, history and context, and
+//! `trees` correct that sum; `cwe_classifier` names the likely weaknesses. `validate` and
+//! `cwe_accuracy` measure them.
 
 mod combiners;
 mod corpus;
