@@ -92,6 +92,11 @@ impl Word {
         Word(self.0 & ((1 << KIND_SHIFT) - 1) | (kind as u64) << KIND_SHIFT)
     }
 
+    /// For a set that also holds each [`name_hash`](super::name_hash).
+    pub(crate) fn key(self) -> u32 {
+        xxhash_rust::xxh3::xxh3_64(&self.0.to_le_bytes()) as u32
+    }
+
     /// Whether letters may have been dropped.
     pub(crate) fn is_cut(self) -> bool {
         self.0 as u8 & LETTER_MASK != 0

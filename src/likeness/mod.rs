@@ -1,122 +1,95 @@
-//! How alike two files or two functions are, by the names that they use. No I/O.
+//! How alike two files or two functions are. No I/O.
 //!
-//! Each is a vector of whole names, weighed by tf-idf within its project. Comments do not count.
+//! Each is a set of keys, such as the names that it uses, weighed by their rarity in its project.
+//! Likeness is the cosine of two sets.
 
+mod keys;
 mod similar;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::lang::ir::{Op, Program, Term, last_segment};
-use crate::lang::{FileFacts, name_hash};
 use crate::review::{Code, Place};
 pub(crate) use similar::{Match, Traits, most_like};
 
-/// A name that more of the compared vectors have than this says little of any, and is passed over.
+/// A key that more of the compared vectors have than this says little of any, and is passed over.
 /// That keeps the work linear.
 const MAX_HOLDERS: usize = 250;
 
-/// The hashes of names, each with its count.
-type Bag = Vec<(u32, u32)>;
-
-fn name_of<'p>(term: Term<'p>) -> Option<&'p str> {
-    use Op::*;
-    match term.op() {
-        Import | Type => Some(last_segment(term.name())),
-        Class | Function | Annotation | Name | Field | Keyed | Text => Some(term.name()),
-        _ => None,
-    }
-    .filter(|name| name.len() > 1)
+/// What two files can have in common.
+#[derive(Clone, Copy)]
+pub(crate) enum Aspect {
+    Names,
+    PathWords,
+    Folders,
 }
 
-fn bag(mut keys: Vec<u32>) -> Bag {
-    keys.sort_unstable();
-    keys.chunk_by(|a, b| a == b).map(|same| (same[0], same.len() as u32)).collect()
-}
-
-fn file_bag(facts: &FileFacts) -> Bag {
-    let Some(program) = facts.program.unpack() else { return Bag::new() };
-    // A name is hashed once, however often it is used.
-    let mut uses = vec![(0, 0); program.names().len()];
-    for term in program.root().subtree() {
-        let (key, count) = &mut uses[term.name_id() as usize];
-        match *count {
-            0 => (*key, *count) = name_of(term).map_or((0, 0), |name| (name_hash(name), 1)),
-            _ => *count += 1,
+impl Aspect {
+    fn keys(self, file: &Code) -> Vec<u32> {
+        match self {
+            Aspect::Names => keys::of_code(file.facts),
+            Aspect::PathWords => keys::of_path(file.path),
+            Aspect::Folders => keys::of_folders(file.path),
         }
     }
-    uses.retain(|&(_, count)| count > 0);
-    uses.sort_unstable();
-    uses.chunk_by(|a, b| a.0 == b.0).map(|it| (it[0].0, it.iter().map(|it| it.1).sum())).collect()
-}
 
-/// Each term, with the innermost ranked unit that holds its line.
-fn terms_by_unit<'p>(
-    facts: &FileFacts,
-    program: &'p Program,
-) -> impl Iterator<Item = (usize, Term<'p>)> + use<'p> {
-    let mut units = vec![None; facts.lines as usize + 2];
-    for (place, unit) in facts.ranked_units() {
-        let lines = unit.span.start as usize..=unit.span.end as usize;
-        units.get_mut(lines).unwrap_or_default().fill(Some(place));
+    /// Code has so many names that the common ones would drown the few rare ones, which tell most.
+    fn weight(self, rarity: f32) -> f32 {
+        if matches!(self, Aspect::Names) { rarity * rarity } else { rarity }
     }
-    program
-        .root()
-        .subtree()
-        .filter_map(move |term| Some(((*units.get(term.line() as usize)?)?, term)))
-}
-
-fn unit_bags(facts: &FileFacts) -> Vec<Bag> {
-    let mut keys = vec![Vec::new(); facts.units.len()];
-    if let Some(program) = facts.program.unpack() {
-        for (unit, term) in terms_by_unit(facts, &program) {
-            keys[unit].extend(name_of(term).map(name_hash));
-        }
-    }
-    keys.into_iter().map(bag).collect()
 }
 
 /// Vectors of length 1.
 pub(crate) struct Space {
-    vectors: Vec<Vec<(u32, f32)>>,
-    /// For each name, how many of the vectors have it.
-    holders: HashMap<u32, u32>,
+    vectors: Vec<Vector>,
+    /// Of each key.
+    weights: HashMap<u32, f32>,
+}
+
+struct Vector {
+    /// In order.
+    keys: Vec<u32>,
+    /// What its keys' weights are multiplied by.
+    scale: f32,
 }
 
 impl Space {
     /// One vector for each file.
-    pub(crate) fn of_files(files: &[Code]) -> Space {
-        Space::of(files.par_iter().map(|file| file_bag(file.facts)).collect())
+    pub(crate) fn of_files(files: &[Code], aspect: Aspect) -> Space {
+        Space::of(files.par_iter().map(|file| aspect.keys(file)), aspect)
     }
 
-    fn of(bags: Vec<Bag>) -> Space {
-        let mut holders = HashMap::default();
-        bags.iter().flatten().for_each(|&(key, _)| *holders.entry(key).or_default() += 1);
-        let mut space = Space { vectors: vec![Vec::new(); bags.len()], holders };
-        space.vectors = bags.par_iter().map(|bag| space.vector(bag)).collect();
-        space
+    fn of(keys: impl ParallelIterator<Item = Vec<u32>>, aspect: Aspect) -> Space {
+        let distinct = |mut keys: Vec<u32>| {
+            keys.sort_unstable();
+            keys.dedup();
+            keys
+        };
+        let sets: Vec<_> = keys.map(distinct).collect();
+        let mut weights = HashMap::<u32, f32>::default();
+        sets.iter().flatten().for_each(|&key| *weights.entry(key).or_default() += 1.0);
+        for holders in weights.values_mut() {
+            *holders = aspect.weight(libm::logf((sets.len() + 1) as f32 / *holders));
+        }
+        let vector = |keys: Vec<u32>| {
+            let squares: f32 = keys.iter().map(|key| weights[key]).map(|it| it * it).sum();
+            Vector { keys, scale: squares.sqrt().recip() }
+        };
+        Space { vectors: sets.into_par_iter().map(vector).collect(), weights }
     }
 
-    fn rarity(&self, key: u32) -> f32 {
-        let holders = self.holders.get(&key).copied().unwrap_or(1);
-        libm::logf((self.vectors.len() + 1) as f32 / holders as f32)
-    }
-
-    fn vector(&self, bag: &Bag) -> Vec<(u32, f32)> {
-        let weigh =
-            |&(key, count): &(u32, u32)| (key, (1.0 + libm::logf(count as f32)) * self.rarity(key));
-        let mut vector: Vec<_> = bag.iter().map(weigh).collect();
-        let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-        vector.iter_mut().for_each(|(_, weight)| *weight /= length);
-        vector
+    /// The rarer a key is, the more it weighs.
+    fn weight(&self, key: u32) -> f32 {
+        self.weights.get(&key).copied().unwrap_or_default()
     }
 
     /// Prepares to compare any vector with these.
     pub(crate) fn index(&self, chosen: impl IntoIterator<Item = usize>) -> Index<'_> {
         let mut index = Index { space: self, count: 0, postings: HashMap::default() };
-        for vector in chosen {
-            for &(key, weight) in &self.vectors[vector] {
-                index.postings.entry(key).or_default().push((index.count as u32, weight));
+        for Vector { keys, scale } in chosen.into_iter().map(|vector| &self.vectors[vector]) {
+            for &key in keys {
+                let share = self.weight(key) * self.weight(key) * scale;
+                index.postings.entry(key).or_default().push((index.count as u32, share));
             }
             index.count += 1;
         }
@@ -125,10 +98,11 @@ impl Space {
     }
 }
 
-/// Some vectors of a space, by their names.
+/// Some vectors of a space, by their keys.
 pub(crate) struct Index<'s> {
     space: &'s Space,
     count: usize,
+    /// The holders of each key, with what it adds to a cosine before the other vector's scale.
     postings: HashMap<u32, Vec<(u32, f32)>>,
 }
 
@@ -136,12 +110,16 @@ impl Index<'_> {
     /// A vector's cosine with each of them, in the order in which they were chosen.
     pub(crate) fn cosines(&self, vector: usize) -> Vec<f32> {
         let mut cosines = vec![0.0; self.count];
-        for (key, weight) in &self.space.vectors[vector] {
-            for &(other, its_weight) in self.postings.get(key).into_iter().flatten() {
-                cosines[other as usize] += weight * its_weight;
-            }
-        }
+        self.add(vector, 1.0, &mut cosines);
         cosines
+    }
+
+    /// Adds so many times each of those cosines to its sum.
+    pub(crate) fn add(&self, vector: usize, times: f32, sums: &mut [f32]) {
+        let Vector { keys, scale } = &self.space.vectors[vector];
+        for &(other, share) in keys.iter().filter_map(|key| self.postings.get(key)).flatten() {
+            sums[other as usize] += times * scale * share;
+        }
     }
 }
 
@@ -157,8 +135,11 @@ impl Units {
         let count = |next: &mut usize, file: &Code| {
             Some(std::mem::replace(next, *next + file.facts.units.len()))
         };
-        let bags = files.par_iter().flat_map_iter(|file| unit_bags(file.facts));
-        Units { space: Space::of(bags.collect()), firsts: files.iter().scan(0, count).collect() }
+        let keys = files.par_iter().flat_map_iter(|file| keys::of_units(file.facts));
+        Units {
+            space: Space::of(keys, Aspect::Names),
+            firsts: files.iter().scan(0, count).collect(),
+        }
     }
 
     /// None for a whole file.

@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Space, Units, name_of, terms_by_unit};
+use super::keys::{name_of, terms_by_unit};
+use super::{Aspect, Space, Units};
 use crate::flow::{self, Flow, Kind, Route};
 use crate::lang::name_hash;
 use crate::review::{Code, Place};
 
 /// How a likeness from 0 to 1 is made up.
-const OF_NAMES: f32 = 0.6;
-const OF_FILES: f32 = 0.2;
+const OF_NAMES: f32 = 0.7;
+const OF_FILES: f32 = 0.1;
 const OF_SINK: f32 = 0.1;
 const OF_MISSING_GUARD: f32 = 0.1;
 /// So many of the shared calls, and of the other shared names, are shown.
@@ -88,7 +89,7 @@ pub(crate) fn most_like(
     traits: &HashMap<Place, Traits>,
     count: usize,
 ) -> Vec<Match> {
-    let (units, whole) = rayon::join(|| Units::of(files), || Space::of_files(files));
+    let (units, whole) = rayon::join(|| Units::of(files), || Space::of_files(files, Aspect::Names));
     let functions = units.space.index(given.iter().filter_map(|&place| units.vector(place)));
     let home = whole.index(given.first().map(|place| place.file));
     let shared = |a: &Place, b: &Place| Some(traits.get(a)?.shared_with(traits.get(b)?));
@@ -117,7 +118,7 @@ pub(crate) fn most_like(
         let (own, others) = (names_in(files, place), names_in(files, like));
         let mut common: Vec<_> =
             own.into_iter().filter(|(name, _)| others.contains_key(name)).collect();
-        let rarity = |name: &str| units.space.rarity(name_hash(name));
+        let rarity = |name: &str| units.space.weight(name_hash(name));
         common.sort_by(|a, b| rarity(&b.0).total_cmp(&rarity(&a.0)).then(a.0.cmp(&b.0)));
         let [calls, names] = [true, false].map(|wanted| {
             let of_kind =

@@ -6,29 +6,32 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::likeness::{Space, Units};
+use crate::likeness::{Aspect, Space, Units};
 use crate::metrics::Level;
 use crate::rank::Candidate;
 use crate::review::{Code, Place, Record, Reviews, State};
-use crate::source::folder_of;
 
-/// The likeness of two files is this many times their squared cosine,
-const OF_NAMES: f32 = 20.0;
-/// and this much more, over the root of the folder's size, if they share a folder.
-const OF_FOLDER: f32 = 5.0;
-/// What a file without a finding weighs against one with.
-const OF_CLEAN: f32 = 0.05;
+/// A file's likeness to a finding is the sum of three cosines, with these weights. All weights here
+/// were chosen on projects outside the benchmark.
+const OF_NAMES: f32 = 15.0;
+const OF_PATH_WORDS: f32 = 1.0;
+const OF_FOLDERS: f32 = 0.4;
+/// Risk is multiplied by this power of 1 plus the likeness to all findings,
+const POWER_OF_FINDINGS: f32 = 1.8;
+/// and divided by 1 plus the cosines of names with all clean files, each with this weight.
+const OF_CLEAN: f32 = 1.8;
 /// In a plan of functions, a finding in a function says this much of the files around.
 const OF_SURROUNDINGS: f32 = 0.25;
-/// A smaller change in the log of the risk is not worth a reason.
-const NOTABLE: f32 = 0.2;
+/// Nearly any two files are slightly alike. One likeness must reach these to be given as a reason.
+const NOTABLE_FINDING: f32 = 1.0;
+const NOTABLE_CLEAN: f32 = 0.25;
 
 pub(crate) struct Lesson {
     /// What it adds to the log of the risk.
     pub(crate) lift: f32,
-    /// The file with a finding that it is most like, if that moved it notably.
+    /// The file with a finding that it is most like, if it is notably like one.
     pub(crate) like_finding: Option<usize>,
-    /// The same, of the files that were read without one.
+    /// Otherwise the same, of the files that were read without one.
     pub(crate) like_clean: Option<usize>,
 }
 
@@ -48,6 +51,10 @@ impl Pull {
         }
         self
     }
+
+    fn notable(self, least: f32) -> Option<usize> {
+        self.file.filter(|_| self.largest >= least)
+    }
 }
 
 /// By each candidate's file and part. `files` are sorted by path.
@@ -65,7 +72,7 @@ pub(super) fn learn(
     // A finding in the whole file comes first among that file's places, and so is kept.
     let found: BTreeMap<_, _> = places.iter().rev().map(|it| (it.file, weight(it))).collect();
     let clean = (0..files.len()).filter(|file| !found.contains_key(file));
-    let clean = clean.map(|file| (file, OF_CLEAN * reviews.share_read(files, file)));
+    let clean = clean.map(|file| (file, reviews.share_read(files, file)));
     let clean: BTreeMap<_, _> = clean.filter(|&(_, weight)| weight > 0.0).collect();
     if found.is_empty() && clean.is_empty() {
         return HashMap::default();
@@ -73,8 +80,11 @@ pub(super) fn learn(
 
     let mut is_open = vec![false; files.len()];
     open.iter().for_each(|candidate| is_open[candidate.file] = true);
-    let space = Space::of_files(files);
-    let [up, down] = [found, clean].map(|read| pulls(files, &space, &read, &is_open));
+    let [names, path_words, folders] = [Aspect::Names, Aspect::PathWords, Aspect::Folders]
+        .map(|aspect| Space::of_files(files, aspect));
+    let to_finding = [(&names, OF_NAMES), (&path_words, OF_PATH_WORDS), (&folders, OF_FOLDERS)];
+    let up = pulls(&to_finding, &found, &is_open);
+    let down = pulls(&[(&names, OF_CLEAN)], &clean, &is_open);
 
     places.retain(is_function);
     let units = (!places.is_empty()).then(|| Units::of(files));
@@ -89,12 +99,10 @@ pub(super) fn learn(
             Some(index.cosines(units.vector(Place { file, unit })?))
         });
         let each = places.iter().zip(cosines.into_iter().flatten());
-        let up = each
-            .map(|(it, cosine)| (it.file, OF_NAMES * cosine * cosine))
-            .fold(up[file], Pull::add);
-        let lift = libm::log1pf(up.sum) - libm::log1pf(down[file].sum);
-        let like_finding = up.file.filter(|_| lift >= NOTABLE);
-        let like_clean = down[file].file.filter(|_| lift <= -NOTABLE);
+        let up = each.map(|(it, cosine)| (it.file, OF_NAMES * cosine)).fold(up[file], Pull::add);
+        let lift = POWER_OF_FINDINGS * libm::log1pf(up.sum) - libm::log1pf(down[file].sum);
+        let like_finding = up.notable(NOTABLE_FINDING);
+        let like_clean = down[file].notable(NOTABLE_CLEAN).filter(|_| like_finding.is_none());
         ((file, part), Lesson { lift, like_finding, like_clean })
     };
     open.par_iter().map(lesson).collect()
@@ -111,30 +119,17 @@ fn place_of((record, state): &(Record, State), files: &[Code]) -> Option<Place> 
     })
 }
 
-/// For each open file, its likeness to the files that were read, each with its weight.
-fn pulls(
-    files: &[Code],
-    space: &Space,
-    read: &BTreeMap<usize, f32>,
-    is_open: &[bool],
-) -> Vec<Pull> {
-    let mut folders = HashMap::<&str, (usize, f32)>::default();
-    for (place, file) in files.iter().enumerate() {
-        folders.entry(folder_of(file.path)).or_insert((place, 0.0)).1 += 1.0;
-    }
-    let folder = |file: usize| folders[folder_of(files[file].path)];
-    let index = space.index(read.keys().copied());
-    let read: Vec<_> = read.iter().map(|(&file, &weight)| (file, weight, folder(file).0)).collect();
+/// For each open file, its likeness to the files that were read. Those and the spaces have weights.
+fn pulls(spaces: &[(&Space, f32)], read: &BTreeMap<usize, f32>, is_open: &[bool]) -> Vec<Pull> {
+    let indexes: Vec<_> =
+        spaces.iter().map(|(space, weight)| (space.index(read.keys().copied()), weight)).collect();
+    let read = Vec::from_iter(read.iter().map(|(&file, &weight)| (file, weight)));
     let pull = |file: usize| {
-        let (own, size) = folder(file);
-        let of_folder = OF_FOLDER / size.sqrt();
-        let each =
-            read.iter().zip(index.cosines(file)).map(|(&(other, weight, folder), cosine)| {
-                let shared = if folder == own { of_folder } else { 0.0 };
-                (other, weight * (OF_NAMES * cosine * cosine + shared))
-            });
-        each.fold(Pull::default(), Pull::add)
+        let mut likenesses = vec![0.0; read.len()];
+        indexes.iter().for_each(|(index, weight)| index.add(file, **weight, &mut likenesses));
+        let each = read.iter().zip(likenesses);
+        each.map(|(&(other, weight), it)| (other, weight * it)).fold(Pull::default(), Pull::add)
     };
-    let all = (0..files.len()).into_par_iter();
+    let all = (0..is_open.len()).into_par_iter();
     all.map(|file| if is_open[file] { pull(file) } else { Pull::default() }).collect()
 }

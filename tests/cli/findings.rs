@@ -178,6 +178,37 @@ fn the_plan_learns_and_no_score_changes() {
     }
 }
 
+/// The first file has the finding. Of the other two, which rank alike, the later must move ahead.
+#[track_caller]
+fn check_moves_ahead(files: [(&str, &str); 3]) {
+    let scratch = Scratch::repo(&files);
+    let is_ahead = || {
+        let results = plan(&scratch, "--no-history");
+        place(&results, files[2].0) < place(&results, files[1].0)
+    };
+    assert!(!is_ahead());
+    find(&scratch, files[0].0);
+    assert!(is_ahead());
+}
+
+#[test]
+fn a_file_is_like_a_finding_by_the_words_of_its_names_or_of_its_path_or_by_its_folder() {
+    let calling = |name: &str| format!("<?php function f() {{ return {name}(); }}");
+    let [found, other, alike] = ["quuxZork", "blargFlump", "flump_zork"].map(calling);
+    check_moves_ahead([("a.php", &found), ("b.php", &other), ("c.php", &alike)]);
+    check_moves_ahead([("x/zork.php", &found), ("y/quux.php", &other), ("z/Zorks.php", &other)]);
+    check_moves_ahead([("2/a.php", &found), ("1/b.php", &other), ("2/c.php", &other)]);
+}
+
+#[test]
+fn a_file_that_is_only_slightly_like_a_finding_is_not_said_to_be() {
+    let scratch = Scratch::repo(&FILES);
+    find(&scratch, "a/upload.php");
+    let results = plan(&scratch, "");
+    let says_so = |path| results[place(&results, path)]["reasons"].to_string().contains("finding");
+    assert_eq!(["b/twin.php", "c/other.php", "d/box.php"].map(says_so), [true, false, false]);
+}
+
 #[test]
 fn of_two_equal_files_the_one_like_a_clean_file_comes_later() {
     let (first, second) = (
