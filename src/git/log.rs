@@ -11,7 +11,7 @@ use super::Repo;
 const LOG: &[&str] = &[
     "log",
     "-z",
-    "--format=%H %P%x00%ct%x00%an%x00%ae%x00%B",
+    "--format=%H %P%x00%ct%x00%at%x00%an%x00%ae%x00%B",
     "--encoding=UTF-8",
     "--raw",
     "--root",
@@ -34,6 +34,8 @@ pub(crate) struct Commit {
     pub(crate) parents: Vec<String>,
     /// The committer's time, in seconds since 1970.
     pub(crate) time: i64,
+    /// The author's time, which a copy on another branch keeps.
+    pub(crate) written: i64,
     pub(crate) author: String,
     pub(crate) email: String,
     pub(crate) message: String,
@@ -130,6 +132,7 @@ pub(super) fn parse(log: impl Read, mut each: impl FnMut(Commit)) -> Result<()> 
                 id: first.to_owned(),
                 parents: words.map(str::to_owned).collect(),
                 time: next()?.parse().unwrap_or(0),
+                written: next()?.parse().unwrap_or(0),
                 author: next()?,
                 email: next()?,
                 message: next()?,
@@ -145,7 +148,7 @@ pub(super) fn parse(log: impl Read, mut each: impl FnMut(Commit)) -> Result<()> 
 #[test]
 fn a_message_cannot_pass_for_a_change() {
     let log =
-        b"c2 c1\x009\0Ann\0a@x\0:100644 100644 a b M\0\n:000000 100644 00 ab A\0:x\0c1 \x008\0Bo\0\0\0";
+        b"c2 c1\x009\x007\0Ann\0a@x\0:100644 100644 a b M\0\n:000000 100644 00 ab A\0:x\0c1 \x008\x008\0Bo\0\0\0";
     let mut commits = Vec::new();
     parse(&log[..], |commit| commits.push(commit)).unwrap();
     assert_eq!(

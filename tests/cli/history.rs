@@ -34,6 +34,18 @@ fn earlier_fixes_raise_a_file_and_follow_it_through_renames() {
 }
 
 #[test]
+fn a_fix_that_was_copied_to_a_merged_branch_counts_once() {
+    let scratch = twins();
+    let fix = scratch.git(&["rev-parse", "HEAD"]);
+    scratch.git(&["checkout", "-qb", "stable", "HEAD~"]);
+    scratch.commit_on("2021-06-02", "Open the branch");
+    scratch.git(&["cherry-pick", "-x", &fix]);
+    scratch.git(&["merge", "-q", "-m", "Merge", &fix]);
+    check_evidence(&scratch, "b/page.php", "2 security fixes since 2021");
+    assert_eq!(column(&scratch.json("explain b/page.php")["commits"], "id").len(), 2);
+}
+
+#[test]
 fn the_fixes_that_a_reason_counts_are_named() {
     let scratch = twins();
     scratch.write("b/page.php", format!("{RISKY_PHP} "));

@@ -94,7 +94,7 @@ impl Snapshot {
 
 impl Stored for Record {
     const EXTENSION: &str = "snapshots";
-    const REVISION: u64 = 9;
+    const REVISION: u64 = 10;
 }
 
 impl Stored for changes::Changes {

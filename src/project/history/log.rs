@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use foldhash::HashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::authors::Author;
 use super::message::{Classifier, Purpose, SubjectSet};
@@ -34,6 +35,8 @@ pub(crate) struct LogEntry {
     pub(crate) id: String,
     pub(crate) parents: Vec<String>,
     pub(crate) time: i64,
+    /// The same for a commit and its copies on other branches.
+    pub(super) work: u64,
     pub(crate) purpose: Purpose,
     /// The first line of its message, if that is about security.
     pub(super) headline: Option<Box<str>>,
@@ -86,17 +89,18 @@ impl Log {
         } else {
             classifier.classify(&commit.message)
         };
-        let headline = matches!(purpose, Purpose::Security | Purpose::Hardening).then(|| {
-            let first = commit.message.trim_start().lines().next().unwrap_or_default();
-            first.trim_end().chars().take(MAX_HEADLINE_CHARS).collect::<String>().into()
-        });
-        let Commit { id, parents, time, author: name, email, .. } = commit;
+        let first_line = commit.message.trim_start().lines().next().unwrap_or_default().trim_end();
+        let headline = matches!(purpose, Purpose::Security | Purpose::Hardening)
+            .then(|| first_line.chars().take(MAX_HEADLINE_CHARS).collect::<String>().into());
+        let Commit { id, parents, time, written, author: name, email, .. } = commit;
+        let work = xxh3_64_with_seed(first_line.as_bytes(), written as u64);
         let unused = self.authors.len() as u32;
         let author = *self.authors.entry(Author { name, email }).or_insert(unused);
         self.entries.push(LogEntry {
             id,
             parents,
             time,
+            work,
             purpose,
             headline,
             size,
@@ -135,6 +139,20 @@ impl Log {
         }
         ordered
     }
+}
+
+/// For each commit of an ancestry, a number that it shares with a line of first parents.
+pub(super) fn branches(ancestry: &[&LogEntry]) -> Vec<usize> {
+    let mut inherited = HashMap::<&str, usize>::default();
+    let mut branches = Vec::with_capacity(ancestry.len());
+    for (place, entry) in ancestry.iter().enumerate() {
+        let branch = inherited.remove(&*entry.id).unwrap_or(place);
+        if let Some(parent) = entry.parents.first() {
+            inherited.entry(parent).and_modify(|it| *it = branch.min(*it)).or_insert(branch);
+        }
+        branches.push(branch);
+    }
+    branches
 }
 
 pub(super) fn path_id(paths: &mut HashMap<String, PathId>, path: &str) -> PathId {
