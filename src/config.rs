@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use toml::de::{DeTable, DeValue};
 
 use crate::error::hinted;
 use crate::flow::catalogue::{self, Framework};
@@ -167,9 +168,14 @@ impl Config {
 
     fn parse(bytes: &[u8]) -> Result<Config> {
         let text = decode(bytes);
-        toml::from_str(&text).map_err(|error| match hint_for(&text) {
-            Some(hint) => hinted(error.to_string(), hint),
-            None => error.into(),
+        let mut table = DeTable::parse(&text)?;
+        lower_words(table.get_mut(), false);
+        Config::deserialize(toml::Deserializer::from(table)).map_err(|mut error| {
+            error.set_input(Some(&text));
+            match hint_for(&text) {
+                Some(hint) => hinted(error.to_string(), hint),
+                None => error.into(),
+            }
         })
     }
 
@@ -191,6 +197,23 @@ impl Config {
     }
 }
 
+/// The values of some keys are our own words, and not the user's names, so their case is free.
+fn lower_words(table: &mut DeTable, holds_words: bool) {
+    const KEYS: [&str; 8] =
+        ["fail_on", "include_roles", "rules", "kind", "kinds", "within", "input", "argument"];
+    fn lower(value: &mut DeValue, is_word: bool) {
+        match value {
+            DeValue::String(word) if is_word => word.to_mut().make_ascii_lowercase(),
+            DeValue::Array(all) => all.iter_mut().for_each(|it| lower(it.get_mut(), is_word)),
+            DeValue::Table(table) => lower_words(table, is_word),
+            _ => {}
+        }
+    }
+    for (key, value) in table.iter_mut() {
+        lower(value.get_mut(), holds_words || KEYS.contains(&key.get_ref().as_ref()));
+    }
+}
+
 /// For the slips whose own errors speak of types, not of what to write.
 fn hint_for(text: &str) -> Option<String> {
     let table: toml::Table = text.parse().ok()?;
@@ -207,4 +230,26 @@ fn hint_for(text: &str) -> Option<String> {
         false => format!("framework.{}", fields.find(|(_, value)| value.is_table())?.0),
     };
     Some(format!("there may be several, so write `[[{single}]]`, with two brackets"))
+}
+
+#[test]
+fn our_words_are_read_in_any_case_and_names_keep_theirs() {
+    let text = r#"
+        exclude = ["Docs/"]
+        include_roles = ["Test"]
+        fail_on = "TOUCHED"
+        rules = { flow = "List" }
+        [[framework]]
+        sinks = [{ kind = "SQL", calls = ["*.runRaw"], argument = "All", within = "Text" }]
+        sanitisers = [{ kinds = ["Html"], calls = ["Tidy"] }]
+    "#;
+    let config = Config::parse(text.as_bytes()).unwrap();
+    assert_eq!(
+        (config.fail_on, config.rules[&RuleName::Flow]),
+        (Some(FailOn::Touched), Action::List)
+    );
+    assert_eq!(config.exclude, ["Docs/"]);
+    assert!(format!("{:?}", config.framework).contains("runRaw"));
+    let error = Config::parse(b"\nfail_on = 'Often'").unwrap_err().to_string();
+    assert!(error.contains("line 2") && error.contains("`touched`"), "{error}");
 }
