@@ -63,9 +63,12 @@ fn describe(view: View, function: At, found: &Found) -> Flow {
             name: named.map_or("", |it| it.last_name()).into(),
         };
         // One step for each line is enough, but the source and the sink always have their own.
+        let says_more = |last: &Step| {
+            action == Action::Passed
+                || (last.action, action) == (Action::Returned, Action::Assigned)
+        };
         match steps.last() {
-            Some(last)
-                if last.place == step.place && at != found.sink && action != Action::Passed => {}
+            Some(last) if last.place == step.place && at != found.sink && !says_more(last) => {}
             Some(last) if last.place == step.place && last.action != Action::Read => {
                 steps.pop();
                 steps.push(step);

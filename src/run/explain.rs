@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use super::Settings;
 use super::scoring::{Scored, Setup};
 use crate::error::hinted;
+use crate::flow::Flow;
 use crate::lang::Count;
 use crate::metrics::Level;
 use crate::model::Limits;
@@ -57,12 +58,12 @@ pub(crate) fn explain(
         functions: &functions,
         flow_lines: SourceLines::of(file.flows.iter().copied(), |path| setup.tree.text(path)),
         unfollowed: flows.unfollowed.iter().filter(|it| it.place.path == entry.path).collect(),
-        metrics: metrics(&files, place),
+        metrics: metrics(&files, place, &file.flows),
         source: decode(&content).lines().collect(),
     })
 }
 
-fn metrics(files: &[File], place: usize) -> Vec<(&'static str, u32)> {
+fn metrics(files: &[File], place: usize, flows: &[&Flow]) -> Vec<(&'static str, u32)> {
     let (counts, graph) = (&files[place].facts.counts, Graph::of(files));
     vec![
         ("code_lines", counts[Count::CodeLines]),
@@ -73,6 +74,6 @@ fn metrics(files: &[File], place: usize) -> Vec<(&'static str, u32)> {
         ("halstead_volume", counts.halstead_volume().round() as u32),
         ("fan_in", graph.used_by[place].len() as u32),
         ("fan_out", graph.uses[place].len() as u32),
-        ("input_flows", counts[Count::InputFlows]),
+        ("input_flows", flows.iter().filter(|flow| !flow.is_stored).count() as u32),
     ]
 }

@@ -286,7 +286,7 @@ impl<'p> Evaluator<'_, 'p> {
                 taint.access.parts =
                     taint.access.parts.map(|part| if part <= SOME_PART { 0 } else { part });
                 taint.access.extend(key);
-                taint.trail.push(at, Action::Assigned);
+                taint.trail.push(at, Action::Returned);
                 result.returns.alternate(self.state.checked(taint.into()));
             } else {
                 result.returns.alternate(substitute(inner, given_for(inner.access.origin), at));

@@ -61,17 +61,39 @@ fn check(files: &[(&str, &str)]) {
     check_with(Catalogue::bundled(), files);
 }
 
+fn steps_in(files: &[(&str, &str)]) -> Vec<String> {
+    let step =
+        |it: &Step| format!("{}:{} {:?} {}", it.place.path, it.place.line, it.action, it.name);
+    flows_with(Catalogue::bundled(), files).all[0].steps.iter().map(step).collect()
+}
+
+#[test]
+fn a_wrapper_returns_input_and_its_caller_assigns_it() {
+    let code = "<?php function raw() {
+        return $_GET['a']; }
+        function param() {
+        return raw(); }
+        $a = param();
+        system($a);";
+    assert_eq!(
+        steps_in(&[("a.php", code)]),
+        [
+            "a.php:2 Read $_GET",
+            "a.php:4 Returned raw",
+            "a.php:5 Assigned $a",
+            "a.php:6 Used system"
+        ]
+    );
+}
+
 #[test]
 fn a_flow_has_each_step_once() {
     let files = [
         ("a.php", "<?php\n$a = $_GET['a'];\n$b = trim($a);\nrun($b);"),
         ("b.php", "<?php function run($c) {\n$d = \"ls $c\";\nsystem($d);\n}"),
     ];
-    let flows = flows_with(Catalogue::bundled(), &files).all;
-    let step =
-        |it: &Step| format!("{}:{} {:?} {}", it.place.path, it.place.line, it.action, it.name);
     assert_eq!(
-        flows[0].steps.iter().map(step).collect::<Vec<_>>(),
+        steps_in(&files),
         [
             "a.php:2 Read $_GET",
             "a.php:3 Assigned $b",
