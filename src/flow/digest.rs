@@ -35,7 +35,7 @@ impl<'p> Surroundings<'p> {
     pub(super) fn of(module: &'p Module) -> Self {
         let statements = || module.program.root().body().into_iter().flat_map(Term::children);
         let imported = |it: Term<'p>| {
-            let is_import = it.nth(1)?.subtree().take(2).any(|part| part.is(Op::Import));
+            let is_import = it.nth(1)?.is_imported();
             it.first().filter(|name| it.is(Op::Assign) && is_import && name.is(Op::Name))
         };
         let others = statements().filter(|it| imported(*it).is_none() && !it.is_named_function());

@@ -28,7 +28,7 @@ pub(crate) fn switched_off(view: View<'_>, file: u32) -> Vec<SwitchedOff<'_>> {
     for term in scope.module.program.root().subtree() {
         // Importing a name is not using it.
         if term.is(Op::Assign)
-            && term.nth(1).is_some_and(|it| it.subtree().take(2).any(|it| it.is(Op::Import)))
+            && term.nth(1).is_some_and(Term::is_imported)
             && term.after() - term.index <= 4
         {
             import_end = term.after();

@@ -213,6 +213,11 @@ impl<'p> Term<'p> {
         self.is(Op::Function) && self.name_id() != 0
     }
 
+    /// A module, or a member or a call of one.
+    pub(crate) fn is_imported(self) -> bool {
+        self.subtree().take(2).any(|it| it.is(Op::Import))
+    }
+
     pub(crate) fn is_call(self) -> bool {
         matches!(self.op(), Op::Call | Op::New)
     }

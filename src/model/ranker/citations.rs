@@ -119,10 +119,9 @@ impl Citations {
 /// The names directly under a term that code works with, and whether each is called. Declarations,
 /// imports and the entries of a table only list names.
 fn used_names(owner: Term<'_>) -> impl Iterator<Item = (Term<'_>, bool)> {
-    let imports = |it: Term| it.is(Op::Import) || it.first().is_some_and(|it| it.is(Op::Import));
     let only_lists = match owner.op() {
         Op::Parameter | Op::List | Op::Keyed | Op::Case | Op::Class | Op::Function => true,
-        Op::Assign => owner.nth(1).is_none_or(|it| imports(it) || it.is(Op::Text)),
+        Op::Assign => owner.nth(1).is_none_or(|it| it.is_imported() || it.is(Op::Text)),
         _ => false,
     };
     let calls = owner.is_call() || owner.is(Op::Annotation);
