@@ -110,16 +110,15 @@ impl Index<'_> {
     /// A vector's cosine with each of them, in the order in which they were chosen.
     pub(crate) fn cosines(&self, vector: usize) -> Vec<f32> {
         let mut cosines = vec![0.0; self.count];
-        self.add(vector, 1.0, &mut cosines);
+        self.terms(vector).for_each(|(other, term)| cosines[other] += term);
         cosines
     }
 
-    /// Adds so many times each of those cosines to its sum.
-    pub(crate) fn add(&self, vector: usize, times: f32, sums: &mut [f32]) {
+    /// The terms of those cosines, each with its place. Most of the places have none.
+    pub(crate) fn terms(&self, vector: usize) -> impl Iterator<Item = (usize, f32)> {
         let Vector { keys, scale } = &self.space.vectors[vector];
-        for &(other, share) in keys.iter().filter_map(|key| self.postings.get(key)).flatten() {
-            sums[other as usize] += times * scale * share;
-        }
+        let shared = keys.iter().filter_map(|key| self.postings.get(key)).flatten();
+        shared.map(move |&(other, share)| (other as usize, scale * share))
     }
 }
 

@@ -2,6 +2,7 @@
 //! and code that is like what was read without one moves down a little.
 
 use std::collections::BTreeMap;
+use std::mem;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -124,12 +125,20 @@ fn pulls(spaces: &[(&Space, f32)], read: &BTreeMap<usize, f32>, is_open: &[bool]
     let indexes: Vec<_> =
         spaces.iter().map(|(space, weight)| (space.index(read.keys().copied()), weight)).collect();
     let read = Vec::from_iter(read.iter().map(|(&file, &weight)| (file, weight)));
-    let pull = |file: usize| {
-        let mut likenesses = vec![0.0; read.len()];
-        indexes.iter().for_each(|(index, weight)| index.add(file, **weight, &mut likenesses));
-        let each = read.iter().zip(likenesses);
-        each.map(|(&(other, weight), it)| (other, weight * it)).fold(Pull::default(), Pull::add)
+    // Only the files that share something with this one are visited, so that the work stays linear.
+    let pull = |(likenesses, alike): &mut (Vec<f32>, Vec<usize>), file: usize| {
+        for (index, weight) in indexes.iter().filter(|_| is_open[file]) {
+            index.terms(file).for_each(|(place, term)| {
+                if likenesses[place] == 0.0 {
+                    alike.push(place);
+                }
+                likenesses[place] += *weight * term;
+            });
+        }
+        let take =
+            |place: usize| (read[place].0, read[place].1 * mem::take(&mut likenesses[place]));
+        alike.drain(..).map(take).fold(Pull::default(), Pull::add)
     };
-    let all = (0..is_open.len()).into_par_iter();
-    all.map(|file| if is_open[file] { pull(file) } else { Pull::default() }).collect()
+    let scratch = || (vec![0.0; read.len()], Vec::new());
+    (0..is_open.len()).into_par_iter().map_init(scratch, pull).collect()
 }
