@@ -4,17 +4,24 @@
 //! Likeness is the cosine of two sets.
 
 mod keys;
+mod shared;
 mod similar;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::review::{Code, Place};
+pub(crate) use shared::shared_names;
 pub(crate) use similar::{Match, Traits, most_like};
 
 /// A key that more of the compared vectors have than this says little of any, and is passed over.
 /// That keeps the work linear.
 const MAX_HOLDERS: usize = 250;
+/// Two one-liners can be equal and still say little of each other. So each function is compared as
+/// if it also had this many names of its own.
+const UNSEEN_NAMES: f32 = 4.0;
+/// That three of four files use a name does not show it to be common, so no space counts as smaller.
+const MIN_VECTORS: usize = 40;
 
 /// What two files can have in common.
 #[derive(Clone, Copy)]
@@ -39,11 +46,13 @@ impl Aspect {
     }
 }
 
-/// Vectors of length 1.
+/// Vectors of length 1 at most.
 pub(crate) struct Space {
     vectors: Vec<Vector>,
     /// Of each key.
     weights: HashMap<u32, f32>,
+    /// The weight of a key that 100 of 1,000 vectors have, or 10,000 of a million.
+    least_uncommon: f32,
 }
 
 struct Vector {
@@ -56,10 +65,10 @@ struct Vector {
 impl Space {
     /// One vector for each file.
     pub(crate) fn of_files(files: &[Code], aspect: Aspect) -> Space {
-        Space::of(files.par_iter().map(|file| aspect.keys(file)), aspect)
+        Space::of(files.par_iter().map(|file| aspect.keys(file)), aspect, 0.0)
     }
 
-    fn of(keys: impl ParallelIterator<Item = Vec<u32>>, aspect: Aspect) -> Space {
+    fn of(keys: impl ParallelIterator<Item = Vec<u32>>, aspect: Aspect, unseen: f32) -> Space {
         let distinct = |mut keys: Vec<u32>| {
             keys.sort_unstable();
             keys.dedup();
@@ -68,14 +77,16 @@ impl Space {
         let sets: Vec<_> = keys.map(distinct).collect();
         let mut weights = HashMap::<u32, f32>::default();
         sets.iter().flatten().for_each(|&key| *weights.entry(key).or_default() += 1.0);
-        for holders in weights.values_mut() {
-            *holders = aspect.weight(libm::logf((sets.len() + 1) as f32 / *holders));
-        }
+        let count = (sets.len().max(MIN_VECTORS) + 1) as f32;
+        let weight = |holders: f32| aspect.weight(libm::logf(count / holders));
+        weights.values_mut().for_each(|holders| *holders = weight(*holders));
+        let of_unseen = unseen * weight(1.0) * weight(1.0);
         let vector = |keys: Vec<u32>| {
             let squares: f32 = keys.iter().map(|key| weights[key]).map(|it| it * it).sum();
-            Vector { keys, scale: squares.sqrt().recip() }
+            Vector { keys, scale: (squares + of_unseen).sqrt().recip() }
         };
-        Space { vectors: sets.into_par_iter().map(vector).collect(), weights }
+        let least_uncommon = aspect.weight(libm::logf(count) / 3.0);
+        Space { vectors: sets.into_par_iter().map(vector).collect(), weights, least_uncommon }
     }
 
     /// The rarer a key is, the more it weighs.
@@ -136,7 +147,7 @@ impl Units {
         };
         let keys = files.par_iter().flat_map_iter(|file| keys::of_units(file.facts));
         Units {
-            space: Space::of(keys, Aspect::Names),
+            space: Space::of(keys, Aspect::Names, UNSEEN_NAMES),
             firsts: files.iter().scan(0, count).collect(),
         }
     }

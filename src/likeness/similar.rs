@@ -5,15 +5,13 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::keys::{name_of, terms_by_unit};
-use super::{Aspect, Space, Units};
+use super::{Aspect, Space, Units, shared_names};
 use crate::flow::{self, Flow, Kind, Route};
-use crate::lang::name_hash;
 use crate::review::{Code, Place};
 
 /// How a likeness from 0 to 1 is made up.
-const OF_NAMES: f32 = 0.7;
-const OF_FILES: f32 = 0.1;
+const OF_NAMES: f32 = 0.75;
+const OF_FILES: f32 = 0.05;
 const OF_SINK: f32 = 0.1;
 const OF_MISSING_GUARD: f32 = 0.1;
 /// So many of the shared calls, and of the other shared names, are shown.
@@ -115,32 +113,13 @@ pub(crate) fn most_like(
     found.sort_by(|a, b| b.0.total_cmp(&a.0));
     found.truncate(count);
     let describe = |(likeness, place, like): (f32, Place, Place)| {
-        let (own, others) = (names_in(files, place), names_in(files, like));
-        let mut common: Vec<_> =
-            own.into_iter().filter(|(name, _)| others.contains_key(name)).collect();
-        let rarity = |name: &str| units.space.weight(name_hash(name));
-        common.sort_by(|a, b| rarity(&b.0).total_cmp(&rarity(&a.0)).then(a.0.cmp(&b.0)));
+        let common = shared_names(files, &units.space, [place, like]);
         let [calls, names] = [true, false].map(|wanted| {
-            let of_kind =
-                common.iter().filter(|(name, is_called)| (*is_called && others[name]) == wanted);
-            of_kind.take(MAX_SHOWN).map(|(name, _)| name.clone()).collect()
+            let of_kind = common.iter().filter(|it| it.is_called == wanted);
+            of_kind.take(MAX_SHOWN).map(|it| it.name.clone()).collect()
         });
         let shared = shared(&place, &like).unwrap_or_default();
         Match { place, like, likeness: likeness.min(1.0), calls, names, shared }
     };
     found.into_par_iter().map(describe).collect()
-}
-
-/// Each name in a function, and whether it is called there. Strings may be secrets, and are left out.
-fn names_in(files: &[Code], place: Place) -> HashMap<String, bool> {
-    let (facts, mut names) = (files[place.file].facts, HashMap::default());
-    let Some(program) = facts.program.unpack() else { return names };
-    let own = terms_by_unit(facts, &program).filter(|&(unit, _)| Some(unit) == place.unit);
-    for (_, term) in own.filter(|(_, term)| term.text().is_none()) {
-        let called = Some(term.last_name()).filter(|name| term.is_call() && !name.is_empty());
-        if let Some(name) = called.or(name_of(term)) {
-            *names.entry(name.into()).or_default() |= called.is_some();
-        }
-    }
-    names
 }

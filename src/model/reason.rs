@@ -22,10 +22,18 @@ pub(crate) enum Evidence {
         /// Whether such a call lies here. If none does, those lines only pass the input on.
         ends_here: bool,
     },
-    /// A plan moved it up for its likeness to a finding in this file.
-    LikeFinding(String),
-    /// A plan moved it up because a part of it has a finding.
+    /// A plan moved it up for its likeness to a finding in this file. Both use these names.
+    LikeFinding {
+        path: String,
+        names: Vec<String>,
+    },
+    /// The same, mainly for their paths.
+    PathLikeFinding(String),
+    /// The same, for the likeness of the file that holds it.
+    FileLikeFinding(String),
+    /// A plan moved it up because it has a finding itself.
     HasFinding,
+    FileHasFinding,
     /// A plan moved it down for its likeness to this file, which was read without a finding.
     LikeClean(String),
     /// Other tools' alerts lie in it. The rule is that of the first.

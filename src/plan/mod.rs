@@ -17,7 +17,7 @@ use crate::review::{Code, Reviews};
 use budget::Limit;
 pub(crate) use budget::{Budget, LINES_PER_HOUR};
 use knapsack::Item;
-pub(crate) use lessons::Lesson;
+use lessons::Lessons;
 pub(crate) use owners::{OWNERS_FILES, Owners};
 pub(crate) use totals::{Grouping, Sum, Total};
 
@@ -39,8 +39,8 @@ pub(crate) struct Audit<'a> {
     pub(crate) lines_per_hour: NonZeroU32,
     /// By a candidate's file and part. Open ones are left out.
     statuses: HashMap<(usize, usize), Status>,
-    /// By the same key: what the reviews so far say of the code that is left.
-    lessons: HashMap<(usize, usize), Lesson>,
+    /// What the reviews so far say of the code that is left, once there is a plan.
+    pub(crate) lessons: Option<Lessons>,
     all_risk: f64,
 }
 
@@ -70,7 +70,7 @@ impl<'a> Audit<'a> {
             budget: None,
             lines_per_hour: LINES_PER_HOUR,
             statuses,
-            lessons: HashMap::default(),
+            lessons: None,
             all_risk: candidates.iter().map(risk_of).sum(),
         }
     }
@@ -87,13 +87,9 @@ impl<'a> Audit<'a> {
         self.candidates.iter().filter(|it| self.status(it) != Status::Reviewed).collect()
     }
 
-    pub(crate) fn lesson(&self, candidate: &Candidate) -> Option<&Lesson> {
-        self.lessons.get(&(candidate.file, candidate.part))
-    }
-
     /// What the reviews so far add to the log of its risk.
     fn lift(&self, candidate: &Candidate) -> f32 {
-        self.lesson(candidate).map_or(0.0, |lesson| lesson.lift)
+        self.lessons.as_ref().map_or(0.0, |lessons| lessons.lift(candidate))
     }
 
     /// In the order of reading.
@@ -107,7 +103,7 @@ impl<'a> Audit<'a> {
     /// Plans the unreviewed code that holds the most risk within the budget, given what was found.
     pub(crate) fn plan(&mut self, budget: Budget, level: Level) {
         let open = self.unreviewed();
-        self.lessons = lessons::learn(&self.files, &self.reviews, &open, level);
+        self.lessons = Lessons::learn(&self.files, &self.reviews, &open, level);
         let learnt = |it: &Candidate| risk_of(it) * libm::exp(self.lift(it).into());
         let all_lines = self.candidates.iter().map(|candidate| candidate.lines as usize).sum();
         let chosen = match budget.limit(all_lines, self.lines_per_hour) {

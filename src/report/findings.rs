@@ -54,7 +54,10 @@ pub(super) fn wire_findings<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec
             closed: finding.closed.as_ref(),
         })
     };
-    reviews.findings.iter().filter_map(wire).collect()
+    // A function within the named one is worth a line only once it has changed.
+    let is_shown =
+        |(record, state): &&(Record, State)| !record.is_nested_place() || state.has_lapsed();
+    reviews.findings.iter().filter(is_shown).filter_map(wire).collect()
 }
 
 impl WireFinding<'_> {
@@ -133,7 +136,7 @@ pub(super) fn markdown(places: &[WireFinding]) -> String {
         text += &format!(
             "### {}\n\n{facts}\n**Description:** {}\n\n**Impact:**\n\n**Recommendation:**\n\n",
             markdown(&format!("{}: {} in {}", it.id, it.cwe, it.path)),
-            markdown(it.note),
+            Vec::from_iter(it.note.lines().map(markdown)).join("<br>"),
         );
     }
     text

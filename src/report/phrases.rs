@@ -72,8 +72,20 @@ pub(super) fn reason(reason: &Reason) -> String {
             let way = if ends_here { "" } else { " by way of this code" };
             format!("{}{way} ({})", reach(kind, certainty), cited(&reason.lines))
         }
-        Evidence::LikeFinding(path) => format!("like the finding in {path}"),
-        Evidence::HasFinding => "has a finding, and the rest of it is unread".into(),
+        Evidence::LikeFinding { path, names } => match &names[..] {
+            [] => {
+                format!("like the finding in {path}: both have the same words in names or strings")
+            }
+            _ => format!("like the finding in {path}: both use {}", names.join(", ")),
+        },
+        Evidence::PathLikeFinding(path) => {
+            format!("like the finding in {path}, mainly by its path")
+        }
+        Evidence::FileLikeFinding(path) => format!("its file is like the finding in {path}"),
+        Evidence::HasFinding => {
+            "a finding was recorded in it, and some of it is unread or has changed".into()
+        }
+        Evidence::FileHasFinding => "a finding was recorded in its file".into(),
         Evidence::LikeClean(path) => {
             format!(
                 "a little lower in the plan: like code in {path} that was read without a finding"

@@ -1,5 +1,6 @@
 //! The functions that are most like one.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -80,7 +81,8 @@ fn reasons(Match { calls, names, shared, .. }: &Match) -> Vec<String> {
     for (lead, list) in [("both call", calls), ("both use", names)] {
         reasons.extend((!list.is_empty()).then(|| format!("{lead} {}", list.join(", "))));
     }
-    reasons.extend(reasons.is_empty().then(|| "both hold the same strings".into()));
+    reasons
+        .extend(reasons.is_empty().then(|| "both have the same words in names or strings".into()));
     reasons
 }
 
@@ -116,9 +118,14 @@ impl Similar<'_> {
     }
 
     fn title(&self) -> String {
-        match self.function(self.given[0]) {
-            only if self.given.len() == 1 => format!("Most like {}", only.label()),
-            first => format!("Most like {} functions of {}", self.given.len(), first.path),
+        let mut all: Vec<_> = self.given.iter().map(|&place| self.function(place)).collect();
+        all.sort_by_key(|it| (it.start_line, Reverse(it.end_line)));
+        match &all[..] {
+            [only] => format!("Most like {}", only.label()),
+            [outer, rest @ ..] if rest.iter().all(|it| it.end_line <= outer.end_line) => {
+                format!("Most like {}, with the functions within it", outer.label())
+            }
+            _ => format!("Most like {} functions of {}", all.len(), all[0].path),
         }
     }
 

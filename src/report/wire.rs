@@ -64,7 +64,11 @@ impl<'r> WireEvidence<'r> {
         use Evidence::*;
         let kind = match reason.evidence {
             Flows { .. } => "flow",
-            LikeFinding(_) | HasFinding => "like_finding",
+            LikeFinding { .. }
+            | PathLikeFinding(_)
+            | FileLikeFinding(_)
+            | HasFinding
+            | FileHasFinding => "like_finding",
             LikeClean(_) => "like_clean",
             Alerts { .. } => "alerts",
             ParameterFlows(_) => "parameters",

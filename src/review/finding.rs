@@ -16,6 +16,9 @@ pub(crate) struct Finding {
     pub(crate) line: Option<u32>,
     /// How far that line lay below the start of its function.
     pub(super) line_offset: Option<u32>,
+    /// Its function only lies within the one that was named, and was read with it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) nested: bool,
     pub(crate) closed: Option<Signature>,
 }
 

@@ -1,6 +1,7 @@
 //! Adds, closes and deletes a work tree's records. Each change checks all it was given before it
 //! writes, and returns what it did, in lines that are not yet escaped.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use super::{
     Weakness,
 };
 use crate::error::hinted;
+use crate::lang::Span;
 use crate::source::{Asked, Tree};
 use crate::wording::counted;
 
@@ -57,16 +59,19 @@ impl Ledger<'_> {
     ) -> Result<Vec<String>> {
         let mut records = Vec::new();
         for subject in subjects {
-            let mut line = subject.lines.filter(|it| it.lines() == 1).map(|it| it.start);
-            for (mut record, start) in self.new_records(subject, signature, true)? {
-                // The later ones are nested in the first.
-                let line = line.take();
-                // Lines that have moved since a report was made say nothing.
-                let line = line.filter(|_| subject.pin.is_none());
-                let line_offset = line.map(|line| line.saturating_sub(start));
+            // Lines that have moved since a report was made say nothing.
+            let line = subject.lines.filter(|it| it.lines() == 1 && subject.pin.is_none());
+            let mut new = self.new_records(subject, signature, true)?;
+            new.sort_by_key(|(_, span)| (span.start, Reverse(span.end)));
+            let mut last_line = 0;
+            for (mut record, span) in new {
+                let nested = span.end <= last_line;
+                last_line = last_line.max(span.end);
+                let line = line.filter(|_| !nested).map(|it| it.start);
+                let line_offset = line.map(|line| line.saturating_sub(span.start));
                 let (id, cwe) = (String::new(), cwe.clone());
                 record.finding =
-                    Some(Finding { id, cwe, severity, line, line_offset, closed: None });
+                    Some(Finding { id, cwe, severity, line, line_offset, nested, closed: None });
                 records.push(record);
             }
         }
@@ -79,7 +84,8 @@ impl Ledger<'_> {
             record.finding.iter_mut().for_each(|finding| finding.id.clone_from(&id));
             self.store.save(record, shelf)?;
         }
-        let done = records.iter().map(|it| format!("finding {id} ({}) in {}", cwe.0, it.label()));
+        let named = records.iter().filter(|it| !it.is_nested_place());
+        let done = named.map(|it| format!("finding {id} ({}) in {}", cwe.0, it.label()));
         let folder = self.store.shown(&self.store.folder(shelf)?);
         let advice =
             format!("It is private, in {folder}. `riskrank review share {id}` lets you commit it.");
@@ -206,15 +212,16 @@ impl Ledger<'_> {
         self.files.binary_search_by_key(&path, |file| file.path).ok()
     }
 
-    /// Records for the subject as it is now, each with the line at which its code starts.
+    /// Records for the subject as it is now, each with the lines of its function.
     fn new_records(
         &self,
         subject: &Subject,
         signature: &Signature,
         is_finding: bool,
-    ) -> Result<Vec<(Record, u32)>> {
+    ) -> Result<Vec<(Record, Span)>> {
+        let whole_file = Span { start: 1, end: u32::MAX };
         let Some(file) = self.file(&subject.path) else {
-            return Ok(vec![(self.text_record(subject, signature, is_finding)?, 1)]);
+            return Ok(vec![(self.text_record(subject, signature, is_finding)?, whole_file)]);
         };
         let Code { path, facts } = self.files[file];
         let places = subject.places(&self.files, file).or_else(|refusal| {
@@ -226,7 +233,7 @@ impl Ledger<'_> {
             let hash = unit.map_or_else(|| fingerprint::of_file(facts), fingerprint::of_unit);
             let function = place.function(&self.files);
             let record = Record { function, ..Record::new(path, SCHEME, hash, signature) };
-            (record, unit.map_or(1, |unit| unit.span.start))
+            (record, unit.map_or(whole_file, |unit| unit.span))
         };
         Ok(places.into_iter().map(record).collect())
     }
@@ -247,7 +254,7 @@ impl Ledger<'_> {
         })?;
         let text = fingerprint::text_of(self.tree, entry)
             .map_err(|skip| refuse(&skip.to_string(), "name a text file"))?;
-        let is_line = |lines: crate::lang::Span| {
+        let is_line = |lines: Span| {
             is_finding && lines.lines() == 1 && lines.start as usize <= text.lines().count()
         };
         if subject.function.is_some() || subject.pin.is_some() || !subject.lines.is_none_or(is_line)
@@ -268,7 +275,8 @@ pub(super) fn identity(record: &Record) -> (&str, &str, Option<&str>, u64, Optio
 }
 
 fn told(verb: &str, records: &[&Record]) -> Vec<String> {
-    let lines = records.iter().map(|it| format!("{verb} {} in {}", identity(it).0, it.label()));
+    let named = records.iter().filter(|it| !it.is_nested_place());
+    let lines = named.map(|it| format!("{verb} {} in {}", identity(it).0, it.label()));
     Vec::from_iter(BTreeSet::from_iter(lines))
 }
 

@@ -84,6 +84,10 @@ impl Record {
         self.version.scheme == TEXT_SCHEME
     }
 
+    pub(crate) fn is_nested_place(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.nested)
+    }
+
     pub(crate) fn is_open_finding(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| finding.closed.is_none())
     }

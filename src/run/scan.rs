@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::Settings;
 use super::scoring::{Scored, Setup};
@@ -91,11 +92,11 @@ pub(crate) fn scan(
     let reload = |file: &_| setup.reload(file);
     let mut results = rank::describe(&**scorer, &project.files, reload, &listed, level, limits);
     rank::add_flows(&mut results, &flows.all);
-    for result in &mut results {
+    results.par_iter_mut().for_each(|result| {
         imported.iter().for_each(|imported| add_alerts(result, imported));
-        audited.iter().for_each(|audited| add_lesson(result, &audited.audit, format));
+        audited.iter().for_each(|audited| add_lesson(result, audited));
         audited.iter().for_each(|audited| start_at_unread(result, &audited.audit, format));
-    }
+    });
 
     let is_shown =
         |place: &Place| format == Format::Html && is_wanted(&place.path, Some(place.line));
@@ -177,18 +178,16 @@ fn add_alerts(result: &mut Ranked, imported: &Imported) {
     result.put_first(Reason { lines: Vec::from_iter(lines), ..reason });
 }
 
-fn add_lesson(result: &mut Ranked, audit: &Audit, format: Format) {
-    let Some(lesson) = audit.lesson(&result.candidate) else { return };
-    let path = |file: usize| audit.files[file].path.to_owned();
-    // Markdown is what a job summary is made of.
-    if let Some(file) = lesson.like_finding.filter(|_| format != Format::Markdown) {
-        let is_own = file == result.candidate.file && result.name.is_none();
-        let evidence =
-            if is_own { Evidence::HasFinding } else { Evidence::LikeFinding(path(file)) };
-        result.put_first(Reason::unweighed(evidence));
+fn add_lesson(result: &mut Ranked, audited @ Audited { audit, .. }: &Audited) {
+    let Some(lessons) = &audit.lessons else { return };
+    let why_higher = || lessons.why_higher(&audit.files, &result.candidate);
+    match audited.tells_of_findings().then(why_higher).flatten() {
+        Some(evidence) => result.put_first(Reason::unweighed(evidence)),
+        None => {
+            let why_lower = lessons.why_lower(&audit.files, &result.candidate);
+            result.reasons.extend(why_lower.map(Reason::unweighed));
+        }
     }
-    let like_clean = lesson.like_clean.map(|file| Evidence::LikeClean(path(file)));
-    result.reasons.extend(like_clean.map(Reason::unweighed));
 }
 
 /// A function with a finding or a review has been read, so it is no place to start.
@@ -234,7 +233,8 @@ fn audit<'a>(
     let is_work_tree = setup.target.revision.is_none();
     let (depth, source) =
         (request.depth.map(usize::from), (!request.no_source).then_some(&setup.tree));
-    Ok(Some(Audited { audit, by, depth, owner, project, commit, is_work_tree, source }))
+    let format = request.format;
+    Ok(Some(Audited { audit, format, by, depth, owner, project, commit, is_work_tree, source }))
 }
 
 fn required_owners(tree: &Tree, owner: Option<&str>) -> Result<Owners> {

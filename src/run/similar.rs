@@ -25,7 +25,8 @@ pub(crate) fn similar(
         Project::load(&tree, &config.scope()?, &Asked::new(&target.asked), &cache);
     let (files, path) = (code_of(&project.files), &subject.path);
     let refuse = |cause: &str| {
-        hinted(format!("cannot compare '{path}': {cause}"), "name a function as FILE:LINE")
+        let hint = "name a function that `riskrank scan --level function` ranks, as FILE:LINE";
+        hinted(format!("cannot compare '{path}': {cause}"), hint)
     };
     let file = files.binary_search_by_key(&&**path, |file| file.path).map_err(|_| {
         let skipped = project.skipped.iter().find(|skipped| skipped.path == *path);

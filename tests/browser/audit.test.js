@@ -182,6 +182,10 @@ const location = { physicalLocation: { artifactLocation: { uri: "app/jobs.js" },
 const alert = { ruleId: "child-process", message: { text: "Starts programs" }, locations: [location] };
 service.write("a.sarif", JSON.stringify({ version: "2.1.0", runs: [{ tool: { driver: { name: "Lint" } }, results: [alert] }] }));
 
+pageTest("a plan that has learnt from a finding says that this is why a high file is left", () => service.report("--budget", "30"), async (page) => {
+  assert.match(await page.textContent("#count"), /not planned\. The plan favours code that is like the findings/);
+});
+
 pageTest("flows, routes, alerts and findings lead to their lines, which say why", () => service.report("--alerts", "a.sarif"), async (page) => {
   const here = async () => `${await page.textContent("#source .here")} // ${await page.getAttribute("#source .here", "title")}`;
   await page.click("#views >> text=Flows");

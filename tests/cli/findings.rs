@@ -169,7 +169,10 @@ fn the_plan_learns_and_no_score_changes() {
         let results = plan(&scratch, level);
         let twin = place(&results, "b/twin.php");
         assert!(twin < place(&results, "c/other.php") && twin < place(&results, "d/box.php"));
-        assert_eq!(results[twin]["reasons"][0], "like the finding in a/upload.php");
+        assert_eq!(
+            results[twin]["reasons"][0],
+            "like the finding in a/upload.php: both use $crate, harbourOf, manifest"
+        );
         assert_eq!(
             results[twin]["score"],
             ranking["results"][place(&ranking["results"], "b/twin.php")]["score"]
@@ -198,6 +201,72 @@ fn a_file_is_like_a_finding_by_the_words_of_its_names_or_of_its_path_or_by_its_f
     check_moves_ahead([("a.php", &found), ("b.php", &other), ("c.php", &alike)]);
     check_moves_ahead([("x/zork.php", &found), ("y/quux.php", &other), ("z/Zorks.php", &other)]);
     check_moves_ahead([("2/a.php", &found), ("1/b.php", &other), ("2/c.php", &other)]);
+}
+
+#[test]
+fn a_reason_says_how_code_is_like_a_finding() {
+    let with_class = format!("{}class Gull {{ function fly() {{ return wings(); }} }}", FILES[1].1);
+    let found = format!("{UPLOAD}function other() {{ return 1; }}");
+    let scratch = Scratch::repo(&FILES[2..]);
+    scratch.write("quay/dock/upload.php", found);
+    scratch.write("quay/dock/upload_form.php", "<?php function form() { return field(); }");
+    scratch.write("b/twin.php", with_class);
+    scratch.write("f/lamp.php", "<?php class Lamp { function glow() { return light(); } }");
+    find(&scratch, "quay/dock/upload.php:4");
+    let reason = |level: &str, field: &str, value: &str| {
+        let results = plan(&scratch, &format!("--level {level}"));
+        let place = column(&results, field).iter().position(|it| it == value).unwrap();
+        results[place]["reasons"][0].as_str().unwrap().replace("quay/dock/upload.php", "X")
+    };
+    assert_eq!(
+        [
+            reason("file", "path", "quay/dock/upload.php"),
+            reason("file", "path", "quay/dock/upload_form.php"),
+            reason("class", "name", "Gull"),
+            reason("function", "name", "other"),
+        ],
+        [
+            "a finding was recorded in it, and some of it is unread or has changed",
+            "like the finding in X, mainly by its path",
+            "its file is like the finding in X",
+            "a finding was recorded in its file",
+        ]
+    );
+    assert!(
+        scratch.run("scan --budget 50%").ok().contains("favours code that is like the findings")
+    );
+}
+
+#[test]
+fn a_finding_is_listed_at_its_line_and_not_at_each_function_within_its_own() {
+    let code = "ready(() => 1, function setup(page) {\n  page.html(title);\n  \
+        page.on('save', () => {\n    store(page);\n  });\n});\n";
+    let scratch = Scratch::repo(&[("a.js", code)]);
+    find(&scratch, "a.js:2");
+    assert_eq!(findings(&scratch, &["function", "line", "changed"]), ["setup 2 false"]);
+    assert!(scratch.run("similar a.js:2").ok().starts_with("Most like a.js:1-6 setup, with the"));
+    scratch.write("a.js", code.replace("store", "keep"));
+    assert!(findings(&scratch, &["changed"]).contains(&"true".into()));
+}
+
+#[test]
+fn most_of_a_small_project_can_be_like_a_finding() {
+    let page = |noun: &str| {
+        format!(
+            "<?php function {noun}Page() {{ stowCargo($_FILES['{noun}'], harbourOf(${noun})); }}"
+        )
+    };
+    let [logo, photo, song] = ["logo", "photo", "song"].map(page);
+    let scratch = Scratch::repo(&[
+        ("a.php", &logo),
+        ("b.php", &photo),
+        ("c.php", &song),
+        ("d.php", PLAIN_PHP),
+    ]);
+    find(&scratch, "a.php");
+    let results = plan(&scratch, "");
+    let says_so = |path| results[place(&results, path)]["reasons"].to_string().contains("finding");
+    assert_eq!(["b.php", "c.php", "d.php"].map(says_so), [true, true, false]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::wording::{counted, percent};
 /// An audit, and how the user wants it shown.
 pub(crate) struct Audited<'a> {
     pub(crate) audit: Audit<'a>,
+    pub(crate) format: Format,
     pub(crate) by: Option<Grouping>,
     pub(crate) depth: Option<usize>,
     /// Whose code alone is listed.
@@ -65,7 +66,7 @@ impl Format {
 
 /// Sentences, not yet escaped.
 pub(super) fn sentences(report: &Report) -> Vec<String> {
-    let Some(Audited { audit, owner, .. }) = report.audited else { return Vec::new() };
+    let Some(audited @ Audited { audit, owner, .. }) = report.audited else { return Vec::new() };
     let Total { planned, reviewed, all } = audit.total();
     let amount = |sum: Sum| {
         let (what, lines) = (counted(sum.count, report.level.noun()), counted(sum.lines, "line"));
@@ -85,6 +86,9 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
             counted(audit.lines_per_hour.get() as usize, "line"),
         ),
     }));
+    if audited.tells_of_findings() && planned.count > 0 {
+        lines.push("The plan favours code that is like the findings, which its share of the risk leaves out.".into());
+    }
     lines.extend(owner.map(|owner| {
         let listed = || report.results.iter().map(|result| &result.candidate);
         let lines = listed().map(|candidate| candidate.lines as usize).sum();
@@ -144,6 +148,12 @@ pub(super) struct WireAudit {
 }
 
 impl Audited<'_> {
+    /// Whether the plan has learnt from findings, and may say so. Job summaries are made of Markdown.
+    pub(crate) fn tells_of_findings(&self) -> bool {
+        let lessons = self.audit.lessons.as_ref();
+        self.format != Format::Markdown && lessons.is_some_and(|it| it.has_findings())
+    }
+
     pub(super) fn wire_totals(&self, grouping: Grouping) -> Vec<WireTotal> {
         self.audit.totals(grouping, self.depth).into_iter().map(WireTotal::from).collect()
     }

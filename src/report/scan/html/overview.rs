@@ -32,6 +32,7 @@ pub(super) struct Overview<'r> {
     /// Places in `rows`, in the order of reading.
     planned: Vec<usize>,
     budget_lines: Option<usize>,
+    follows_findings: bool,
     model: &'r str,
     version: &'static str,
     notes: Vec<String>,
@@ -129,6 +130,7 @@ impl<'r> Overview<'r> {
             budget_lines: audit
                 .budget
                 .and_then(|it| it.lines(audit.total().all.lines, audit.lines_per_hour)),
+            follows_findings: audited.tells_of_findings(),
             noun: report.level.noun(),
             model: report.model,
             version: env!("CARGO_PKG_VERSION"),

@@ -77,7 +77,8 @@ const planView = {
   target: rowTarget,
   summary(found) {
     const left = report.ranked.high - report.reviewed.high - report.plan.high;
-    const why = report.budget_lines === null ? "The budget went to riskier files." : "The same lines cover more risk elsewhere.";
+    const byRisk = report.budget_lines === null ? "The budget went to riskier files." : "The same lines cover more risk elsewhere.";
+    const why = report.follows_findings ? "The plan favours code that is like the findings." : byRisk;
     const show = () => go({ ...blank(FILTERS), view: "ranking", sort: "", status: "open", tier: "high" });
     return [amount(found), left > 0 && [" ", link(`${counted(left, `high-tier ${report.noun}`)} ${left === 1 ? "is" : "are"} not planned.`, show), " ", why]];
   },
