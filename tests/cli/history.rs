@@ -42,7 +42,8 @@ fn a_fix_that_was_copied_to_a_merged_branch_counts_once() {
     scratch.git(&["cherry-pick", "-x", &fix]);
     scratch.git(&["merge", "-q", "-m", "Merge", &fix]);
     check_evidence(&scratch, "b/page.php", "2 security fixes since 2021");
-    assert_eq!(column(&scratch.json("explain b/page.php")["commits"], "id").len(), 2);
+    let commits = column(&scratch.json("explain b/page.php")["commits"], "id");
+    assert_eq!((commits.len(), &commits[0]), (2, &fix));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub(super) enum Credit {
     /// With a hash, which only tells people apart.
     Person(u32),
     Bot,
-    /// The project says that the commit changes nothing of note, as when it only reformats.
+    /// It only repeats another commit, or the project says that it changes nothing of note.
     Ignored,
 }
 

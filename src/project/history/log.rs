@@ -141,8 +141,20 @@ impl Log {
     }
 }
 
+/// For each commit of an ancestry, whether it is a fix that was copied from another branch.
+pub(super) fn copied_fixes(ancestry: &[&LogEntry]) -> Vec<bool> {
+    let branches = branches(ancestry);
+    let all = || ancestry.iter().zip(branches.iter().copied());
+    let fixes = all().filter(|(entry, _)| entry.purpose != Purpose::Other);
+    // The oldest comes last, and so is kept.
+    let originals: HashMap<_, _> = fixes.map(|(entry, branch)| (entry.work, branch)).collect();
+    all()
+        .map(|(entry, branch)| originals.get(&entry.work).is_some_and(|&it| it != branch))
+        .collect()
+}
+
 /// For each commit of an ancestry, a number that it shares with a line of first parents.
-pub(super) fn branches(ancestry: &[&LogEntry]) -> Vec<usize> {
+fn branches(ancestry: &[&LogEntry]) -> Vec<usize> {
     let mut inherited = HashMap::<&str, usize>::default();
     let mut branches = Vec::with_capacity(ancestry.len());
     for (place, entry) in ancestry.iter().enumerate() {

@@ -7,8 +7,6 @@ mod message;
 mod renames;
 mod subtrees;
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result, ensure};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -125,9 +123,9 @@ impl History {
         let mut latest: Vec<PathId> = (0..paths.len() as PathId).collect();
         let mut tallies: Vec<Option<Tally>> = vec![None; latest.len()];
         let mut security_commits = Vec::new();
-        let branches = log::branches(&ancestry);
-        for ((entry, branch), touches) in ancestry.into_iter().zip(branches).zip(touches) {
-            let credit = credits.of(entry);
+        let copied = log::copied_fixes(&ancestry);
+        for ((entry, is_copy), touches) in ancestry.into_iter().zip(copied).zip(touches) {
+            let credit = if is_copy { Credit::Ignored } else { credits.of(entry) };
             let place = entry.headline.as_deref().map(|headline| {
                 let (id, time, purpose) = (entry.id.clone(), entry.time, entry.purpose);
                 security_commits.push(SecurityCommit {
@@ -144,7 +142,7 @@ impl History {
             for (touch, file) in touches.iter().zip(files) {
                 tallies[file as usize]
                     .get_or_insert_default()
-                    .add(entry, branch, place, credit, touch, now);
+                    .add(entry, place, credit, touch, now);
                 if let Some(source) = touch.renamed_from {
                     latest[source as usize] = file;
                 }
@@ -174,8 +172,6 @@ impl History {
 struct Tally {
     history: FileHistory,
     security_commits: Vec<u32>,
-    /// The branch of each fix so far, by its [`LogEntry::work`].
-    fixes: BTreeMap<u64, usize>,
     authors: Vec<u32>,
     idle_days: Option<u32>,
 }
@@ -185,7 +181,6 @@ impl Tally {
     fn add(
         &mut self,
         entry: &LogEntry,
-        branch: usize,
         place: Option<u32>,
         credit: Credit,
         touch: &Touch,
@@ -208,11 +203,6 @@ impl Tally {
         }
         if entry.size > MAX_FOCUSED_FILES {
             return history.sweeps.add(entry.time, days, 1.0);
-        }
-        // A fix that was copied to other branches, which were then merged, is still one fix.
-        let is_fix = entry.purpose != Purpose::Other;
-        if is_fix && *self.fixes.entry(entry.work).or_insert(branch) != branch {
-            return;
         }
         self.security_commits.extend(place);
         let share = 1.0 / entry.sources.max(1) as f32;
