@@ -45,6 +45,16 @@ fn the_example_shop_starts_high_and_has_a_flow_across_files() {
 }
 
 #[test]
+fn a_function_in_a_low_tier_file_is_not_said_to_lie_in_a_risky_one() {
+    let sum = "function total(prices) {\n  let all = 0;\n  for (const it of prices) { if (it) all += it; }\n  \
+        return all;\n}\nmodule.exports = { total };\n";
+    let [a, b] = ["a", "b"].map(|name| format!("function {name}() {{ return 1; }}\n"));
+    let scratch = Scratch::repo(&[("sum.js", sum), ("a.js", &a), ("b.js", &b)]);
+    assert_eq!(scratch.json("scan sum.js")["results"][0]["tier"], "low");
+    assert!(!scratch.run("scan sum.js --level function").ok().contains("risky file"));
+}
+
+#[test]
 fn three_files_of_getters_have_no_high_file() {
     let getters = |name| {
         format!(

@@ -14,7 +14,7 @@ use crate::flow::Kind;
 use crate::lang::{Count, Counts, FileFacts, Topic, Unit, Word, WordKind};
 use crate::metrics::Level;
 use crate::model::{
-    CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer, Surrounding,
+    CommitKind, Evidence, FileRef, Hotspot, Limits, Part, Reason, Scale, Scorer, Surrounding, Tier,
 };
 use crate::project::history::Purpose;
 
@@ -271,7 +271,11 @@ impl<'e, 'm> Explainer<'e, 'm> {
         match cause {
             Cause::Words => leading_words(share).map(Evidence::Words),
             Cause::Path => leading_words(share).map(Evidence::Path),
-            Cause::File => Some(Evidence::RiskyFile),
+            Cause::File => {
+                let risk = self.scorer.combiner().file_risk(&self.signals);
+                let is_risky = Tier::of(self.scorer.score(Level::File, risk)) != Tier::Low;
+                is_risky.then_some(Evidence::RiskyFile)
+            }
             Cause::Signals(Group::Size) => self.size(counts),
             Cause::Signals(Group::Functions) => units
                 .first()
