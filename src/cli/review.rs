@@ -102,7 +102,8 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
         Action::Add { code, signature, finding, severity } => {
             let (target, subjects) = code.subjects(&code.files, |it| Target::find(it, None))?;
             let signature = signature.resolve(&target)?;
-            edit(target, &settings, Edit::Adds, |ledger| match &finding {
+            let kind = if finding.is_some() { Edit::AddsFinding } else { Edit::AddsReviews };
+            edit(target, &settings, kind, |ledger| match &finding {
                 Some(cwe) => ledger.add_finding(&subjects, &signature, cwe, severity),
                 None => ledger.add(&subjects, &signature),
             })?

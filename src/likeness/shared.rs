@@ -1,11 +1,11 @@
 //! The names that two files or functions have in common, as evidence of their likeness.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Space;
 use super::keys::{name_of, terms_by_unit};
-use crate::lang::ir::Term;
-use crate::lang::name_hash;
+use crate::lang::ir::{Op, Term};
+use crate::lang::{FileFacts, WordKind, name_hash, split_words};
 use crate::review::{Code, Place};
 
 pub(crate) struct SharedName {
@@ -29,11 +29,12 @@ pub(crate) fn shared_names(files: &[Code], space: &Space, places: [Place; 2]) ->
 
 /// Each name, and whether it is called there. Strings may be secrets, and are left out.
 fn names_in(files: &[Code], place: Place) -> HashMap<String, bool> {
-    let (facts, mut names) = (files[place.file].facts, HashMap::default());
+    let (facts, mut names) = (files[place.file].facts, HashMap::<String, bool>::default());
     let Some(program) = facts.program.unpack() else { return names };
     let add = |term: Term| {
         let called = Some(term.last_name()).filter(|name| term.is_call() && !name.is_empty());
-        if let Some(name) = called.or(name_of(term)).filter(|_| term.text().is_none()) {
+        let may_be_quoted = matches!(term.op(), Op::Text | Op::Keyed | Op::Import);
+        if let Some(name) = called.or(name_of(term)).filter(|_| !may_be_quoted) {
             *names.entry(name.into()).or_default() |= called.is_some();
         }
     };
@@ -44,5 +45,20 @@ fn names_in(files: &[Code], place: Place) -> HashMap<String, bool> {
             terms.map(|(_, term)| term).for_each(add);
         }
     }
+    let is_identifier = identifier_test(facts);
+    names.retain(|name, _| is_identifier(name));
     names
+}
+
+/// Lowering also turns some strings into names, as in `const { "key": value } = map`. The words of
+/// a real name are among those of the file's identifiers.
+fn identifier_test(facts: &FileFacts) -> impl Fn(&str) -> bool {
+    let words = facts.words.iter().map(|&(word, _)| word);
+    let known: HashSet<_> = words.filter(|word| word.kind() == WordKind::Name).collect();
+    move |name| {
+        let mut words = Vec::new();
+        split_words(WordKind::Name, name, |word| words.push(word));
+        let is_plain = name.chars().all(|it| it.is_alphanumeric() || "_$#".contains(it));
+        is_plain && !words.is_empty() && words.iter().all(|word| known.contains(word))
+    }
 }

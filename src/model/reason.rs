@@ -26,6 +26,8 @@ pub(crate) enum Evidence {
     LikeFinding {
         path: String,
         names: Vec<String>,
+        /// Whether their files were compared, and not their functions.
+        of_files: bool,
     },
     /// The same, mainly for their paths.
     PathLikeFinding(String),

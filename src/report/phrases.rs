@@ -72,12 +72,11 @@ pub(super) fn reason(reason: &Reason) -> String {
             let way = if ends_here { "" } else { " by way of this code" };
             format!("{}{way} ({})", reach(kind, certainty), cited(&reason.lines))
         }
-        Evidence::LikeFinding { path, names } => match &names[..] {
-            [] => {
-                format!("like the finding in {path}: both have the same words in names or strings")
-            }
-            _ => format!("like the finding in {path}: both use {}", names.join(", ")),
-        },
+        Evidence::LikeFinding { path, names, of_files } => {
+            let both = if *of_files { "both files" } else { "both" };
+            let shared = if names.is_empty() { "the same words".into() } else { names.join(", ") };
+            format!("like the finding in {path}: {both} use {shared}")
+        }
         Evidence::PathLikeFinding(path) => {
             format!("like the finding in {path}, mainly by its path")
         }

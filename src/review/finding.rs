@@ -16,6 +16,13 @@ pub(crate) struct Finding {
     pub(crate) line: Option<u32>,
     /// How far that line lay below the start of its function.
     pub(super) line_offset: Option<u32>,
+    /// A hash of that line's text, by which it is found again.
+    pub(super) line_hash: Option<u32>,
+    /// Where that text is now.
+    #[serde(skip)]
+    pub(super) line_now: Option<u32>,
+    /// How many exact copies of its code the project had, if it had any.
+    pub(super) copies: Option<usize>,
     /// Its function only lies within the one that was named, and was read with it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) nested: bool,

@@ -15,6 +15,11 @@ pub(super) fn text_of(tree: &Tree, entry: &Entry) -> Result<String, Skip> {
     if is_binary(&text) { Err(Skip::Binary) } else { Ok(text) }
 }
 
+/// Of one line's text, without its spacing.
+pub(super) fn of_line(line: &str) -> u32 {
+    crate::lang::name_hash(&line.split_whitespace().collect::<String>())
+}
+
 /// Layout can matter in an unknown format, so only the kind of line end and the last one do not.
 pub(super) fn of_text(text: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.trim_end_matches('\n').as_bytes())

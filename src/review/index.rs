@@ -32,6 +32,11 @@ impl<'i> Index<'i> {
         !self.places[&record.fingerprint].is_empty()
     }
 
+    /// How many further places have a record's code.
+    pub(super) fn copies(&self, record: &Record) -> usize {
+        self.places[&record.fingerprint].len().saturating_sub(1)
+    }
+
     /// Nothing tells apart the same code under the same name in one file, so a record covers it all.
     pub(super) fn namesakes(&self, record: &Record, place: Place) -> impl Iterator<Item = Place> {
         let twins = self.places[&record.fingerprint].iter().copied();
@@ -68,6 +73,10 @@ impl<'i> Index<'i> {
         match twins.rev().max_by_key(likeness).map(|place| (place, likeness(&place))) {
             Some((place, it)) if it.same_name && it.same_path => State::Holds(place),
             _ if home.is_some_and(name_is_left) => State::Changed,
+            // One of several equal pieces has vanished, so the others are not where it moved to.
+            _ if Some(self.copies(record)) < record.finding.as_ref().and_then(|it| it.copies) => {
+                State::Gone
+            }
             Some((place, _)) => State::Holds(place),
             None => State::Gone,
         }

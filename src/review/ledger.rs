@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::fingerprint::{self, SCHEME, TEXT_SCHEME};
+use super::index::Index;
 use super::{
     Code, Finding, Place, Record, Reviews, Severity, Shelf, Signature, State, Store, Subject,
     Weakness,
@@ -63,15 +64,25 @@ impl Ledger<'_> {
             let line = subject.lines.filter(|it| it.lines() == 1 && subject.pin.is_none());
             let mut new = self.new_records(subject, signature, true)?;
             new.sort_by_key(|(_, span)| (span.start, Reverse(span.end)));
-            let mut last_line = 0;
+            let text = line.and_then(|_| self.tree.text(&subject.path)).unwrap_or_default();
+            let (index, mut last_line) = (Index::of(new.iter().map(|it| &it.0), &self.files), 0);
             for (mut record, span) in new {
                 let nested = span.end <= last_line;
                 last_line = last_line.max(span.end);
                 let line = line.filter(|_| !nested).map(|it| it.start);
-                let line_offset = line.map(|line| line.saturating_sub(span.start));
-                let (id, cwe) = (String::new(), cwe.clone());
-                record.finding =
-                    Some(Finding { id, cwe, severity, line, line_offset, nested, closed: None });
+                let named_text = line.and_then(|line| text.lines().nth(line as usize - 1));
+                record.finding = Some(Finding {
+                    id: String::new(),
+                    cwe: cwe.clone(),
+                    severity,
+                    line,
+                    line_offset: line.map(|line| line.saturating_sub(span.start)),
+                    line_hash: named_text.map(fingerprint::of_line),
+                    line_now: None,
+                    copies: Some(index.copies(&record)).filter(|&copies| copies > 0),
+                    nested,
+                    closed: None,
+                });
                 records.push(record);
             }
         }
@@ -191,6 +202,11 @@ impl Ledger<'_> {
         let mut named: Vec<_> = records.iter().filter(is_at_line).collect();
         if named.is_empty() {
             named = records.iter().filter(is_named).collect();
+            let ids = BTreeSet::from_iter(named.iter().map(|(record, _)| identity(record).0));
+            if let Some(line) = line.filter(|_| ids.len() > 1) {
+                let message = format!("no finding is at line {line}, and its function has several");
+                return Err(hinted(message, LISTS_FINDINGS));
+            }
         }
         if named.is_empty() {
             lookup?;

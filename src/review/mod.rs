@@ -77,7 +77,19 @@ impl State {
             let span = files[file].facts.units[unit?].span;
             Some(span.start.saturating_add(finding.line_offset?).min(span.end))
         };
-        now().or(finding.line)
+        finding.line_now.or_else(now).or(finding.line)
+    }
+
+    /// The nearest line with the text of the one that a finding names.
+    fn line_by_text(self, record: &Record, files: &[Code], tree: &Tree) -> Option<u32> {
+        let hash = record.finding.as_ref()?.line_hash.filter(|_| self != State::Gone)?;
+        let (near, text) = (self.line(record, files)?, tree.text(self.path(record, files))?);
+        let unit = self.place().and_then(|it| Some(files[it.file].facts.units[it.unit?].span));
+        let is_within = |line: &u32| unit.is_none_or(|it| (it.start..=it.end).contains(line));
+        let lines = (1..).zip(text.lines()).filter(|(line, _)| is_within(line));
+        let same = lines.filter(|(_, text)| fingerprint::of_line(text) == hash);
+        // Lines are more often added above a finding than taken away.
+        same.map(|(line, _)| line).min_by_key(|&line| (line.abs_diff(near), line < near))
     }
 
     pub(crate) fn has_lapsed(self) -> bool {
@@ -132,8 +144,13 @@ impl Reviews {
         let (stored_findings, records): (Vec<_>, Vec<_>) =
             records.into_iter().partition(|record| record.finding.is_some());
         let index = Index::of(records.iter().chain(&stored_findings), files);
-        let findings = latest(&stored_findings).map(|it| (it.clone(), index.find(it, tree)));
-        let findings: Vec<_> = findings.collect();
+        let traced = |record: &Record| {
+            let (mut record, state) = (record.clone(), index.find(record, tree));
+            let line = state.line_by_text(&record, files, tree);
+            record.finding.iter_mut().for_each(|finding| finding.line_now = line);
+            (record, state)
+        };
+        let findings: Vec<_> = latest(&stored_findings).map(traced).collect();
         let renewed: HashSet<_> = records.iter().flat_map(|record| &record.renews).collect();
         let state = |record: &Record| match index.find(record, tree) {
             state if state.has_lapsed() && renewed.contains(&record.id) => State::Renewed,

@@ -17,8 +17,8 @@ use crate::source::{Asked, Target};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Edit {
-    /// It only adds records for the asked files.
-    Adds,
+    AddsReviews,
+    AddsFinding,
     Changes,
 }
 
@@ -39,12 +39,12 @@ pub(crate) fn edit(
     let store = Store::of(&target)?;
     store.shelter_findings(&tree)?;
     let mut records = store.all(&tree)?;
-    if kind == Edit::Adds {
+    if kind != Edit::Changes {
         records.retain(|record| record.finding.is_some() || asked.names(&record.path));
     }
 
-    // Only the whole project can tell where the code of an earlier review is now.
-    let traces = kind == Edit::Changes || records.iter().any(|record| record.finding.is_none());
+    // Only the whole project can tell where an earlier review's code is now, or a finding's copies.
+    let traces = kind != Edit::AddsReviews || records.iter().any(|record| record.finding.is_none());
     let project: Option<Project> = traces.then(|| Project::load(&tree, &scope, &asked, &cache));
     // A named file counts as code even if a scan leaves it out.
     let named = target.asked.iter().filter_map(|path| tree.entry(path));

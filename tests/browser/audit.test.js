@@ -202,5 +202,6 @@ pageTest("flows, routes, alerts and findings lead to their lines, which say why"
     assert.match(await page.textContent("#source"), view === "Routes" ? expected : /exec/);
     if (view !== "Routes") assert.match(await here(), expected);
   }
+  assert.match(await page.textContent("tbody"), /CWE-78 F-\w+ in run/);
   assert.match(await page.textContent("#undisclosed"), /1 open finding/);
 });

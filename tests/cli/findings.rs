@@ -83,6 +83,63 @@ fn a_finding_follows_its_code_until_it_is_closed() {
 }
 
 #[test]
+fn a_finding_keeps_to_its_line_when_lines_are_added_within_its_function() {
+    let scratch = Scratch::repo(&[FILES[0], ("page.twig", "a\n{{ b|raw }}\n")]);
+    find(&scratch, "a/upload.php:4 page.twig:2");
+    scratch.write("page.twig", "top\na\n  {{ b|raw }}\n");
+    for (added, expected) in [("// Why\n\n", "6 holds"), ("log();\n", "5 changed")] {
+        scratch.write("a/upload.php", UPLOAD.replace("    return", &format!("{added}return")));
+        assert_eq!(findings(&scratch, &["line", "state"]), [expected, "3 changed"]);
+    }
+}
+
+#[test]
+fn a_finding_follows_a_move_but_does_not_jump_to_an_older_copy() {
+    let scratch = Scratch::repo(&[FILES[0], ("b/copy.php", UPLOAD)]);
+    find(&scratch, "a/upload.php:4");
+    scratch.git(&["mv", "a", "c"]);
+    assert_eq!(findings(&scratch, &["path", "state"]), ["c/upload.php holds"]);
+    scratch.git(&["rm", "-qf", "c/upload.php"]);
+    assert_eq!(findings(&scratch, &["path", "state"]), ["a/upload.php gone"]);
+    assert!(column(&plan(&scratch, "--level function"), "name").contains(&"store".into()));
+}
+
+#[test]
+fn a_line_between_two_findings_names_neither() {
+    let scratch = Scratch::repo(&[FILES[0]]);
+    let id = find(&scratch, "a/upload.php:3");
+    find(&scratch, "a/upload.php:5");
+    scratch.run("review share a/upload.php:4").refused("its function has several");
+    scratch.run(&format!("review remove {id}")).ok();
+    scratch.run("review share a/upload.php:4").ok();
+}
+
+#[test]
+fn no_string_is_quoted_as_what_code_shares() {
+    let bodies = [
+        (
+            "js",
+            "function f() { const { 'HIDDEN': a } = { 'HIDDENa': 1, 'HIDDENb'() {} }; stow(a); }",
+        ),
+        ("ts", "function f(a: 'HIDDEN') { enum E { 'HIDDENa' } stow(require('HIDDENb')); }"),
+        ("py", "def f(a):\n    stow({'HIDDEN': a}, a['HIDDENa'](), getattr(a, 'HIDDENb'))\n"),
+        ("php", "<?php function f($a) { stow(['HIDDEN' => $a->{'HIDDENa'}], 'HIDDENb'()); }"),
+        ("go", "package p\nfunc f() { stow(map[string]int{\"HIDDEN\": 1}) }\n"),
+        ("java", "class A { @B(\"HIDDEN\") void f() { stow(Class.forName(\"HIDDENa\")); } }"),
+    ];
+    for (extension, code) in bodies {
+        let [first, second] = ["a", "b"].map(|stem| format!("{stem}.{extension}"));
+        let scratch = Scratch::repo(&[(&first, code), (&second, code), FILES[3]]);
+        find(&scratch, &first);
+        let similar = scratch.json(&format!("similar {first}"))["results"].take();
+        let planned = plan(&scratch, "")[0]["reasons"][0].to_string();
+        for shown in [column(&similar, "reasons").concat(), planned] {
+            assert!(shown.contains("stow") && !shown.contains("HIDDEN"), "{shown}");
+        }
+    }
+}
+
+#[test]
 fn a_finding_can_lie_in_any_text() {
     let scratch =
         Scratch::repo(&[FILES[0], ("page.twig", "a\n{{ b|raw }}\n"), ("tests/t.php", PLAIN_PHP)]);
@@ -169,9 +226,10 @@ fn the_plan_learns_and_no_score_changes() {
         let results = plan(&scratch, level);
         let twin = place(&results, "b/twin.php");
         assert!(twin < place(&results, "c/other.php") && twin < place(&results, "d/box.php"));
+        let both = if level == "--level file" { "both files" } else { "both" };
         assert_eq!(
             results[twin]["reasons"][0],
-            "like the finding in a/upload.php: both use $crate, harbourOf, manifest"
+            format!("like the finding in a/upload.php: {both} use $crate, harbourOf, manifest")
         );
         assert_eq!(
             results[twin]["score"],

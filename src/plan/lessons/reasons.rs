@@ -34,6 +34,7 @@ impl Lessons {
             Evidence::LikeFinding {
                 path: path(like.file),
                 names: names.map(|it| it.name).collect(),
+                of_files: like.unit.is_none(),
             }
         };
         let least = NOTABLE_FUNCTION.min(to_files.largest);

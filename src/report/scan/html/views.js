@@ -140,10 +140,12 @@ const alertsView = placesView("alerts", report.alerts,
 
 const findingsView = placesView("findings", report.findings,
   () => "What the audit has found. Code that is like a finding moves up in the plan.", [
-    placeColumn("Finding", (finding) => `${finding.cwe} ${finding.id}`),
+    placeColumn("Finding", (finding) => `${finding.cwe} ${finding.id}${finding.function ? ` in ${finding.function}` : ""}`),
     column("Severity", "short", (finding) => finding.severity ?? "unrated"),
     column("Status", "", (finding) => finding.status, (finding) => [findingBadge(finding), make("small", {}, findingState(finding))]),
-    column("Note", "prose", (finding) => finding.note, (finding) => [finding.note, make("small", {}, `${finding.by}, ${finding.date}`)]),
+    column("Note", "prose", (finding) => finding.note, ({ note, by, date, closed }) => [
+      note, make("small", {}, `${by}, ${date}`), closed && make("small", {}, `Closed by ${closed.by}, ${closed.date}: ${closed.note}`),
+    ]),
   ]);
 
 function totalsView(key, totals) {
