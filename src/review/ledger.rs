@@ -60,31 +60,12 @@ impl Ledger<'_> {
     ) -> Result<Vec<String>> {
         let mut records = Vec::new();
         for subject in subjects {
-            // Lines that have moved since a report was made say nothing.
-            let line = subject.lines.filter(|it| it.lines() == 1 && subject.pin.is_none());
-            let mut new = self.new_records(subject, signature, true)?;
-            new.sort_by_key(|(_, span)| (span.start, Reverse(span.end)));
-            let text = line.and_then(|_| self.tree.text(&subject.path)).unwrap_or_default();
-            let (index, mut last_line) = (Index::of(new.iter().map(|it| &it.0), &self.files), 0);
-            for (mut record, span) in new {
-                let nested = span.end <= last_line;
-                last_line = last_line.max(span.end);
-                let line = line.filter(|_| !nested).map(|it| it.start);
-                let named_text = line.and_then(|line| text.lines().nth(line as usize - 1));
-                record.finding = Some(Finding {
-                    id: String::new(),
-                    cwe: cwe.clone(),
-                    severity,
-                    line,
-                    line_offset: line.map(|line| line.saturating_sub(span.start)),
-                    line_hash: named_text.map(fingerprint::of_line),
-                    line_now: None,
-                    copies: Some(index.copies(&record)).filter(|&copies| copies > 0),
-                    nested,
-                    closed: None,
-                });
-                records.push(record);
-            }
+            records.extend(self.finding_records(subject, signature, cwe, severity)?);
+        }
+        let index = Index::of(records.iter(), &self.files);
+        for record in &mut records {
+            let copies = Some(index.copies(record)).filter(|&copies| copies > 0);
+            record.finding.iter_mut().for_each(|finding| finding.copies = copies);
         }
         // A finding that is recorded again after it was closed is a new one.
         let closed = self.reviews.stored_findings.iter().filter(|it| !it.is_open_finding()).count();
@@ -226,6 +207,41 @@ impl Ledger<'_> {
 
     fn file(&self, path: &str) -> Option<usize> {
         self.files.binary_search_by_key(&path, |file| file.path).ok()
+    }
+
+    /// The places of a new finding in one subject. They have no id yet.
+    fn finding_records(
+        &self,
+        subject: &Subject,
+        signature: &Signature,
+        cwe: &Weakness,
+        severity: Option<Severity>,
+    ) -> Result<Vec<Record>> {
+        // Lines that have moved since a report was made say nothing.
+        let line = subject.lines.filter(|it| it.lines() == 1 && subject.pin.is_none());
+        let text = line.and_then(|_| self.tree.text(&subject.path)).unwrap_or_default();
+        let (mut records, mut last_line) = (self.new_records(subject, signature, true)?, 0);
+        records.sort_by_key(|(_, span)| (span.start, Reverse(span.end)));
+        let with_finding = |(record, span): (Record, Span)| {
+            let nested = span.end <= last_line;
+            last_line = last_line.max(span.end);
+            let line = line.filter(|_| !nested).map(|it| it.start);
+            let named_text = line.and_then(|line| text.lines().nth(line as usize - 1));
+            let finding = Finding {
+                id: String::new(),
+                cwe: cwe.clone(),
+                severity,
+                line,
+                line_offset: line.map(|line| line.saturating_sub(span.start)),
+                line_hash: named_text.map(fingerprint::of_line),
+                line_now: None,
+                copies: None,
+                nested,
+                closed: None,
+            };
+            Record { finding: Some(finding), ..record }
+        };
+        Ok(records.into_iter().map(with_finding).collect())
     }
 
     /// Records for the subject as it is now, each with the lines of its function.
