@@ -13,6 +13,11 @@ pub(super) struct Paths<'t>(HashMap<String, &'t str>);
 
 impl<'t> Paths<'t> {
     pub(super) fn of<'g>(tree: &'t Tree, given: impl Iterator<Item = &'g str>) -> Self {
+        // An alert in a file that git ignores must not pass to a namesake higher up.
+        let given = BTreeSet::from_iter(given).into_iter().filter(|path| {
+            let ends = std::iter::successors(Some(*path), |end| Some(end.split_once('/')?.1));
+            !ends.take_while(|end| tree.entry(end).is_none()).any(|end| tree.leaves_out(end))
+        });
         Paths::among(tree.entries.iter().map(|entry| &*entry.path), given)
     }
 

@@ -26,9 +26,16 @@ struct Log {
 #[serde(rename_all = "camelCase")]
 struct Run {
     tool: Tool,
+    invocations: Option<Vec<Invocation>>,
     results: Option<Vec<SarifResult>>,
     artifacts: Option<Vec<Artifact>>,
     original_uri_base_ids: Option<HashMap<String, ArtifactLocation>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Invocation {
+    execution_successful: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -130,6 +137,7 @@ fn parse(text: &str) -> Result<Vec<Vec<Alert>>> {
     let log: Log =
         serde_json::from_str(text).map_err(|error| anyhow!("it is not SARIF: {error}"))?;
     ensure!(log.version.starts_with("2.1"), "it is SARIF {}, not 2.1", log.version);
+    ensure!(!log.runs.iter().any(Run::has_failed), "its tool failed, and gave no results");
     Ok(log.runs.iter().map(|run| run.alerts().collect()).collect())
 }
 
@@ -138,6 +146,12 @@ fn at<T>(list: &Option<Vec<T>>, index: Option<i64>) -> Option<&T> {
 }
 
 impl Run {
+    /// Such a run would pass for one that found nothing.
+    fn has_failed(&self) -> bool {
+        self.invocations.iter().flatten().any(|it| it.execution_successful == Some(false))
+            && self.results.as_ref().is_none_or(Vec::is_empty)
+    }
+
     fn alerts(&self) -> impl Iterator<Item = Alert> {
         let Tool { driver, extensions } = &self.tool;
         let rules =

@@ -63,6 +63,20 @@ fn alerts_are_attached_and_listed_by_risk() {
 }
 
 #[test]
+fn an_alert_in_an_ignored_file_is_not_given_to_its_namesake() {
+    let scratch = Scratch::repo(&[("index.php", RISKY_PHP), (".gitignore", "plugins/")]);
+    scratch.write("plugins/a/index.php", RISKY_PHP);
+    for (uri, attached) in
+        [("plugins/a/index.php", 0), ("/ci/plugins/a/index.php", 0), ("/ci/index.php", 1)]
+    {
+        scratch.write("one.sarif", sarif("One", &[(uri, 3)]));
+        let scan = scratch.json("scan --alerts one.sarif");
+        let counts = ["alerts", "unmatched_alerts"].map(|it| column(&scan[it], "path").len());
+        assert_eq!(counts, [attached, 1 - attached], "{uri}");
+    }
+}
+
+#[test]
 fn a_damaged_file_is_refused() {
     let (scratch, whole) = (project(), sarif("One", &[]));
     for (text, cause) in [
@@ -70,6 +84,11 @@ fn a_damaged_file_is_refused() {
         (&whole[..whole.len() - 2], "it is not SARIF"),
         (r#"{"version": "1.9", "results": []}"#, "it is not SARIF"),
         (&whole.replace("2.1.0", "2.0.0"), "it is SARIF 2.0.0, not 2.1"),
+        (
+            &whole
+                .replace("\"tool\"", r#""invocations": [{"executionSuccessful": false}], "tool""#),
+            "its tool failed",
+        ),
     ] {
         scratch.write("one.sarif", text);
         scratch.run(SCAN).refused(&format!("cannot read the alerts in 'one.sarif': {cause}"));
