@@ -46,7 +46,7 @@ enum Action {
         #[command(flatten)]
         signature: SignatureFlags,
     },
-    /// Move private findings to .riskrank/findings, where they can be committed
+    /// Copy private findings to .riskrank/findings, where they can be committed
     Share(CodeFlags),
     /// Delete the reviews of files or functions, even of deleted ones, or findings by their ids
     Remove(CodeFlags),

@@ -130,6 +130,8 @@ pub(crate) struct Unit {
     /// A hash of the tokens, which layout and comments leave unchanged.
     #[serde(with = "postcard::fixint::le")]
     pub(crate) fingerprint: u64,
+    /// A hash of the layout and comments that change what the code does. Most units have 0.
+    pub(crate) subtext: u32,
 }
 
 /// A named type. It holds the units that name it, so not those of named types nested in it.

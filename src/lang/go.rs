@@ -47,6 +47,7 @@ pub(super) static GO: Language = Language {
     nests_functions: false,
     imports,
     is_docstring: |_| false,
+    annotates_in_comments: false,
     receiver,
     parameter_count,
     // The grammar wants a type after `new(`, and loses functions at a value. Under another name it

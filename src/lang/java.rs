@@ -58,6 +58,7 @@ pub(super) static JAVA: Language = Language {
 nests_functions: false,
     imports,
     is_docstring: |_| false,
+    annotates_in_comments: false,
     receiver: |_| None,
 parameter_count,
     mends: &[],

@@ -45,6 +45,7 @@ pub(super) const fn dialect(
         nests_functions: true,
         imports,
         is_docstring: |_| false,
+        annotates_in_comments: false,
         receiver: |_| None,
         parameter_count,
         mends: MENDS,

@@ -134,6 +134,8 @@ pub(crate) struct Language {
     pub(super) imports: fn(Node, &mut Vec<String>),
     /// Whether a statement only documents the code, and so is a comment.
     pub(super) is_docstring: fn(Node) -> bool,
+    /// Whether frameworks act on the annotations in its docblocks.
+    pub(super) annotates_in_comments: bool,
     /// The type of a method that is declared outside that type.
     pub(super) receiver: for<'s> fn(Node<'s>) -> Option<Node<'s>>,
     /// How many parameters a function's definition declares.

@@ -20,6 +20,7 @@ mod naming;
 mod php;
 #[cfg(feature = "python")]
 mod python;
+mod subtext;
 mod syntax;
 #[cfg(test)]
 mod syntax_tests;

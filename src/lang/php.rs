@@ -75,6 +75,7 @@ pub(super) static PHP: Language = Language {
     nests_functions: false,
     imports,
     is_docstring: |_| false,
+    annotates_in_comments: true,
     receiver: |_| None,
     parameter_count: |function| naming::parameters(function).count(),
     mends: &[

@@ -52,6 +52,7 @@ pub(super) static PYTHON: Language = Language {
     nests_functions: false,
     imports,
     is_docstring,
+    annotates_in_comments: false,
     receiver: |_| None,
     parameter_count,
     // The grammar ends a block at an unindented comment, even after a decorator.

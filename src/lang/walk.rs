@@ -1,9 +1,12 @@
 //! The one pass over a file's nodes, for every language.
 
+use std::mem::take;
+
 use super::facts::{Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
 use super::language::Role;
 use super::lines::{Lines, TokenLines};
 use super::naming::{self, Function};
+use super::subtext;
 use super::syntax::{Node, Syntax};
 use super::tokens::{TokenId, Tokens};
 use super::units::{Draft, Units};
@@ -45,6 +48,9 @@ struct Walker<'s> {
     /// The index of the definition of the function that started last.
     latest_function: u32,
     after_string: bool,
+    last_token: &'s str,
+    /// Those of the comments since that token. They belong to the unit of the next one.
+    annotations: String,
     stray_tokens: u32,
     imports: Vec<String>,
     defines: Vec<u32>,
@@ -72,6 +78,8 @@ fn walk<'s>(syntax: &'s Syntax<'s>, tokens: Tokens<'s>) -> FileFacts {
         ends: Ends::default(),
         latest_function: 0,
         after_string: false,
+        last_token: "",
+        annotations: String::new(),
         stray_tokens: 0,
         imports: Vec::new(),
         defines: Vec::new(),
@@ -113,6 +121,9 @@ impl<'s> Walker<'s> {
         }
         let is_statement = node.is_statement();
         if is_statement {
+            if subtext::is_ended_by_line_break(take(&mut self.last_token)) {
+                self.add_subtext(";");
+            }
             self.units.cut_long_piece();
         }
         if role != Role::None
@@ -162,7 +173,15 @@ impl<'s> Walker<'s> {
         }
     }
 
+    fn add_subtext(&mut self, text: &str) {
+        let unit = self.unit();
+        unit.subtext.add(unit.written.len(), text);
+    }
+
     fn comment(&mut self, node: Node) {
+        if self.syntax.language.annotates_in_comments {
+            self.annotations += &subtext::annotations(node.text());
+        }
         if self.units.in_file_header() {
             let text = node.text();
             let room = MAX_HEADER_BYTES.saturating_sub(self.header.len());
@@ -192,6 +211,12 @@ impl<'s> Walker<'s> {
         let parent = node.parent();
         self.after_string = role == Role::Text || parent.role() == Role::Quoted;
         self.stray_tokens += u32::from(parent.kind_id() == self.syntax.grammar.error_kind());
+
+        self.last_token = if self.after_string { "" } else { text };
+        if !self.annotations.is_empty() {
+            let annotations = take(&mut self.annotations);
+            self.add_subtext(&annotations);
+        }
 
         let TokenLines { span, new: new_lines } = self.lines.pass(text);
         let unit = self.unit();

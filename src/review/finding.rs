@@ -18,6 +18,8 @@ pub(crate) struct Finding {
     pub(super) line_offset: Option<u32>,
     /// A hash of that line's text, by which it is found again.
     pub(super) line_hash: Option<u32>,
+    /// How many lines above it in its function have the same text, if any do.
+    pub(super) equal_lines_above: Option<usize>,
     /// Where that text is now.
     #[serde(skip)]
     pub(super) line_now: Option<u32>,

@@ -1,6 +1,9 @@
-//! What ties a record to code: a hash of its tokens, which layout and comments leave unchanged.
+//! What ties a record to code: a hash of its tokens, which layout and comments leave unchanged,
+//! and one of its subtext.
 
-use crate::lang::{FileFacts, Span, Unit};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::lang::{FileFacts, Span};
 use crate::source::{Entry, Skip, Tree, decode, is_binary};
 
 /// Users keep records for good. If a pinned value below changes, so has the scheme: it then needs a
@@ -20,27 +23,60 @@ pub(super) fn of_line(line: &str) -> u32 {
     crate::lang::name_hash(&line.split_whitespace().collect::<String>())
 }
 
+/// The numbers of the lines within a span that have that hash.
+pub(super) fn lines_with(hash: u32, text: &str, span: Span) -> impl Iterator<Item = u32> {
+    let within = (span.start..=span.end).zip(text.lines().skip(span.start as usize - 1));
+    within.filter(move |(_, text)| of_line(text) == hash).map(|(line, _)| line)
+}
+
 /// Layout can matter in an unknown format, so only the kind of line end and the last one do not.
 pub(super) fn of_text(text: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(text.trim_end_matches('\n').as_bytes())
+    xxh3_64(text.trim_end_matches('\n').as_bytes())
 }
 
 /// A short hash of a file, or of the code within some of its lines. A report puts it in the commands
 /// that it offers, so that they record the code that it showed or nothing.
 pub(crate) fn pin(facts: &FileFacts, span: Option<Span>) -> u32 {
-    let Some(span) = span else { return of_file(facts) as u32 };
-    let units = super::units_within(facts, span).map(|unit| of_unit(&facts.units[unit]));
-    xxhash_rust::xxh3::xxh3_64(&units.flat_map(u64::to_le_bytes).collect::<Vec<_>>()) as u32
+    let Print { tokens, subtext } = match span {
+        Some(span) => Print::joined(facts, super::units_within(facts, span)),
+        None => Print::of(facts, None),
+    };
+    tokens as u32 ^ subtext
 }
 
-pub(crate) fn of_unit(unit: &Unit) -> u64 {
-    unit.fingerprint
+/// The hashes of a file or a unit.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(crate) struct Print {
+    pub(super) tokens: u64,
+    pub(super) subtext: u32,
 }
 
-/// Imports and declarations count too.
-pub(crate) fn of_file(facts: &FileFacts) -> u64 {
-    let units: Vec<u8> = facts.units.iter().flat_map(|unit| of_unit(unit).to_le_bytes()).collect();
-    xxhash_rust::xxh3::xxh3_64(&units)
+impl Print {
+    /// Of a unit, or else of the file, whose imports and declarations count too.
+    pub(crate) fn of(facts: &FileFacts, unit: Option<usize>) -> Print {
+        match unit.map(|unit| &facts.units[unit]) {
+            Some(unit) => Print { tokens: unit.fingerprint, subtext: unit.subtext },
+            None => Print::joined(facts, 0..facts.units.len()),
+        }
+    }
+
+    /// Of each unit, and then of the file.
+    pub(crate) fn all(facts: &FileFacts) -> impl Iterator<Item = (Option<usize>, Print)> {
+        let units = (0..facts.units.len()).map(Some).chain([None]);
+        units.map(|unit| (unit, Print::of(facts, unit)))
+    }
+
+    fn joined(facts: &FileFacts, units: impl Iterator<Item = usize>) -> Print {
+        let (mut tokens, mut subtext) = (Vec::new(), 0);
+        for (place, unit) in (0u32..).zip(units.map(|unit| &facts.units[unit])) {
+            tokens.extend(unit.fingerprint.to_le_bytes());
+            if unit.subtext != 0 {
+                let seed = u64::from(subtext) << 32 | u64::from(place);
+                subtext = xxh3_64_with_seed(&unit.subtext.to_le_bytes(), seed) as u32;
+            }
+        }
+        Print { tokens: xxh3_64(&tokens), subtext }
+    }
 }
 
 #[cfg(test)]
@@ -111,9 +147,25 @@ mod tests {
             let facts: FileFacts = parse(language, source.as_bytes()).unwrap();
             assert_eq!(facts.errors, None, "{path}");
             let function = facts.units.iter().find(|it| it.kind == UnitKind::Function).unwrap();
-            found.push((of_file(&facts), of_unit(function)));
+            found.push((Print::of(&facts, None).tokens, function.fingerprint));
             pinned.push(values);
         }
         assert_eq!(format!("{found:x?}"), format!("{pinned:x?}"));
+    }
+
+    #[test]
+    fn subtexts_have_the_values_that_stored_records_hold() {
+        let subtexts = |path: &str, source: &str| {
+            let facts: FileFacts = parse(language_of(path).unwrap(), source.as_bytes()).unwrap();
+            Vec::from_iter(Print::all(&facts).map(|(_, print)| print.subtext))
+        };
+        assert_eq!(subtexts("a.js", "function f(a) { return a }"), [0, 0]);
+        assert_eq!(
+            [
+                subtexts("a.js", "function f(a) { if (a) return\n g() }"),
+                subtexts("a.php", "<?php /** @Open(a = 1) */ function f() {}"),
+            ],
+            [vec![2180868744, 2380523105], vec![0, 348854961, 3977679744]]
+        );
     }
 }

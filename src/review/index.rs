@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::fingerprint::Print;
 use super::{Code, Place, Record, State, fingerprint};
 use crate::lang::{FileFacts, UnitKind};
 use crate::project::load::parse;
@@ -11,7 +12,7 @@ pub(super) struct Index<'i> {
     files: &'i [Code<'i>],
     paths: HashMap<&'i str, usize>,
     /// Where the code with each recorded fingerprint is.
-    places: HashMap<u64, Vec<Place>>,
+    places: HashMap<u64, Vec<(Place, Print)>>,
 }
 
 impl<'i> Index<'i> {
@@ -19,28 +20,32 @@ impl<'i> Index<'i> {
         let mut places: HashMap<_, _> =
             records.map(|record| (record.fingerprint, Vec::new())).collect();
         for (file, Code { facts, .. }) in files.iter().enumerate() {
-            let units = facts.units.iter().map(fingerprint::of_unit).zip((0..).map(Some));
-            for (fingerprint, unit) in units.chain([(fingerprint::of_file(facts), None)]) {
-                places.entry(fingerprint).and_modify(|found| found.push(Place { file, unit }));
+            for (unit, print) in Print::all(facts) {
+                places.entry(print.tokens).and_modify(|it| it.push((Place { file, unit }, print)));
             }
         }
         let paths = files.iter().enumerate().map(|(file, code)| (code.path, file)).collect();
         Index { files, paths, places }
     }
 
+    /// Each place that has a record's code.
+    fn twins(&self, record: &Record) -> impl DoubleEndedIterator<Item = Place> {
+        let places = self.places[&record.fingerprint].iter();
+        places.filter(|(_, print)| record.is_of(*print)).map(|&(place, _)| place)
+    }
+
     pub(super) fn has_code_of(&self, record: &Record) -> bool {
-        !self.places[&record.fingerprint].is_empty()
+        self.twins(record).next().is_some()
     }
 
     /// How many further places have a record's code.
     pub(super) fn copies(&self, record: &Record) -> usize {
-        self.places[&record.fingerprint].len().saturating_sub(1)
+        self.twins(record).skip(1).count()
     }
 
     /// Nothing tells apart the same code under the same name in one file, so a record covers it all.
     pub(super) fn namesakes(&self, record: &Record, place: Place) -> impl Iterator<Item = Place> {
-        let twins = self.places[&record.fingerprint].iter().copied();
-        twins.filter(move |twin| {
+        self.twins(record).filter(move |twin| {
             twin.file == place.file && twin.function(self.files) == place.function(self.files)
         })
     }
@@ -69,8 +74,7 @@ impl<'i> Index<'i> {
                 .map(|(_, unit)| Some(unit));
             units.chain([None]).any(|unit| name(Place { file, unit }) == record.function)
         };
-        let twins = self.places[&record.fingerprint].iter().copied();
-        match twins.rev().max_by_key(likeness).map(|place| (place, likeness(&place))) {
+        match self.twins(record).rev().max_by_key(likeness).map(|place| (place, likeness(&place))) {
             Some((place, it)) if it.same_name && it.same_path => State::Holds(place),
             _ if home.is_some_and(name_is_left) => State::Changed,
             // One of several equal pieces has vanished, so the others are not where it moved to.
@@ -94,10 +98,7 @@ fn find_unranked(record: &Record, tree: &Tree, entry: &Entry) -> State {
     } else if record.finding.is_some() {
         let facts =
             || parse::<FileFacts>(tree.language_of(entry)?.ok()?, &tree.read(entry).ok()?).ok();
-        facts().is_some_and(|facts| {
-            let units = facts.units.iter().map(fingerprint::of_unit);
-            units.chain([fingerprint::of_file(&facts)]).any(|it| it == record.fingerprint)
-        })
+        facts().is_some_and(|facts| Print::all(&facts).any(|(_, print)| record.is_of(print)))
     } else {
         return State::Unranked;
     };

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::fingerprint::{self, SCHEME, TEXT_SCHEME};
+use super::fingerprint::{self, Print, SCHEME, TEXT_SCHEME};
 use super::index::Index;
 use super::{
     Code, Finding, Place, Record, Reviews, Severity, Shelf, Signature, State, Store, Subject,
-    Weakness,
+    WHOLE_FILE, Weakness,
 };
 use crate::error::hinted;
 use crate::lang::Span;
@@ -68,7 +68,9 @@ impl Ledger<'_> {
             record.finding.iter_mut().for_each(|finding| finding.copies = copies);
         }
         // A finding that is recorded again after it was closed is a new one.
-        let closed = self.reviews.stored_findings.iter().filter(|it| !it.is_open_finding()).count();
+        let is_here = |old: &&Record| records.iter().any(|new| new.fingerprint == old.fingerprint);
+        let closed = self.reviews.stored_findings.iter().filter(|it| !it.is_open_finding());
+        let closed: BTreeSet<_> = closed.filter(is_here).map(|it| identity(it).0).collect();
         let content = serde_json::to_vec(&(&records, closed))?;
         let id = format!("F-{:08x}", xxhash_rust::xxh3::xxh3_64(&content) as u32);
         let shelf = self.store.private_shelf();
@@ -104,7 +106,8 @@ impl Ledger<'_> {
     pub(crate) fn share(&self, named: &Named) -> Result<Vec<String>> {
         let records = self.findings_of(named)?;
         let mut private = records.iter().filter(|record| record.shelf != Shelf::SharedFindings);
-        private.try_for_each(|record| self.store.move_to(record, Shelf::SharedFindings))?;
+        // The private record stays, since `git clean` can reach the copy until it is committed.
+        private.try_for_each(|record| self.store.save(record, Shelf::SharedFindings))?;
         let folder = Shelf::SharedFindings.folder();
         let advice = format!("Commit {folder}, and all who can read the repository will see this.");
         Ok([told("shared", &records), vec![advice]].concat())
@@ -201,6 +204,9 @@ impl Ledger<'_> {
         records.sort_by_key(|record| (record.shelf, &record.id));
         records.dedup_by_key(|record| (record.shelf, &record.id));
         records.iter().try_for_each(|record| self.store.delete(record))?;
+        // A shared finding's copy has the same name as the private one.
+        let mut names = BTreeSet::new();
+        records.retain(|record| names.insert(&record.id));
         let done = records.iter().map(|record| format!("removed {}", record.label()));
         Ok(done.chain([format!("Deleted {}.", counted(records.len(), "record"))]).collect())
     }
@@ -226,14 +232,18 @@ impl Ledger<'_> {
             let nested = span.end <= last_line;
             last_line = last_line.max(span.end);
             let line = line.filter(|_| !nested).map(|it| it.start);
-            let named_text = line.and_then(|line| text.lines().nth(line as usize - 1));
+            let hash = line.and_then(|line| text.lines().nth(line as usize - 1));
+            let hash = hash.map(fingerprint::of_line);
+            let equals = hash.into_iter().flat_map(|it| fingerprint::lines_with(it, &text, span));
+            let equal_lines_above = equals.take_while(|&it| Some(it) < line).count();
             let finding = Finding {
                 id: String::new(),
                 cwe: cwe.clone(),
                 severity,
                 line,
                 line_offset: line.map(|line| line.saturating_sub(span.start)),
-                line_hash: named_text.map(fingerprint::of_line),
+                line_hash: hash,
+                equal_lines_above: Some(equal_lines_above).filter(|&count| count > 0),
                 line_now: None,
                 copies: None,
                 nested,
@@ -251,9 +261,8 @@ impl Ledger<'_> {
         signature: &Signature,
         is_finding: bool,
     ) -> Result<Vec<(Record, Span)>> {
-        let whole_file = Span { start: 1, end: u32::MAX };
         let Some(file) = self.file(&subject.path) else {
-            return Ok(vec![(self.text_record(subject, signature, is_finding)?, whole_file)]);
+            return Ok(vec![(self.text_record(subject, signature, is_finding)?, WHOLE_FILE)]);
         };
         let Code { path, facts } = self.files[file];
         let places = subject.places(&self.files, file).or_else(|refusal| {
@@ -262,10 +271,11 @@ impl Ledger<'_> {
         })?;
         let record = |place: Place| {
             let unit = place.unit.map(|unit| &facts.units[unit]);
-            let hash = unit.map_or_else(|| fingerprint::of_file(facts), fingerprint::of_unit);
-            let function = place.function(&self.files);
-            let record = Record { function, ..Record::new(path, SCHEME, hash, signature) };
-            (record, unit.map_or(whole_file, |unit| unit.span))
+            let Print { tokens, subtext } = Print::of(facts, place.unit);
+            let (function, subtext) = (place.function(&self.files), Some(subtext));
+            let record =
+                Record { function, subtext, ..Record::new(path, SCHEME, tokens, signature) };
+            (record, unit.map_or(WHOLE_FILE, |unit| unit.span))
         };
         Ok(places.into_iter().map(record).collect())
     }

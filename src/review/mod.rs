@@ -22,6 +22,8 @@ pub(crate) use record::{Record, Signature};
 pub(crate) use store::{Shelf, Store, reviews_in};
 pub(crate) use subject::Subject;
 
+const WHOLE_FILE: Span = Span { start: 1, end: u32::MAX };
+
 /// As much of a file as reviews and plans need.
 #[derive(Clone, Copy)]
 pub(crate) struct Code<'c> {
@@ -80,16 +82,16 @@ impl State {
         finding.line_now.or_else(now).or(finding.line)
     }
 
-    /// The nearest line with the text of the one that a finding names.
+    /// The line with the text of the one that a finding names.
     fn line_by_text(self, record: &Record, files: &[Code], tree: &Tree) -> Option<u32> {
-        let hash = record.finding.as_ref()?.line_hash.filter(|_| self != State::Gone)?;
+        let finding = record.finding.as_ref()?;
+        let hash = finding.line_hash.filter(|_| self != State::Gone)?;
         let (near, text) = (self.line(record, files)?, tree.text(self.path(record, files))?);
         let unit = self.place().and_then(|it| Some(files[it.file].facts.units[it.unit?].span));
-        let is_within = |line: &u32| unit.is_none_or(|it| (it.start..=it.end).contains(line));
-        let lines = (1..).zip(text.lines()).filter(|(line, _)| is_within(line));
-        let same = lines.filter(|(_, text)| fingerprint::of_line(text) == hash);
+        let same = || fingerprint::lines_with(hash, &text, unit.unwrap_or(WHOLE_FILE));
+        let counted = unit.and_then(|_| same().nth(finding.equal_lines_above.unwrap_or(0)));
         // Lines are more often added above a finding than taken away.
-        same.map(|(line, _)| line).min_by_key(|&line| (line.abs_diff(near), line < near))
+        counted.or_else(|| same().min_by_key(|&line| (line.abs_diff(near), line < near)))
     }
 
     pub(crate) fn has_lapsed(self) -> bool {

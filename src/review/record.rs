@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint::{SCHEME, TEXT_SCHEME};
+use super::fingerprint::{Print, SCHEME, TEXT_SCHEME};
 use super::{Finding, Shelf};
 use crate::error::hinted;
 
@@ -25,6 +25,8 @@ pub(crate) struct Record {
     pub(crate) function: Option<String>,
     #[serde(with = "hexadecimal")]
     pub(super) fingerprint: u64,
+    /// Without it, only the tokens are compared.
+    pub(super) subtext: Option<u32>,
     pub(crate) by: String,
     pub(crate) date: String,
     pub(crate) note: String,
@@ -66,6 +68,7 @@ impl Record {
             path: path.into(),
             function: None,
             fingerprint,
+            subtext: None,
             by,
             date,
             note,
@@ -77,6 +80,11 @@ impl Record {
     /// `path`, or `path Class.method`.
     pub(crate) fn label(&self) -> String {
         self.function.as_ref().map_or(self.path.clone(), |name| format!("{} {name}", self.path))
+    }
+
+    /// Whether that code is what was read.
+    pub(super) fn is_of(&self, code: Print) -> bool {
+        code.tokens == self.fingerprint && self.subtext.is_none_or(|it| it == code.subtext)
     }
 
     /// Whether it is of a file that riskrank does not parse.
@@ -115,7 +123,7 @@ impl Record {
 pub(super) fn damaged(file: &str, cause: &str) -> anyhow::Error {
     hinted(
         format!("the review record {file} is damaged: {cause}"),
-        "restore it with git, mend it or delete it; riskrank has changed nothing",
+        "mend it, delete it, or restore it from git or a backup; riskrank has changed nothing",
     )
 }
 

@@ -121,17 +121,14 @@ impl<'s> Store<'s> {
         fs::remove_file(&file).with_context(|| format!("cannot delete {}", self.shown(&file)))
     }
 
-    pub(super) fn move_to(&self, record: &Record, shelf: Shelf) -> Result<()> {
-        self.save(record, shelf).and_then(|()| self.delete(record))
-    }
-
     /// Once a folder has become a repository, `git clean` could reach the findings that it has.
     pub(crate) fn shelter_findings(&self, tree: &Tree) -> Result<()> {
         if self.git_folder.is_none() {
             return Ok(());
         }
         let exposed = self.read(Shelf::PrivateWithoutGit, tree)?;
-        exposed.iter().try_for_each(|record| self.move_to(record, Shelf::Private))
+        let shelter = |record| self.save(record, Shelf::Private).and_then(|()| self.delete(record));
+        exposed.iter().try_for_each(shelter)
     }
 }
 

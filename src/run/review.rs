@@ -69,7 +69,9 @@ pub(crate) fn status(
     emit: impl FnOnce(&Progress) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let records = Store::of(target)?.all(&setup.tree)?;
+    let store = Store::of(target)?;
+    store.shelter_findings(&setup.tree)?;
+    let records = store.all(&setup.tree)?;
     let Scored { project, scorer, .. } = setup.score()?;
     let files = code_of(&project.files);
     let reviews =

@@ -9,7 +9,8 @@ use crate::cache::Cache;
 use crate::error::hinted;
 use crate::lang::{FileFacts, Span};
 use crate::project::load::load;
-use crate::review::{Code, fingerprint, units_within};
+use crate::review::fingerprint::Print;
+use crate::review::{Code, units_within};
 use crate::source::{Entry, Target, Tree, by_name};
 
 /// The commit's files. It is looked up before the work of a scan.
@@ -21,12 +22,12 @@ pub(super) fn earlier_tree<'t>(target: &'t Target, revision: &str) -> Result<Tre
     Tree::of_commit(repo, &repo.require_commit(revision)?)
 }
 
-/// As for a review, only tokens count: layout, comments and a new path are no change.
+/// As for a review, layout, comments and a new path are no change.
 pub(super) struct Changes<'c> {
     files: &'c [Code<'c>],
     trees: [&'c Tree<'c>; 2],
     /// For each file that has changed, the fingerprints that it had.
-    changed: HashMap<usize, Rc<HashSet<u64>>>,
+    changed: HashMap<usize, Rc<HashSet<Print>>>,
 }
 
 impl<'c> Changes<'c> {
@@ -45,17 +46,16 @@ impl<'c> Changes<'c> {
 
         // A new file may be a deleted one under another name, so those all go under no path.
         // What cannot be read is unknown, and its code counts as changed.
-        let mut known = HashMap::<Option<&str>, Rc<HashSet<u64>>>::default();
+        let mut known = HashMap::<Option<&str>, Rc<HashSet<Print>>>::default();
         for ((entry, _), facts) in wanted.iter().zip(load::<FileFacts>(then, &wanted, cache)) {
             let key = now.entry(&entry.path).map(|_| &*entry.path);
             let hashes = Rc::make_mut(known.entry(key).or_default());
-            hashes.extend(facts.iter().flat_map(|it| &it.units).map(fingerprint::of_unit));
-            hashes.extend(facts.iter().map(fingerprint::of_file));
+            hashes.extend(facts.iter().flat_map(Print::all).map(|(_, print)| print));
         }
         let change = |(place, file): (usize, &Code)| {
             let old =
                 known.get(&then.entry(file.path).map(|_| file.path)).cloned().unwrap_or_default();
-            (is_touched(&file) && !old.contains(&fingerprint::of_file(file.facts)))
+            (is_touched(&file) && !old.contains(&Print::of(file.facts, None)))
                 .then_some((place, old))
         };
         Changes { files, trees, changed: files.iter().enumerate().filter_map(change).collect() }
@@ -66,7 +66,7 @@ impl<'c> Changes<'c> {
         let (Some(old), facts) = (self.changed.get(&file), self.files[file].facts) else {
             return false;
         };
-        let is_new = |unit: usize| !old.contains(&fingerprint::of_unit(&facts.units[unit]));
+        let is_new = |unit: usize| !old.contains(&Print::of(facts, Some(unit)));
         span.is_none_or(|span| units_within(facts, span).any(is_new))
     }
 

@@ -94,6 +94,29 @@ fn a_finding_keeps_to_its_line_when_lines_are_added_within_its_function() {
 }
 
 #[test]
+fn a_finding_keeps_to_its_own_of_two_equal_lines() {
+    let code = |comments: usize| {
+        format!("def run(x):\n{}    q(x)\n    b = 2\n    q(x)\n", "    # Why\n".repeat(comments))
+    };
+    let scratch = Scratch::repo(&[("a.py", &code(2))]);
+    find(&scratch, "a.py:4 a.py:6");
+    for (comments, lines) in [(0, ["2", "4"]), (4, ["6", "8"]), (10, ["12", "14"])] {
+        scratch.write("a.py", code(comments));
+        assert_eq!(findings(&scratch, &["line"]), lines);
+    }
+}
+
+#[test]
+fn a_repeated_finding_is_new_only_after_it_was_closed() {
+    let scratch = Scratch::repo(&FILES);
+    let [id, other] = ["a/upload.php:4", "c/other.php"].map(|code| find(&scratch, code));
+    scratch.run(&format!("review close {other} --by ann -m Fixed")).ok();
+    scratch.run(&format!("review share {id}")).ok();
+    assert_eq!(find(&scratch, "a/upload.php:4"), id);
+    assert_ne!(find(&scratch, "c/other.php"), other);
+}
+
+#[test]
 fn a_finding_follows_a_move_but_does_not_jump_to_an_older_copy() {
     let scratch = Scratch::repo(&[FILES[0], ("b/copy.php", UPLOAD)]);
     find(&scratch, "a/upload.php:4");
@@ -167,23 +190,30 @@ fn an_open_finding_is_not_committed_or_cleaned_until_it_is_shared() {
     assert!(scratch.run("review status ../second").ok().contains(&id));
 
     scratch.run(&format!("review share {id}")).ok();
+    scratch.git(&["clean", "-ffdxq"]);
+    assert_eq!(findings(&scratch, &["id", "shared"]), [format!("{id} false")]);
+    scratch.run(&format!("review share {id}")).ok();
     assert_eq!(scratch.git(&["status", "--porcelain"]), "?? .riskrank/");
     scratch.commit("Share");
     scratch.git(&["clone", "-q", ".", "../clone"]);
     assert!(scratch.run("review status ../clone").ok().contains("open, shared"));
     assert_eq!(findings(&scratch, &["id", "shared"]), [format!("{id} true")]);
+    assert!(scratch.run(&format!("review remove {id}")).ok().contains("Deleted 1 record."));
+    assert_eq!(findings(&scratch, &["id"]), [""; 0]);
 }
 
 #[test]
 fn a_finding_stays_private_when_its_folder_becomes_a_repository() {
-    let scratch = Scratch::with(&FILES);
-    let id = find(&scratch, "a/upload.php");
-    scratch.git(&["init", "-q"]);
-    scratch.commit("Start");
-    assert!(!scratch.git(&["ls-files"]).contains(".riskrank"));
-    scratch.run("review add d/box.php --by ann -m read").ok();
-    scratch.git(&["clean", "-ffdxq"]);
-    assert_eq!(findings(&scratch, &["id"]), [id]);
+    for next in ["review add d/box.php --by ann -m read", "review status"] {
+        let scratch = Scratch::with(&FILES);
+        let id = find(&scratch, "a/upload.php");
+        scratch.git(&["init", "-q"]);
+        scratch.commit("Start");
+        assert!(!scratch.git(&["ls-files"]).contains(".riskrank"));
+        scratch.run(next).ok();
+        scratch.git(&["clean", "-ffdxq"]);
+        assert_eq!(findings(&scratch, &["id"]), [id]);
+    }
 }
 
 #[test]

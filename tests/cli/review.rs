@@ -238,6 +238,45 @@ fn a_record_in_the_first_format_still_holds() {
 }
 
 #[test]
+fn layout_and_comments_count_where_they_change_what_code_does() {
+    let js = "function denied(u) {\n  u.tries++\n  if (u) return !u.admin\n}\n";
+    let php = "<?php class A {\n/**\n * Lists.\n * @IsGranted(\n *   \"ADMIN\"\n * )\n * @param int $a\n */\n\
+        function denied($a) { return f($a); } }";
+    let cases = [
+        ("a.js", js, ("return ", "return\n"), "changed"),
+        ("a.js", js, ("(u) return", "(u)\n\n return"), "holds"),
+        ("a.js", js, ("++\n", "++ // Why\n\n"), "holds"),
+        ("a.php", php, ("ADMIN", "USER"), "changed"),
+        ("a.php", php, ("@IsGranted", "Was"), "changed"),
+        ("a.php", php, ("/**", "/*"), "changed"),
+        ("a.php", php, ("(\n *   \"ADMIN\"\n * )", "(\"ADMIN\")"), "holds"),
+        ("a.php", php, ("Lists.", "Lists (all)."), "holds"),
+        ("a.php", php, ("@param int", "@param string"), "holds"),
+    ];
+    for (path, code, (old, new), state) in cases {
+        let scratch = Scratch::repo(&[(path, code)]);
+        add(&scratch, path);
+        add(&scratch, &format!("{path} --function denied"));
+        scratch.write(path, code.replace(old, new));
+        assert_eq!(states(&scratch), [0; 2].map(|_| format!("{state} {path}")), "{new}");
+        let since = column(&scratch.json("scan --since HEAD --level function")["results"], "name");
+        assert_eq!(since.len(), usize::from(state == "changed"), "{new}");
+    }
+}
+
+#[test]
+fn a_record_without_a_subtext_compares_only_tokens() {
+    let scratch = Scratch::repo(&[("till.php", &format!("<?php /** @Open */ {PAY}"))]);
+    add(&scratch, "till.php");
+    let file = record_files(&scratch).remove(0);
+    let text = fs::read_to_string(&file).unwrap();
+    let earlier = Vec::from_iter(text.lines().filter(|line| !line.starts_with("subtext")));
+    assert_eq!(earlier.len() + 1, text.lines().count());
+    fs::write(&file, earlier.join("\n")).unwrap();
+    assert_eq!(states(&scratch), ["holds till.php"]);
+}
+
+#[test]
 fn unclear_code_is_refused_before_anything_is_written() {
     let overloads = "class A {\n void f() {}\n void f(int a) {}\n}\n";
     let scratch = Scratch::repo(&[

@@ -1,0 +1,44 @@
+//! The layout and comments that change what code does, and that its tokens do not show.
+//!
+//! Review records keep this hash, so what goes into it must not change.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// In JavaScript and Go, `return` and a line break before `x` do not return `x`.
+const ENDED_BY_LINE_BREAK: [&str; 7] =
+    ["return", "yield", "break", "continue", "async", "++", "--"];
+
+#[derive(Default)]
+pub(super) struct Subtext(pub(super) u32);
+
+impl Subtext {
+    /// `position` counts the unit's tokens before it.
+    pub(super) fn add(&mut self, position: usize, text: &str) {
+        let seed = u64::from(self.0) << 32 | position as u64;
+        self.0 = xxh3_64_with_seed(text.as_bytes(), seed) as u32;
+    }
+}
+
+/// Whether only a line break can have put a new statement after this token.
+pub(super) fn is_ended_by_line_break(token: &str) -> bool {
+    ENDED_BY_LINE_BREAK.contains(&token)
+}
+
+/// Those of a docblock that frameworks act on, as on `@IsGranted("ADMIN")`, without their spacing.
+/// Tags that only document, such as `@param`, start in lower case.
+pub(super) fn annotations(comment: &str) -> String {
+    let Some(body) = comment.strip_prefix("/**") else { return String::new() };
+    let (mut found, mut depth) = (String::new(), 0);
+    for line in
+        body.trim_end_matches("*/").lines().map(|it| it.trim_start_matches([' ', '\t', '*']))
+    {
+        let is_tag = line
+            .strip_prefix('@')
+            .is_some_and(|it| it.starts_with(|c: char| c.is_uppercase() || c == '\\'));
+        if is_tag || depth > 0 {
+            depth = (depth + line.matches('(').count()).saturating_sub(line.matches(')').count());
+            found.extend(line.split_whitespace());
+        }
+    }
+    found
+}
