@@ -29,13 +29,10 @@ pub(super) fn is_ended_by_line_break(token: &str) -> bool {
 pub(super) fn annotations(comment: &str) -> String {
     let Some(body) = comment.strip_prefix("/**") else { return String::new() };
     let (mut found, mut depth) = (String::new(), 0);
-    for line in
-        body.trim_end_matches("*/").lines().map(|it| it.trim_start_matches([' ', '\t', '*']))
-    {
-        let is_tag = line
-            .strip_prefix('@')
-            .is_some_and(|it| it.starts_with(|c: char| c.is_uppercase() || c == '\\'));
-        if is_tag || depth > 0 {
+    let starts_class = |first: char| first.is_uppercase() || first == '\\';
+    for line in body.trim_end_matches("*/").lines() {
+        let line = line.trim_start_matches([' ', '\t', '*']);
+        if depth > 0 || line.strip_prefix('@').is_some_and(|tag| tag.starts_with(starts_class)) {
             depth = (depth + line.matches('(').count()).saturating_sub(line.matches(')').count());
             found.extend(line.split_whitespace());
         }
