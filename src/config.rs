@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::error::hinted;
 use crate::flow::catalogue::{self, Framework};
-use crate::source::{CONFIG_FILE, Role, Scope, Tree, decode};
+use crate::source::{CONFIG_FILE, Role, Scope, Tree, decode, stays_inside};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -142,10 +142,8 @@ impl Config {
             tree.read(entry).map_err(|skip| anyhow!("cannot read {CONFIG_FILE}: {skip}"))?;
         let own = Config::parse(&bytes).with_context(|| format!("in {CONFIG_FILE}"))?;
         if let Some(ModelPath::InTree(path)) = &own.model {
-            let inside =
-                Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
             ensure!(
-                inside,
+                stays_inside(path),
                 "in {CONFIG_FILE}: `model` must be a path inside the project, not '{path}'"
             );
         }

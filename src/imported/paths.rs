@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use crate::source::{Tree, name_of};
+use crate::source::{Tree, endings, name_of};
 
 /// What turns one of the tool's paths into one of ours: a start to drop, and a start to add.
 type Shift<'p> = (&'p str, &'p str);
@@ -15,8 +15,8 @@ impl<'t> Paths<'t> {
     pub(super) fn of<'g>(tree: &'t Tree, given: impl Iterator<Item = &'g str>) -> Self {
         // An alert in a file that git ignores must not pass to a namesake higher up.
         let given = BTreeSet::from_iter(given).into_iter().filter(|path| {
-            let ends = std::iter::successors(Some(*path), |end| Some(end.split_once('/')?.1));
-            !ends.take_while(|end| tree.entry(end).is_none()).any(|end| tree.leaves_out(end))
+            let mut unlisted = endings(path).take_while(|end| tree.entry(end).is_none());
+            !unlisted.any(|end| tree.is_on_disk(end))
         });
         Paths::among(tree.entries.iter().map(|entry| &*entry.path), given)
     }

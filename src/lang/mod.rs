@@ -20,7 +20,7 @@ mod naming;
 mod php;
 #[cfg(feature = "python")]
 mod python;
-mod subtext;
+pub(crate) mod subtext;
 mod syntax;
 #[cfg(test)]
 mod syntax_tests;

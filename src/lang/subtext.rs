@@ -8,15 +8,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const ENDED_BY_LINE_BREAK: [&str; 7] =
     ["return", "yield", "break", "continue", "async", "++", "--"];
 
-#[derive(Default)]
-pub(super) struct Subtext(pub(super) u32);
-
-impl Subtext {
-    /// `position` counts the unit's tokens before it.
-    pub(super) fn add(&mut self, position: usize, text: &str) {
-        let seed = u64::from(self.0) << 32 | position as u64;
-        self.0 = xxh3_64_with_seed(text.as_bytes(), seed) as u32;
-    }
+/// A hash with one more part. `position` counts the tokens, or the units, before that part.
+pub(crate) fn extended(subtext: u32, position: usize, part: &[u8]) -> u32 {
+    xxh3_64_with_seed(part, u64::from(subtext) << 32 | position as u64) as u32
 }
 
 /// Whether only a line break can have put a new statement after this token.

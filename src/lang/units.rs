@@ -5,7 +5,6 @@ use foldhash::HashMap;
 use super::distinct::Distinct;
 use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind, free_spare_room};
 use super::naming;
-use super::subtext::Subtext;
 use super::tokens::{TokenId, Tokens};
 use super::word::Word;
 use super::word_uses::{WordUse, WordUses};
@@ -31,7 +30,7 @@ pub(super) struct Draft {
     pub(super) derived: Vec<(TokenId, u32)>,
     /// The text of the tokens, for the fingerprint.
     pub(super) spelling: Vec<u8>,
-    pub(super) subtext: Subtext,
+    pub(super) subtext: u32,
 }
 
 impl Draft {
@@ -184,7 +183,7 @@ impl<'s> Units<'s> {
                 class: draft.class,
                 counts: draft.counts,
                 fingerprint: xxhash_rust::xxh3::xxh3_64(&draft.spelling),
-                subtext: draft.subtext.0,
+                subtext: draft.subtext,
             }
         };
         // They take over the room of the drafts, which are larger and more.

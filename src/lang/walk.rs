@@ -175,7 +175,7 @@ impl<'s> Walker<'s> {
 
     fn add_subtext(&mut self, text: &str) {
         let unit = self.unit();
-        unit.subtext.add(unit.written.len(), text);
+        unit.subtext = subtext::extended(unit.subtext, unit.written.len(), text.as_bytes());
     }
 
     fn comment(&mut self, node: Node) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::File;
 use crate::lang::{FileFacts, Language, NameScope, without_extension};
-use crate::source::{folder_of, name_of, shared_start};
+use crate::source::{endings, folder_of, name_of, shared_start};
 
 /// A name that more files define than this says too little about which one is meant.
 const MAX_CANDIDATES: usize = 8;
@@ -58,11 +58,6 @@ struct Index<'f> {
     /// Files by the hash of each name that they define.
     definers: HashMap<u32, Vec<u32>>,
     definer_in_folder: HashMap<(&'f str, u32), u32>,
-}
-
-/// `a/b/c`, `b/c`, `c`.
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))
 }
 
 impl<'f> Index<'f> {

@@ -1,9 +1,9 @@
 //! What ties a record to code: a hash of its tokens, which layout and comments leave unchanged,
 //! and one of its subtext.
 
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::lang::{FileFacts, Span};
+use crate::lang::{FileFacts, Span, subtext};
 use crate::source::{Entry, Skip, Tree, decode, is_binary};
 
 /// Users keep records for good. If a pinned value below changes, so has the scheme: it then needs a
@@ -68,11 +68,10 @@ impl Print {
 
     fn joined(facts: &FileFacts, units: impl Iterator<Item = usize>) -> Print {
         let (mut tokens, mut subtext) = (Vec::new(), 0);
-        for (place, unit) in (0u32..).zip(units.map(|unit| &facts.units[unit])) {
+        for (place, unit) in units.map(|unit| &facts.units[unit]).enumerate() {
             tokens.extend(unit.fingerprint.to_le_bytes());
             if unit.subtext != 0 {
-                let seed = u64::from(subtext) << 32 | u64::from(place);
-                subtext = xxh3_64_with_seed(&unit.subtext.to_le_bytes(), seed) as u32;
+                subtext = subtext::extended(subtext, place, &unit.subtext.to_le_bytes());
             }
         }
         Print { tokens: xxh3_64(&tokens), subtext }

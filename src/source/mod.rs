@@ -17,7 +17,9 @@ use std::borrow::Cow;
 pub(crate) use bundled::{bundled_folders, carried_over, copyright_holder};
 pub(crate) use language::{by_content, by_name, may_be_script};
 use path::slashed;
-pub(crate) use path::{Asked, below, folder_of, name_of, shared_start, upwards};
+pub(crate) use path::{
+    Asked, below, endings, folder_of, name_of, shared_start, stays_inside, upwards,
+};
 pub(crate) use patterns::{Patterns, with_literal};
 pub(crate) use role::Role;
 pub(crate) use scope::{Scope, TreeScope};

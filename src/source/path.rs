@@ -1,6 +1,6 @@
 //! Paths from a project's root, with `/` between their parts. The root itself is "".
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 pub(super) fn slashed(path: &Path) -> String {
     path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
@@ -27,6 +27,16 @@ pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
 /// The path, then each folder above it, ending with the root.
 pub(crate) fn upwards(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| folder_of(path)))
+}
+
+/// `a/b/c`, `b/c`, `c`.
+pub(crate) fn endings(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))
+}
+
+/// Whether a path from outside has only plain parts, and so cannot leave the root.
+pub(crate) fn stays_inside(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
 /// How many bytes two paths have in common before they differ.

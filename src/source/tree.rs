@@ -1,6 +1,6 @@
 //! The files of a project at one moment, and their content.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use foldhash::HashMap;
@@ -202,10 +202,9 @@ impl<'r> Tree<'r> {
         entry.on_disk().is_none_or(|file| self.root.join(&file.path).exists())
     }
 
-    /// Whether the folder on disk has a file that the tree leaves out, as when git ignores it.
-    pub(crate) fn leaves_out(&self, path: &str) -> bool {
-        let is_within = Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
-        is_within && self.entry(path).is_none() && self.root.join(path).is_file()
+    /// Whether the folder on disk has this file, even if git ignores it.
+    pub(crate) fn is_on_disk(&self, path: &str) -> bool {
+        super::stays_inside(path) && self.root.join(path).is_file()
     }
 
     /// Whether it has a file at this path, or below it. Even an empty tree holds its root.

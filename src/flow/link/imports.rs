@@ -4,7 +4,7 @@ use super::{Meaning, Scope, Type};
 use crate::flow::catalogue::SymbolId;
 use crate::lang::NameScope;
 use crate::lang::ir::{Op, Term, last_segment, segments};
-use crate::source::{folder_of, name_of, upwards};
+use crate::source::{endings, folder_of, name_of, upwards};
 
 /// The name by which a module's file is imported.
 pub(super) fn module_stem(path: &str) -> &str {
@@ -129,7 +129,7 @@ impl<'p> Scope<'p> {
     fn import_package(self, path: &str) -> Meaning {
         let symbol = self.module.api().at_end_of(path);
         let is_standard = !path.split('/').next().is_some_and(|host| host.contains('.'));
-        let ends = std::iter::successors(Some(path), |end| Some(end.split_once('/')?.1)).skip(1);
+        let ends = endings(path).skip(1);
         let mut folders =
             ends.flat_map(|end| upwards(folder_of(self.path())).map(|it| joined(it, end)));
         let file_in = |folder: String| {
