@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 
-use super::Outcome;
 use super::output_flags::OutputFlags;
+use super::{Outcome, quoting_of_text};
 use crate::change::{Environment, Request};
 use crate::config::{Config, Factor, FailOn, ModelPath, Threshold};
 use crate::error::hinted;
@@ -130,6 +130,6 @@ pub(super) fn run(
         return Ok(Outcome::Passed);
     }
     let report = check(repo, &settings, &request, environment, flags.accept.clone())?;
-    flags.emit(|format| format.render(&report))?;
+    flags.emit(|format| format.render(&report, quoting_of_text(environment)))?;
     Ok(if report.verdict() == Verdict::Failed { Outcome::Failed } else { Outcome::Passed })
 }

@@ -10,6 +10,7 @@ use super::output_flags::OutputFlags;
 use super::scoring_flags::ScoringFlags;
 use crate::flow::Kind;
 use crate::report::flows::Format;
+use crate::report::quote::Quoting;
 use crate::run::Settings;
 use crate::run::flows::flows;
 use crate::source::Target;
@@ -27,9 +28,9 @@ pub(super) struct Flags {
     scoring: ScoringFlags,
 }
 
-pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
+pub(super) fn run(flags: Flags, mut settings: Settings, quoting: Quoting) -> Result<Outcome> {
     let format = flags.output.format()?;
     let target = Target::find(&flags.paths, flags.scoring.resolve(&mut settings).as_deref())?;
-    flows(&target, &settings, &flags.kind, |it| it.emit(format, flags.output.file()))?;
+    flows(&target, &settings, &flags.kind, |it| it.emit(format, quoting, flags.output.file()))?;
     Ok(Outcome::Passed)
 }

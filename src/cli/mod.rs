@@ -29,6 +29,7 @@ use clap::{Args, Parser, Subcommand};
 
 use crate::change::Environment;
 use crate::output;
+use crate::report::quote::Quoting;
 use crate::run::Settings;
 
 /// Ranks code by security risk, so that a reviewer knows what to read first.
@@ -104,6 +105,13 @@ fn arguments(environment: &Environment) -> impl Iterator<Item = OsString> {
     })
 }
 
+/// In CI, text goes to a job's log, which others can read.
+fn quoting_of_text(environment: &Environment) -> Quoting {
+    let is_set = |name| environment.path(name).is_some_and(|it| it != Path::new("false"));
+    let is_ci = ["CI", "GITHUB_ACTIONS", "GITLAB_CI"].into_iter().any(is_set);
+    if is_ci { Quoting::Masked } else { Quoting::AsWritten }
+}
+
 fn dispatch(cli: Cli, environment: &Environment) -> Result<Outcome> {
     let _working = output::show_progress_if_slow();
     let settings = Settings {
@@ -116,7 +124,7 @@ fn dispatch(cli: Cli, environment: &Environment) -> Result<Outcome> {
         Command::Scan(flags) => scan::run(*flags, settings),
         Command::Check(flags) => check::run(*flags, settings, environment),
         Command::Explain(flags) => explain::run(flags, settings),
-        Command::Flows(flags) => flows::run(flags, settings),
+        Command::Flows(flags) => flows::run(flags, settings, quoting_of_text(environment)),
         Command::Routes(flags) => routes::run(flags, settings),
         Command::Review(flags) => review::run(flags, settings),
         Command::Similar(flags) => similar::run(flags, settings),

@@ -1,12 +1,12 @@
 //! One flow's steps, as each format shows them, for every command that shows flows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::quote::{Quoting, Source};
 use super::style::{BOLD, FAINT};
 use crate::escape;
 use crate::flow::{Action, Flow, Kind, Place, Step, Unfollowed};
@@ -14,9 +14,12 @@ use crate::wording::counted;
 
 const MAX_LINE_CHARS: usize = 110;
 
-/// The source line of each step of some flows, cut to a length that can be shown.
-#[derive(Default)]
-pub(crate) struct SourceLines(BTreeMap<Place, String>);
+/// Files by their paths, for the lines that the steps of flows show.
+#[derive(Clone, Default)]
+pub(crate) struct SourceLines {
+    sources: BTreeMap<String, Source>,
+    quoting: Quoting,
+}
 
 impl SourceLines {
     /// `text_of` gives a file's text by its path, and is asked once for each file.
@@ -24,23 +27,35 @@ impl SourceLines {
         flows: impl IntoIterator<Item = &'f Flow>,
         text_of: impl Fn(&str) -> Option<String> + Sync,
     ) -> SourceLines {
-        let mut by_file: HashMap<&str, BTreeMap<u32, &Step>> = HashMap::default();
-        for step in flows.into_iter().flat_map(|flow| &flow.steps) {
-            by_file.entry(&step.place.path).or_default().insert(step.place.line, step);
-        }
-        let of_file = |(path, steps): (&str, BTreeMap<u32, &Step>)| {
-            let text = text_of(path).unwrap_or_default();
-            let shown = (1..).zip(text.lines()).filter_map(|(number, line)| {
-                steps.get(&number).map(|step| (step.place.clone(), excerpt(line, &step.name)))
-            });
-            shown.collect::<Vec<_>>()
-        };
-        SourceLines(Vec::from_iter(by_file).into_par_iter().flat_map_iter(of_file).collect())
+        let steps = flows.into_iter().flat_map(|flow| &flow.steps);
+        let paths: BTreeSet<_> = steps.map(|step| &*step.place.path).collect();
+        let read = |path: &str| Some((path.to_owned(), Source::new(path, text_of(path)?)));
+        let sources = paths.into_par_iter().filter_map(read).collect();
+        SourceLines { sources, ..SourceLines::default() }
     }
 
-    /// Not yet escaped.
-    pub(super) fn at(&self, place: &Place) -> &str {
-        self.0.get(place).map_or("", String::as_str)
+    pub(super) fn quoting(self, quoting: Quoting) -> SourceLines {
+        SourceLines { quoting, ..self }
+    }
+
+    pub(super) fn add(&mut self, path: &str, text: String) {
+        self.sources.insert(path.into(), Source::new(path, text));
+    }
+
+    pub(super) fn text(&self, path: &str) -> Option<String> {
+        self.sources.get(path).map(|source| source.text().into())
+    }
+
+    /// The file at this path, and then all of them.
+    pub(super) fn starting_with(&self, path: &str) -> impl Iterator<Item = &Source> {
+        self.sources.get(path).into_iter().chain(self.sources.values())
+    }
+
+    /// Cut to a length that can be shown, and not yet escaped.
+    fn at(&self, Step { place, name, .. }: &Step) -> String {
+        let source = self.sources.get(&*place.path);
+        let line = source.and_then(|source| source.line(place.line, self.quoting));
+        excerpt(&line.unwrap_or_default(), name)
     }
 }
 
@@ -80,12 +95,12 @@ fn action(step: &Step) -> &'static str {
     }
 }
 
-/// Each line that the flow goes through, with what happens there, such as `read, used`.
-fn stops(flow: &Flow) -> impl Iterator<Item = (&Place, String)> {
+/// The last step on each line that the flow goes through, with what happens there, such as `read, used`.
+fn stops(flow: &Flow) -> impl Iterator<Item = (&Step, String)> {
     flow.steps.chunk_by(|a, b| a.place == b.place).map(|steps| {
         let mut actions: Vec<_> = steps.iter().map(action).collect();
         actions.dedup();
-        (&steps[0].place, actions.join(", "))
+        (&steps[steps.len() - 1], actions.join(", "))
     })
 }
 
@@ -93,12 +108,12 @@ fn stops(flow: &Flow) -> impl Iterator<Item = (&Place, String)> {
 pub(super) fn text(flow: &Flow, lines: &SourceLines, indent: &str) -> String {
     let width = stops(flow).map(|(_, actions)| actions.len()).fold("assigned".len(), usize::max);
     let (mut text, mut file) = (String::new(), None);
-    for (place @ Place { path, line }, actions) in stops(flow) {
+    for (step @ Step { place: Place { path, line }, .. }, actions) in stops(flow) {
         if file.replace(path) != Some(path) {
             let path = escape::terminal(path);
             let _ = writeln!(text, "{indent}{FAINT}-->{FAINT:#} {BOLD}{path}:{line}{BOLD:#}");
         }
-        let code = escape::terminal(lines.at(place));
+        let code = escape::terminal(&lines.at(step));
         let _ = writeln!(text, "{indent}{FAINT}{actions:<width$} {line:>5} |{FAINT:#} {code}");
     }
     text
@@ -106,8 +121,8 @@ pub(super) fn text(flow: &Flow, lines: &SourceLines, indent: &str) -> String {
 
 /// The steps as a numbered list, with their source lines. Every line starts with `indent`.
 pub(super) fn markdown(flow: &Flow, lines: &SourceLines, indent: &str) -> String {
-    let item = |(number, (place, actions)): (usize, (&Place, String))| {
-        let [at, code] = [&place.to_string(), lines.at(place)].map(escape::markdown);
+    let item = |(number, (step, actions)): (usize, (&Step, String))| {
+        let [at, code] = [step.place.to_string(), lines.at(step)].map(|it| escape::markdown(&it));
         format!("{indent}{number}. {at}, {actions}: <code>{code}</code>\n")
     };
     (1..).zip(stops(flow)).map(item).collect()

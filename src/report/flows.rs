@@ -9,6 +9,7 @@ use serde_json::{Map, json};
 use super::alert::{Alert, Severity};
 use super::coverage::{Coverage, WireCoverage};
 use super::flow::{self, SourceLines, WireFlow, WireUnfollowed};
+use super::quote::Quoting;
 use super::style::{BOLD, FAINT, tier_style};
 use super::{csv, sarif};
 use crate::escape;
@@ -58,10 +59,10 @@ struct WireResult<'r> {
 }
 
 impl Report<'_> {
-    /// To the file, or else to stdout.
-    pub(crate) fn emit(&self, format: Format, file: Option<&Path>) -> Result<()> {
+    /// To the file, or else to stdout. Markdown is masked, whatever `quoting` the text has.
+    pub(crate) fn emit(&self, format: Format, quoting: Quoting, file: Option<&Path>) -> Result<()> {
         match format {
-            Format::Text => output::emit(file, self.text().as_bytes()),
+            Format::Text => output::emit(file, self.text(quoting).as_bytes()),
             Format::Json => output::stream(file, |sink| super::write_json(sink, &self.document())),
             Format::Csv => {
                 self.gaps().chain(self.coverage.unread()).for_each(output::notice);
@@ -72,8 +73,9 @@ impl Report<'_> {
         }
     }
 
-    fn source_lines(&self) -> SourceLines {
+    fn source_lines(&self, quoting: Quoting) -> SourceLines {
         SourceLines::of(self.results.iter().map(|it| it.0), |path| self.tree.text(path))
+            .quoting(quoting)
     }
 
     /// Why flows may be missing.
@@ -95,8 +97,8 @@ impl Report<'_> {
         [found + "."].into_iter().chain(self.gaps()).chain(self.coverage.left_out()).collect()
     }
 
-    fn text(&self) -> String {
-        let lines = self.source_lines();
+    fn text(&self, quoting: Quoting) -> String {
+        let lines = self.source_lines(quoting);
         let entry = |&(it, _): &(&Flow, _)| {
             let style = tier_style(if it.is_sure { Tier::High } else { Tier::Medium });
             format!(
@@ -112,7 +114,7 @@ impl Report<'_> {
     }
 
     fn markdown(&self) -> String {
-        let lines = self.source_lines();
+        let lines = self.source_lines(Quoting::Masked);
         let entry = |&(it, _): &(&Flow, _)| {
             format!(
                 "### {}: {}\n\n{}\nIf no defence lies on the way, {}.\n\n",

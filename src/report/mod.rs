@@ -13,6 +13,7 @@ pub(crate) mod flows;
 mod gitlab;
 pub(crate) mod metrics;
 mod phrases;
+pub(crate) mod quote;
 pub(crate) mod review;
 pub(crate) mod routes;
 mod sarif;

@@ -80,6 +80,12 @@ impl Tree<'_> {
     }
 }
 
+/// The language of a file that has been read, if riskrank parses it.
+pub(crate) fn language_of_text(path: &str, text: &str) -> Option<&'static Language> {
+    let named = by_name(path).and_then(Result::ok).or_else(|| by_first_line(text)?.ok())?;
+    by_content(named, text, || true).ok()
+}
+
 /// What a file's name alone says.
 pub(crate) fn by_name(path: &str) -> Found {
     let unread = || unread_language(path).map(|name| Skip::Language(name.into()));

@@ -15,7 +15,7 @@ mod tree;
 use std::borrow::Cow;
 
 pub(crate) use bundled::{bundled_folders, carried_over, copyright_holder};
-pub(crate) use language::{by_content, by_name, may_be_script};
+pub(crate) use language::{by_content, by_name, language_of_text, may_be_script};
 use path::slashed;
 pub(crate) use path::{
     Asked, below, endings, folder_of, name_of, shared_start, stays_inside, upwards,

@@ -31,6 +31,7 @@ mod plan;
 mod review;
 mod scan;
 mod scope;
+mod secrets;
 mod similar;
 mod since;
 mod snapshots;

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, json};
 
-use super::{Report, words};
+use super::{Quotes, Report, words};
 use crate::gate::{Concern, Finding};
 use crate::lang::Span;
 use crate::report::alert::{Alert, Severity};
 use crate::report::flow;
 
-pub(super) fn of(report: &Report) -> Vec<Alert> {
+pub(super) fn of(report: &Report, quotes: &Quotes) -> Vec<Alert> {
     let alert = |finding: &Finding| {
         let scores = report.checked.file(&finding.path).map(|(_, scores)| scores);
         let properties = [
@@ -25,8 +25,8 @@ pub(super) fn of(report: &Report) -> Vec<Alert> {
             path: finding.path.clone(),
             // GitHub shows an alert only if every line of it is in the diff.
             span: Span { start: finding.line, end: finding.line },
-            message: message(report, finding),
-            identity: finding.flow.as_ref().map_or(finding.excerpt.concat(), |it| {
+            message: message(report, quotes, finding),
+            identity: finding.flow.as_ref().map_or(quotes.excerpt(finding).concat(), |it| {
                 it.steps.iter().map(|it| &*it.name).collect()
             }),
             properties: Map::from_iter(properties.map(|(key, value)| (key.into(), value))),
@@ -35,11 +35,11 @@ pub(super) fn of(report: &Report) -> Vec<Alert> {
     report.checked.findings.iter().map(alert).collect()
 }
 
-pub(super) fn message(report: &Report, finding: &Finding) -> String {
+pub(super) fn message(report: &Report, quotes: &Quotes, finding: &Finding) -> String {
     let scores =
         words::scores(report, finding).map_or(String::new(), |it| format!(" (score {it})"));
     let mut message = format!("{}{scores}: {}.", finding.title, words::reasons(finding).join("; "));
-    for (lead, detail) in words::details(report, finding) {
+    for (lead, detail) in words::details(report, quotes, finding) {
         message += &match lead.split_at_checked(1) {
             Some((first, rest)) => format!(" {}{rest}: {detail}.", first.to_uppercase()),
             None => format!(" {detail}."),

@@ -2,7 +2,7 @@
 
 use std::fmt::{Error, Write};
 
-use super::{Report, alerts};
+use super::{Quotes, Report, alerts};
 use crate::escape::terminal;
 use crate::gate::Concern;
 
@@ -10,7 +10,7 @@ use crate::gate::Concern;
 const MAX_PER_LEVEL: usize = 10;
 const MAX_CHARACTERS: usize = 4096;
 
-pub(super) fn render(report: &Report) -> Result<String, Error> {
+pub(super) fn render(report: &Report, quotes: &Quotes) -> Result<String, Error> {
     let mut text = String::new();
     let level_of = |finding| match report.is_blocking(finding) {
         true => "error",
@@ -20,8 +20,10 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
     for level in ["error", "warning", "notice"] {
         let of_level = report.checked.findings.iter().filter(|finding| level_of(finding) == level);
         for finding in of_level.take(MAX_PER_LEVEL) {
-            let message: String =
-                terminal(&alerts::message(report, finding)).chars().take(MAX_CHARACTERS).collect();
+            let message: String = terminal(&alerts::message(report, quotes, finding))
+                .chars()
+                .take(MAX_CHARACTERS)
+                .collect();
             writeln!(
                 text,
                 "::{level} file={},line={},title={}::{}",

@@ -2,14 +2,14 @@
 
 use std::fmt::{Error, Write};
 
-use super::{Report, words};
+use super::{Quotes, Report, words};
 use crate::escape::markdown;
 use crate::report::flow;
 
 /// GitHub drops a summary of over 1 MiB whole. This leaves room for the notes.
 const MAX_BYTES: usize = 500_000;
 
-pub(super) fn render(report: &Report) -> Result<String, Error> {
+pub(super) fn render(report: &Report, quotes: &Quotes) -> Result<String, Error> {
     let mut text = format!("## riskrank\n\n**{}.**\n\n", markdown(&words::headline(report)));
     for (shown, finding) in report.checked.findings.iter().enumerate() {
         let (title, path) = (finding.title, markdown(&finding.path));
@@ -19,11 +19,11 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
             writeln!(entry, "| score | {} |", markdown(&scores))?;
         }
         writeln!(entry, "| why | {} |", reasons.join("<br>"))?;
-        for (lead, detail) in words::details(report, finding) {
+        for (lead, detail) in words::details(report, quotes, finding) {
             writeln!(entry, "| {lead} | {} |", markdown(&detail))?;
         }
         if let Some(steps) = &finding.flow {
-            entry += &format!("\n{}", flow::markdown(steps, &report.lines, ""));
+            entry += &format!("\n{}", flow::markdown(steps, &quotes.head, ""));
         }
         if text.len() + entry.len() > MAX_BYTES {
             writeln!(

@@ -4,6 +4,7 @@ mod alerts;
 mod github;
 mod json;
 mod markdown;
+mod quotes;
 pub(crate) mod replay;
 mod text;
 mod words;
@@ -14,7 +15,9 @@ use foldhash::HashMap;
 use crate::change::Range;
 use crate::gate::{Checked, Concern, Finding, RULES, Verdict};
 use crate::report::flow::SourceLines;
+use crate::report::quote::Quoting;
 use crate::review::Record;
+use quotes::Quotes;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -68,18 +71,23 @@ fn by_file(checked: &Checked) -> Vec<Vec<&Finding>> {
 }
 
 impl Format {
-    pub(crate) fn render(self, report: &Report) -> Result<Vec<u8>> {
+    /// `of_text` is for plain text alone. The formats that are made to be published are masked.
+    pub(crate) fn render(self, report: &Report, of_text: Quoting) -> Result<Vec<u8>> {
+        let quotes =
+            &Quotes::of(report, if self == Format::Text { of_text } else { Quoting::Masked });
         match self {
-            Format::Text => Ok(text::render(report)?.into_bytes()),
+            Format::Text => Ok(text::render(report, quotes)?.into_bytes()),
             Format::Json => json::render(report),
-            Format::Markdown => Ok(markdown::render(report)?.into_bytes()),
+            Format::Markdown => Ok(markdown::render(report, quotes)?.into_bytes()),
             Format::Sarif => super::sarif::render(
                 &RULES.iter().flat_map(|rule| (rule.kinds)()).collect::<Vec<_>>(),
-                &alerts::of(report),
+                &alerts::of(report, quotes),
                 &report.checked.change.skipped,
             ),
-            Format::Gitlab => super::gitlab::render(&alerts::of(report)),
-            Format::Github => Ok((github::render(report)? + &text::render(report)?).into_bytes()),
+            Format::Gitlab => super::gitlab::render(&alerts::of(report, quotes)),
+            Format::Github => {
+                Ok((github::render(report, quotes)? + &text::render(report, quotes)?).into_bytes())
+            }
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use std::fmt::{Error, Write};
 
-use super::{Report, words};
+use super::{Quotes, Report, words};
 use crate::escape::terminal;
 use crate::gate::Concern;
 use crate::model::Tier;
 use crate::report::flow;
 use crate::report::style::{BOLD, FAINT, tier_style};
 
-pub(super) fn render(report: &Report) -> Result<String, Error> {
+pub(super) fn render(report: &Report, quotes: &Quotes) -> Result<String, Error> {
     let mut text = String::new();
     for finding in &report.checked.findings {
         let style =
@@ -20,10 +20,10 @@ pub(super) fn render(report: &Report) -> Result<String, Error> {
         let reasons = leads.zip(words::reasons(finding));
         let rows =
             words::scores(report, finding).map(|it| ("score", it)).into_iter().chain(reasons);
-        for (lead, detail) in rows.chain(words::details(report, finding)) {
+        for (lead, detail) in rows.chain(words::details(report, quotes, finding)) {
             writeln!(text, "  {FAINT}{lead:<8}{FAINT:#}  {}", terminal(&detail))?;
         }
-        finding.flow.iter().for_each(|it| text += &flow::text(it, &report.lines, "  "));
+        finding.flow.iter().for_each(|it| text += &flow::text(it, &quotes.head, "  "));
         writeln!(text)?;
     }
     writeln!(text, "{BOLD}{}.{BOLD:#}", terminal(&words::headline(report)))?;

@@ -1,6 +1,6 @@
 //! The sentences that every format shares. They are not yet escaped.
 
-use super::Report;
+use super::{Quotes, Report};
 use crate::change::Head;
 use crate::config::{Action, RuleName};
 use crate::gate::{Concern, Finding, RULES, Verdict};
@@ -103,7 +103,11 @@ fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// What there is to say besides scores and reasons, each under a label.
-pub(super) fn details(report: &Report, finding: &Finding) -> Vec<(&'static str, String)> {
+pub(super) fn details(
+    report: &Report,
+    quotes: &Quotes,
+    finding: &Finding,
+) -> Vec<(&'static str, String)> {
     let mut details = Vec::new();
     if let Some((risk, (file, _))) = finding.risk.as_ref().zip(report.checked.file(&finding.path)) {
         let lines = file.changed_lines().into_iter().map(|span| match span.lines() {
@@ -118,7 +122,7 @@ pub(super) fn details(report: &Report, finding: &Finding) -> Vec<(&'static str, 
         ]);
     }
     let leads = std::iter::once("code").chain(std::iter::repeat(""));
-    details.extend(leads.zip(finding.excerpt.iter().cloned()));
+    details.extend(leads.zip(quotes.excerpt(finding)));
     details.push(("next", next_step(report, finding)));
     details.retain(|(_, detail)| !detail.is_empty());
     details
