@@ -160,7 +160,8 @@ impl Report<'_> {
         let mut notices = Vec::from_iter((!self.has_input).then(|| (None, NO_INPUT.into())));
         notices.extend(self.unfollowed.iter().map(|it| (Some(&it.place), flow::unfollowed(it))));
         let alerts: Vec<_> = self.results.iter().map(|&(it, score)| alert(it, score)).collect();
-        sarif::render_with(&Kind::ALL.map(flow_rule), &alerts, self.coverage.skipped, notices)
+        let (rules, text_of) = (Kind::ALL.map(flow_rule), |path: &str| self.tree.text(path));
+        sarif::render_with(&rules, &alerts, self.coverage.skipped, &text_of, notices)
     }
 }
 

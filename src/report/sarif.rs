@@ -1,6 +1,9 @@
 //! SARIF 2.1.0, within what GitHub code scanning takes.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_sarif::sarif as wire;
 
@@ -17,12 +20,16 @@ const MAX_RESULTS: usize = 5000;
 const ENCODED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// Gives a file's text by its path.
+type TextOf<'t> = &'t dyn Fn(&str) -> Option<String>;
+
 pub(crate) fn render(
     rules: &[&RuleInfo],
     alerts: &[Alert],
     skipped: &[Skipped],
+    text_of: TextOf,
 ) -> Result<Vec<u8>> {
-    render_with(rules, alerts, skipped, Vec::new())
+    render_with(rules, alerts, skipped, text_of, Vec::new())
 }
 
 /// `notices` say what else the run could not do, and where. No category is set, since one in the
@@ -31,6 +38,7 @@ pub(crate) fn render_with(
     rules: &[&RuleInfo],
     alerts: &[Alert],
     skipped: &[Skipped],
+    text_of: TextOf,
     mut notices: Vec<(Option<&Place>, String)>,
 ) -> Result<Vec<u8>> {
     if alerts.len() > MAX_RESULTS {
@@ -38,6 +46,7 @@ pub(crate) fn render_with(
         notices.push((None, format!("Only the first {MAX_RESULTS} of {all} results are listed.")));
     }
     let alerts = &alerts[..alerts.len().min(MAX_RESULTS)];
+    let files = Files { text_of, widths: RefCell::default() };
     let driver = wire::ToolComponent::builder()
         .name("riskrank")
         .semantic_version(env!("CARGO_PKG_VERSION"))
@@ -47,15 +56,18 @@ pub(crate) fn render_with(
     let failures = failures.map(|it| {
         notification(Some(location(&it.path, None)), &format!("Not ranked: {}.", it.reason))
     });
-    let notices = notices.iter().map(|(place, text)| notification(place.map(line_location), text));
+    let notices =
+        notices.iter().map(|(place, text)| notification(place.map(|it| files.line(it)), text));
     let invocation = wire::Invocation::builder()
         .execution_successful(true)
         .tool_execution_notifications(failures.chain(notices).collect::<Vec<_>>())
         .build();
+    let results = alerts.iter().zip(fingerprints(alerts)).map(|it| result(it, &files));
     let run = wire::Run::builder()
         .tool(wire::Tool::builder().driver(driver).build())
         .invocations(vec![invocation])
-        .results(alerts.iter().zip(fingerprints(alerts)).map(result).collect::<Vec<_>>())
+        .column_kind(serde_json::json!("utf16CodeUnits"))
+        .results(results.collect::<Vec<_>>())
         .build();
     let schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
     super::json(&wire::Sarif::builder().schema(schema).version("2.1.0").runs(vec![run]).build())
@@ -73,7 +85,7 @@ fn descriptor(rule: &RuleInfo) -> wire::ReportingDescriptor {
         .build()
 }
 
-fn result((alert, fingerprint): (&Alert, String)) -> wire::Result {
+fn result((alert, fingerprint): (&Alert, String), files: &Files) -> wire::Result {
     let properties =
         alert.properties.clone().into_iter().collect::<std::collections::BTreeMap<_, _>>();
     let result = wire::Result::builder()
@@ -83,7 +95,7 @@ fn result((alert, fingerprint): (&Alert, String)) -> wire::Result {
             Severity::Note => wire::ResultLevel::Note,
         })
         .message(message(&alert.message))
-        .locations(vec![location(&alert.path, Some(alert.span))])
+        .locations(vec![files.lines(&alert.path, alert.span)])
         // `primaryLocationLineHash` is left for the upload to fill in.
         .partial_fingerprints(std::collections::BTreeMap::from([(
             "riskrank/v1".to_owned(),
@@ -91,13 +103,13 @@ fn result((alert, fingerprint): (&Alert, String)) -> wire::Result {
         )]))
         .properties(wire::PropertyBag::builder().additional_properties(properties).build())
         .build();
-    let code_flows = (!alert.trail.is_empty()).then(|| vec![code_flow(&alert.trail)]);
+    let code_flows = (!alert.trail.is_empty()).then(|| vec![code_flow(&alert.trail, files)]);
     wire::Result { code_flows, ..result }
 }
 
-fn code_flow(trail: &[(Place, String)]) -> wire::CodeFlow {
+fn code_flow(trail: &[(Place, String)], files: &Files) -> wire::CodeFlow {
     let steps = trail.iter().map(|(place, text)| {
-        let location = wire::Location { message: Some(message(text)), ..line_location(place) };
+        let location = wire::Location { message: Some(message(text)), ..files.line(place) };
         wire::ThreadFlowLocation::builder().location(location).build()
     });
     let thread = wire::ThreadFlow::builder().locations(steps.collect::<Vec<_>>()).build();
@@ -117,19 +129,35 @@ fn message(text: &str) -> wire::Message {
     wire::Message::builder().text(text.replace('{', "{{").replace('}', "}}")).build()
 }
 
-fn line_location(Place { path, line }: &Place) -> wire::Location {
-    location(path, Some(Span { start: *line, end: *line }))
+/// Makes regions of whole lines. GitHub asks for all four bounds, so it needs their widths.
+struct Files<'t> {
+    text_of: TextOf<'t>,
+    widths: RefCell<HashMap<String, Vec<usize>>>,
 }
 
-fn location(path: &str, span: Option<Span>) -> wire::Location {
-    let region = span.map(|Span { start, end }| {
-        wire::Region::builder()
-            .start_line(start)
-            .start_column(1)
-            .end_line(end)
-            .end_column(1)
-            .build()
-    });
+impl Files<'_> {
+    fn line(&self, Place { path, line }: &Place) -> wire::Location {
+        self.lines(path, Span { start: *line, end: *line })
+    }
+
+    fn lines(&self, path: &str, Span { start, end }: Span) -> wire::Location {
+        let mut widths = self.widths.borrow_mut();
+        let widths = widths.entry(path.into()).or_insert_with(|| {
+            let text = (self.text_of)(path).unwrap_or_default();
+            text.lines().map(|line| line.encode_utf16().count()).collect()
+        });
+        // The end is exclusive (section 3.30.8), and a blank line is marked by its line break.
+        // Without an end column, a region runs to the end of its line.
+        let width = end.checked_sub(1).and_then(|last| widths.get(last as usize));
+        let region = wire::Region {
+            end_column: width.map(|&width| width.max(1) as i64 + 1),
+            ..wire::Region::builder().start_line(start).start_column(1).end_line(end).build()
+        };
+        location(path, Some(region))
+    }
+}
+
+fn location(path: &str, region: Option<wire::Region>) -> wire::Location {
     let artifact = wire::ArtifactLocation::builder()
         .uri(utf8_percent_encode(path, ENCODED).to_string())
         .build();

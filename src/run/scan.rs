@@ -130,6 +130,7 @@ pub(crate) fn scan(
         files: asked().count(),
         broken: broken.collect(),
         skipped: &project.skipped,
+        tree: &setup.tree,
     })?;
 
     let mut unread = project.skipped.iter().filter(|skipped| skipped.reason.is_failure());

@@ -48,3 +48,16 @@ fn an_extension_of_a_format_that_the_command_lacks_is_refused() {
     assert!(!scratch.root().join("r.html").exists());
     scratch.run("metrics --describe -o columns.md").ok();
 }
+
+#[test]
+fn a_sarif_region_runs_to_the_end_of_its_last_line() {
+    let scratch = Scratch::repo(&[("a.php", "<?php\n")]);
+    scratch.write("a.php", "<?php\r\nsystem($_GET['é😀']);\r\n");
+    for command in ["scan", "flows", "check --base HEAD"] {
+        let sarif = scratch.run(&format!("{command} --format sarif")).stdout;
+        let sarif: serde_json::Value = sarif.parse().unwrap();
+        let region = &sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"];
+        let bounds = ["startLine", "startColumn", "endLine", "endColumn"].map(|it| &region[it]);
+        assert_eq!(bounds, [2, 1, 2, 22], "{command}");
+    }
+}

@@ -83,6 +83,7 @@ impl Format {
                 &RULES.iter().flat_map(|rule| (rule.kinds)()).collect::<Vec<_>>(),
                 &alerts::of(report, quotes),
                 &report.checked.change.skipped,
+                &|path| quotes.head.text(path),
             ),
             Format::Gitlab => super::gitlab::render(&alerts::of(report, quotes)),
             Format::Github => {

@@ -24,7 +24,7 @@ use crate::metrics::Level;
 use crate::model::Tier;
 use crate::output;
 use crate::rank::{Candidate, Order, Ranked};
-use crate::source::Skipped;
+use crate::source::{Skipped, Tree};
 pub(crate) use audit::Audited;
 pub(crate) use classes::ClassMetrics;
 pub(crate) use imported::sentences as alert_sentences;
@@ -66,6 +66,7 @@ pub(crate) struct Report<'r> {
     /// Each file that has a syntax error.
     pub(crate) broken: Vec<(&'r str, SyntaxErrors)>,
     pub(crate) skipped: &'r [Skipped],
+    pub(crate) tree: &'r Tree<'r>,
 }
 
 impl Format {
@@ -101,6 +102,7 @@ impl Format {
                 &[alerts::rule(report.level)],
                 &alerts::of(report),
                 report.skipped,
+                &|path| report.tree.text(path),
             )?,
             Format::Gitlab => super::gitlab::render(&alerts::of(report))?,
             Format::Html => html::render(report)?,
