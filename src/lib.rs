@@ -6,6 +6,7 @@ mod calendar;
 mod change;
 mod cli;
 mod config;
+mod draft;
 mod error;
 mod escape;
 mod features;

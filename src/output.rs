@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-use crate::escape;
+use crate::{draft, escape};
 
 pub(crate) type Sink<'s> = BufWriter<&'s mut dyn Write>;
 
@@ -69,17 +69,7 @@ fn replace(path: &Path, write: impl FnOnce(&mut Sink) -> io::Result<()>) -> io::
         stop_clock();
         return buffered(&mut fs::OpenOptions::new().append(true).open(path)?, write);
     }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut draft = tempfile::Builder::new()
-        .prefix(".riskrank-")
-        .make_in(folder, |draft| fs::File::create_new(draft))?;
-    if let Ok(existing) = fs::metadata(path) {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    buffered(&mut draft, write)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    draft::replace(path, |draft| buffered(draft, write))
 }
 
 /// Tells the user something on stderr that is not a result.

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::Record;
 use super::record::damaged;
 use crate::cache::Cache;
+use crate::draft::IGNORE_ALL;
 use crate::output;
 use crate::source::{Entry, Target, Tree, below, decode, name_of};
 
@@ -110,7 +111,7 @@ impl<'s> Store<'s> {
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot create {}", self.shown(&folder)))?;
         if shelf == Shelf::PrivateWithoutGit {
-            output::replace_file(&folder.join(".gitignore"), b"*\n")?;
+            output::replace_file(&folder.join(IGNORE_ALL.0), IGNORE_ALL.1)?;
         }
         let name = format!("{}-{hash:016x}{EXTENSION}", stem.trim_start_matches('-'));
         output::replace_file(&folder.join(name), text.as_bytes())

@@ -20,6 +20,7 @@ fn a_full_disk_or_a_kill_loses_nothing() {
         -1
     );
     assert_eq!(scratch.read("out.json"), "earlier");
+    assert_eq!(scratch.git(&["status", "--porcelain"]), "");
     assert_eq!(scratch.json("scan"), expected);
     Run::of(&mut scratch.riskrank_after("exec > /dev/full", "scan"))
         .refused("cannot write to standard output");
