@@ -33,6 +33,9 @@ pub(crate) fn edit(
     }
     // A deleted path would be listed as unreadable, and its records could not be traced.
     target.asked.retain(|path| target.root.join(path).exists());
+    // Many places can lie in one file, which is to be loaded once.
+    target.asked.sort_unstable();
+    target.asked.dedup();
     let (cache, asked) = (settings.cache(&target.root), Asked::new(&target.asked));
     let tree = target.tree(&cache)?;
     let scope = settings.config(&tree)?.scope()?;

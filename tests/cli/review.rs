@@ -356,3 +356,15 @@ fn no_record_alters_the_verdict_of_check() {
     let run = check();
     assert!(run.code == 0 && run.stderr.contains("torn.toml is damaged"), "{}", run.stderr);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_places_in_one_file_take_the_memory_of_one() {
+    let function = |it| format!("function f{it}($a) {{ return g{it}($a, 'x{it}') + {it}; }}\n");
+    let code = format!("<?php\n{}", String::from_iter((0..8000).map(function)));
+    let scratch = Scratch::repo(&[("big.php", &code)]);
+    let places: String = (2..502).map(|line| format!(" big.php:{line}")).collect();
+    let add = format!("review add --by ann -m read{places}");
+    let done = crate::support::Run::of(&mut scratch.riskrank_after("ulimit -d 500000", &add)).ok();
+    assert_eq!(done.matches("reviewed big.php f").count(), 500);
+}
