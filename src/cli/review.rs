@@ -96,7 +96,7 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
         Action::Status(flags) => {
             let (format, rev) = (flags.output.format()?, flags.scoring.resolve(&mut settings));
             let target = Target::find(&flags.paths, rev.as_deref())?;
-            status(&target, &settings, |it| flags.output.emit(&it.render(format)?))?;
+            status(&target, &settings, |it| it.emit(format, flags.output.file()))?;
             return Ok(Outcome::Passed);
         }
         Action::Add { code, signature, finding, severity } => {

@@ -60,6 +60,13 @@ pub(super) fn wire_findings<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec
     reviews.findings.iter().filter(is_shown).filter_map(wire).collect()
 }
 
+/// To be said of any report that is kept, and that tells of these findings.
+pub(super) fn warn_if_open(reviews: &Reviews, warning: &str) {
+    if reviews.findings.iter().any(|(record, _)| record.is_open_finding()) {
+        crate::output::notice(warning);
+    }
+}
+
 impl WireFinding<'_> {
     fn severity(&self) -> String {
         self.severity.as_ref().map_or("unrated".into(), value_name)

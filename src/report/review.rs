@@ -1,6 +1,7 @@
 //! How far an audit has come: its findings, the share of risk that reviews cover, and the lapses.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,6 +12,7 @@ use super::table::{self, Column};
 use super::wire::{SCHEMA, WireSum};
 use crate::escape::{markdown, terminal};
 use crate::metrics::Level;
+use crate::output;
 use crate::plan::Total;
 use crate::review::{Code, Record, Reviews, State};
 use crate::wording::{counted, grouped, percent};
@@ -99,7 +101,17 @@ pub(super) fn wire_records<'r>(reviews: &'r Reviews, files: &[Code<'r>]) -> Vec<
 }
 
 impl Progress<'_> {
-    pub(crate) fn render(&self, format: Format) -> Result<Vec<u8>> {
+    /// To the file, or else to stdout.
+    pub(crate) fn emit(&self, format: Format, file: Option<&Path>) -> Result<()> {
+        output::emit(file, &self.render(format)?)?;
+        if file.is_some() || matches!(format, Format::Markdown) {
+            let warning = "the report holds open findings, so do not commit it";
+            findings::warn_if_open(self.reviews, warning);
+        }
+        Ok(())
+    }
+
+    fn render(&self, format: Format) -> Result<Vec<u8>> {
         let records = wire_records(self.reviews, self.files);
         match format {
             Format::Text => Ok(self.text(&records)?.into_bytes()),

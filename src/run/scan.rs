@@ -146,12 +146,6 @@ pub(crate) fn scan(
     if matches!(format, Format::Csv | Format::Gitlab | Format::Sarif) {
         imported.iter().flat_map(alert_sentences).for_each(output::notice);
     }
-    let mut findings = audited.iter().flat_map(|audited| &audited.audit.reviews.findings);
-    if format == Format::Html && findings.any(|(record, _)| record.is_open_finding()) {
-        output::notice(
-            "the page holds open findings, so do not commit it; --no-source leaves them out",
-        );
-    }
     let Some(Threshold(limit)) = setup.config.fail_above else {
         return Ok(true);
     };

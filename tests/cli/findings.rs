@@ -248,6 +248,26 @@ fn what_is_published_says_nothing_of_a_finding() {
 }
 
 #[test]
+fn each_file_that_tells_of_an_open_finding_comes_with_a_warning() {
+    let scratch = Scratch::repo(&FILES);
+    let id = find(&scratch, "a/upload.php:4");
+    let telling = [
+        "review status -o ../r.md",
+        "review status -o ../r.json",
+        "review status -o ../r.txt",
+        "review status --format markdown",
+        "scan -o ../r.html",
+        "scan --budget 100% -o ../r.csv",
+    ];
+    let silent =
+        ["review status", "scan --no-source -o ../r.html", "scan --budget 100% -o ../r.md"];
+    let warns = |args| scratch.run(args).stderr.contains("open findings, so do not commit it");
+    assert_eq!((telling.map(warns), silent.map(warns)), ([true; 6], [false; 3]));
+    scratch.run(&format!("review close {id} --by ann -m Fixed")).ok();
+    assert_eq!(telling.map(warns), [false; 6]);
+}
+
+#[test]
 fn the_plan_learns_and_no_score_changes() {
     for level in ["--level file", "--level function"] {
         let scratch = Scratch::repo(&FILES);

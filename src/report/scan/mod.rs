@@ -16,7 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::phrases;
+use super::{findings, phrases};
 use crate::flow::{Flow, Route, Unfollowed};
 use crate::imported::Imported;
 use crate::lang::SyntaxErrors;
@@ -82,8 +82,22 @@ impl Format {
         }
     }
 
+    fn warn_of_findings(self, audited: &Audited, file: Option<&Path>) {
+        let warning = match self {
+            Format::Html => {
+                "the page holds open findings, so do not commit it; --no-source leaves them out"
+            }
+            _ if file.is_some() && audited.tells_of_findings() => {
+                "the plan can point to open findings, so do not commit it"
+            }
+            _ => return,
+        };
+        findings::warn_if_open(&audited.audit.reviews, warning);
+    }
+
     /// To the file, or else to stdout.
     pub(crate) fn emit(self, report: &Report, file: Option<&Path>) -> Result<()> {
+        report.audited.iter().for_each(|audited| self.warn_of_findings(audited, file));
         if let Some(audited @ Audited { by: Some(grouping), .. }) = report.audited
             && self.lists_totals()
         {
