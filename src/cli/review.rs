@@ -95,7 +95,7 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
     let done = match flags.action {
         Action::Status(flags) => {
             let (format, rev) = (flags.output.format()?, flags.scoring.resolve(&mut settings));
-            let target = Target::find(&flags.paths, rev.as_deref())?;
+            let target = Target::find(&flags.paths, rev.as_deref())?.with_records();
             status(&target, &settings, |it| it.emit(format, flags.output.file()))?;
             return Ok(Outcome::Passed);
         }
@@ -103,7 +103,7 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
             let (target, subjects) = code.subjects(&code.files, |it| Target::find(it, None))?;
             let signature = signature.resolve(&target)?;
             let kind = if finding.is_some() { Edit::AddsFinding } else { Edit::AddsReviews };
-            edit(target, &settings, kind, |ledger| match &finding {
+            edit(target, &settings, kind, &[], |ledger| match &finding {
                 Some(cwe) => ledger.add_finding(&subjects, &signature, cwe, severity),
                 None => ledger.add(&subjects, &signature),
             })?
@@ -111,20 +111,26 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
         Action::Close { code, signature } => {
             let (target, named) = code.named()?;
             let signature = signature.resolve(&target)?;
-            edit(target, &settings, Edit::Changes, |ledger| ledger.close(&named, &signature))?
+            edit(target, &settings, Edit::Changes, named.ids_alone(), |ledger| {
+                ledger.close(&named, &signature)
+            })?
         }
         Action::Share(code) => {
             let (target, named) = code.named()?;
-            edit(target, &settings, Edit::Changes, |ledger| ledger.share(&named))?
+            edit(target, &settings, Edit::Changes, named.ids_alone(), |ledger| {
+                ledger.share(&named)
+            })?
         }
         Action::Remove(code) => {
             let (target, named) = code.named()?;
-            edit(target, &settings, Edit::Changes, |ledger| ledger.remove(&named))?
+            edit(target, &settings, Edit::Changes, named.ids_alone(), |ledger| {
+                ledger.remove(&named)
+            })?
         }
         Action::Prune { path } => {
-            let target = Target::find_even_if_deleted(path.as_slice())?;
+            let target = Target::find_even_if_deleted(path.as_slice())?.with_records();
             let asked = target.asked.clone();
-            edit(target, &settings, Edit::Changes, |ledger| ledger.prune(&asked))?
+            edit(target, &settings, Edit::Changes, &[], |ledger| ledger.prune(&asked))?
         }
     };
     let lines: String = done.iter().map(|line| escape::terminal(line) + "\n").collect();
@@ -145,7 +151,7 @@ impl CodeFlags {
             if text.is_file() { (text.clone(), (None, None)) } else { (path, (lines, pin)) }
         };
         let (paths, parts): (Vec<_>, Vec<_>) = files.iter().map(split).unzip();
-        let target = find(&paths)?;
+        let target = find(&paths)?.with_records();
         let subject =
             |(path, (lines, pin))| Subject { path, lines, function: self.function.clone(), pin };
         let subjects = target.asked.iter().cloned().zip(parts).map(subject).collect();

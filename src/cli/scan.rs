@@ -87,6 +87,7 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
     let target = Target::find(&flags.paths, flags.scoring.resolve(&mut settings).as_deref())?;
     let request =
         Request { level, order, top, format, budget, by, depth, owner, alerts, since, no_source };
+    let target = if request.is_audit() { target.with_records() } else { target };
     let passes = scan(&target, &settings, &request, |it| format.emit(it, flags.output.file()))?;
     Ok(if passes { Outcome::Passed } else { Outcome::Failed })
 }

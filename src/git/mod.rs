@@ -8,6 +8,7 @@ mod blobs;
 mod inherited;
 mod listing;
 mod log;
+mod submodule;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use crate::error::hinted;
 pub(crate) use blobs::{Blob, blob_id};
 pub(crate) use listing::{Listed, Mode};
 pub(crate) use log::{Change, Commit, CommitIndex};
+pub(crate) use submodule::outermost;
 
 /// Switches off each setting that names a program, or that changes what git prints.
 const SETTINGS: &[&str] = &[
@@ -52,7 +54,6 @@ impl Repo {
 
     /// The repository whose work tree, or whose bare self, is this folder.
     pub(crate) fn at(root: &Path) -> Option<Repo> {
-        let is_git_dir = |dir: &Path| dir.join("HEAD").is_file() && dir.join("objects").is_dir();
         let dot_git = root.join(".git");
         let git_dir = match dot_git.is_file() || is_git_dir(&dot_git) {
             true => dot_git,
@@ -155,6 +156,10 @@ impl Repo {
     pub(crate) fn is_shallow(&self) -> Result<bool> {
         Ok(self.ask(&["rev-parse", "--is-shallow-repository"])?.as_deref() == Some("true"))
     }
+}
+
+fn is_git_dir(folder: &Path) -> bool {
+    folder.join("HEAD").is_file() && folder.join("objects").is_dir()
 }
 
 fn feed(child: &mut Child, input: &[u8]) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::source::{Asked, Tree};
 use crate::wording::counted;
 
 pub(crate) struct Ledger<'l> {
-    pub(crate) store: Store<'l>,
+    pub(crate) store: &'l Store,
     pub(crate) tree: &'l Tree<'l>,
     /// Sorted by path.
     pub(crate) files: Vec<Code<'l>>,
@@ -29,6 +29,13 @@ pub(crate) struct Ledger<'l> {
 pub(crate) struct Named {
     pub(crate) ids: Vec<String>,
     pub(crate) subjects: Vec<Subject>,
+}
+
+impl Named {
+    /// The ids, unless code is named too. Its paths then say which project is meant.
+    pub(crate) fn ids_alone(&self) -> &[String] {
+        if self.subjects.is_empty() { &self.ids } else { &[] }
+    }
 }
 
 impl Ledger<'_> {
@@ -148,10 +155,11 @@ impl Ledger<'_> {
 
     fn findings_with(&self, ids: &[String]) -> Result<Vec<&Record>> {
         let stored = || self.reviews.stored_findings.iter();
-        let has = |record: &Record, id: &String| identity(record).0.eq_ignore_ascii_case(id);
-        match ids.iter().find(|id| !stored().any(|record| has(record, id))) {
+        match ids.iter().find(|id| !stored().any(|record| record.is_finding(id))) {
             Some(id) => Err(hinted(format!("there is no finding {id}"), LISTS_FINDINGS)),
-            None => Ok(stored().filter(|record| ids.iter().any(|id| has(record, id))).collect()),
+            None => {
+                Ok(stored().filter(|record| ids.iter().any(|id| record.is_finding(id))).collect())
+            }
         }
     }
 

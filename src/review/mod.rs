@@ -4,6 +4,7 @@ mod finding;
 pub(crate) mod fingerprint;
 mod index;
 mod ledger;
+mod nested;
 mod record;
 mod store;
 mod subject;
@@ -18,6 +19,7 @@ use crate::source::{Asked, Tree};
 pub(crate) use finding::{Finding, Severity, Weakness};
 use index::Index;
 pub(crate) use ledger::{Ledger, Named};
+pub(crate) use nested::Nested;
 pub(crate) use record::{Record, Signature};
 pub(crate) use store::{Shelf, Store, reviews_in};
 pub(crate) use subject::Subject;
@@ -173,6 +175,24 @@ impl Reviews {
         Reviews { stored_findings, ..Reviews::default() }
     }
 
+    /// Its findings as they show in a project that has this one in `folder`, and does not rank it.
+    pub(crate) fn findings_below(&self, folder: &str, files: &[Code]) -> Vec<(Record, State)> {
+        let from_above = |(record, state): &(Record, State)| {
+            let (path, line) = (state.path(record, files), state.line(record, files));
+            let mut record = Record { path: format!("{folder}/{path}"), ..record.clone() };
+            record.finding.iter_mut().for_each(|finding| finding.line_now = line);
+            (record, if state.holds() { State::HoldsUnranked } else { *state })
+        };
+        self.findings.iter().map(from_above).collect()
+    }
+
+    /// Also lists the findings of nested projects.
+    pub(crate) fn with_nested(mut self, findings: Vec<(Record, State)>) -> Reviews {
+        self.findings.extend(findings);
+        self.findings.sort_by(|a, b| urgency(&a.0).cmp(&urgency(&b.0)));
+        self
+    }
+
     /// Lists only the records of code that is, or was, under these paths.
     pub(crate) fn under(mut self, asked: &Asked, files: &[Code]) -> Reviews {
         for list in [&mut self.records, &mut self.findings] {
@@ -215,11 +235,13 @@ fn latest(findings: &[Record]) -> impl Iterator<Item = &Record> {
     let mut findings: Vec<_> = findings.iter().collect();
     findings.sort_by_key(|it| (ledger::identity(it), it.is_open_finding(), it.shelf));
     findings.dedup_by_key(|it| ledger::identity(it));
-    findings.sort_by_key(|record| {
-        let severity = record.finding.as_ref().and_then(|finding| finding.severity);
-        (!record.is_open_finding(), std::cmp::Reverse(severity), &record.date)
-    });
+    findings.sort_by_key(|&record| urgency(record));
     findings.into_iter()
+}
+
+fn urgency(record: &Record) -> impl Ord + '_ {
+    let severity = record.finding.as_ref().and_then(|finding| finding.severity);
+    (!record.is_open_finding(), std::cmp::Reverse(severity), &record.date)
 }
 
 /// The ranked units that lie wholly within these lines.

@@ -96,6 +96,10 @@ impl Record {
         self.finding.as_ref().is_some_and(|finding| finding.nested)
     }
 
+    pub(crate) fn is_finding(&self, id: &str) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.id.eq_ignore_ascii_case(id))
+    }
+
     pub(crate) fn is_open_finding(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| finding.closed.is_none())
     }

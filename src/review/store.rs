@@ -7,16 +7,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use rayon::prelude::*;
 
 use super::Record;
 use super::record::damaged;
 use crate::cache::Cache;
 use crate::draft::IGNORE_ALL;
-use crate::output;
-use crate::source::{Entry, Target, Tree, below, decode, name_of};
+use crate::error::hinted;
+use crate::source::{Entry, Target, Tree, below, decode, name_of, stays_inside};
+use crate::{git, output};
 
 const EXTENSION: &str = ".toml";
+/// In git's folder. It holds `findings`, and under [`SUBMODULES`] the same for each submodule.
+const HOME: &str = "riskrank";
+const SUBMODULES: &str = "modules";
+/// Makes one folder's name of a submodule's.
+const ENCODED: &AsciiSet = &CONTROLS.add(b'/').add(b'%');
 
 /// A folder of records.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
@@ -25,46 +32,120 @@ pub(crate) enum Shelf {
     Reviews,
     /// Apart from the reviews, so that `check` and earlier releases never read them.
     SharedFindings,
-    /// Findings in git's own folder, which no commit, push or `git clean` touches.
+    /// Findings in git's own folder, which no commit, push or `git clean` touches. A submodule's
+    /// are in its superproject's, since its own goes with the work tree.
     Private,
     /// Findings of a project that is not in git. The folder tells git to ignore it.
     PrivateWithoutGit,
+    /// Findings in a submodule's own git folder, from before it became one or from riskrank 0.2.
+    PrivateInSubmodule,
 }
 
 impl Shelf {
-    /// From the project's root, or for private findings from git's folder.
+    /// From the project's root, or for private findings from their home in git's folder.
     pub(super) fn folder(self) -> &'static str {
         match self {
             Shelf::Reviews => ".riskrank/reviews",
             Shelf::SharedFindings => ".riskrank/findings",
-            Shelf::Private => "riskrank/findings",
+            Shelf::Private | Shelf::PrivateInSubmodule => "findings",
             Shelf::PrivateWithoutGit => ".riskrank/private",
         }
     }
 }
 
-pub(crate) struct Store<'s> {
-    target: &'s Target,
-    /// The one that all of a repository's work trees share.
-    git_folder: Option<PathBuf>,
+/// A folder of riskrank's within git's, which all of a repository's work trees share.
+#[derive(Clone, PartialEq)]
+struct Home {
+    git_folder: PathBuf,
+    within: PathBuf,
 }
 
-impl<'s> Store<'s> {
-    pub(crate) fn of(target: &'s Target) -> Result<Self> {
+impl Home {
+    fn at(git_folder: PathBuf) -> Home {
+        Home { git_folder, within: HOME.into() }
+    }
+
+    fn of_submodule(self, name: &str) -> Home {
+        let name = utf8_percent_encode(name, ENCODED).to_string();
+        Home { within: self.within.join(SUBMODULES).join(name), ..self }
+    }
+}
+
+pub(crate) struct Store {
+    root: PathBuf,
+    is_of_revision: bool,
+    /// False for a submodule that is known only by its private findings.
+    is_checked_out: bool,
+    home: Option<Home>,
+    home_in_submodule: Option<Home>,
+}
+
+impl Store {
+    pub(crate) fn of(target: &Target) -> Result<Self> {
         let git_folder = target.repo.as_ref().map(|repo| repo.common_folder()).transpose()?;
-        Ok(Store { target, git_folder })
+        let home = git_folder.as_deref().map(git::outermost).map(|(outermost, names)| {
+            names.iter().fold(Home::at(outermost), |home, name| home.of_submodule(name))
+        });
+        Ok(Store {
+            root: target.root.clone(),
+            is_of_revision: target.revision.is_some(),
+            is_checked_out: true,
+            home_in_submodule: git_folder.map(Home::at).filter(|own| Some(own) != home.as_ref()),
+            home,
+        })
+    }
+
+    /// The submodules that have had private findings, by name, as if none were checked out.
+    pub(super) fn of_submodules(&self) -> Vec<(String, Store)> {
+        let Some(home) = &self.home else { return Vec::new() };
+        let listed = fs::read_dir(home.git_folder.join(&home.within).join(SUBMODULES));
+        let folders = listed.into_iter().flatten().flatten();
+        let folders = folders.filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+        let mut names: Vec<String> = folders
+            .map(|it| {
+                percent_decode_str(&it.file_name().to_string_lossy()).decode_utf8_lossy().into()
+            })
+            .collect();
+        names.sort();
+        let with_store = |name: String| {
+            let store = Store {
+                root: self.root.join(&name),
+                is_of_revision: false,
+                is_checked_out: false,
+                home: Some(home.clone().of_submodule(&name)),
+                home_in_submodule: None,
+            };
+            (name, store)
+        };
+        names.into_iter().filter(|name| stays_inside(name)).map(with_store).collect()
+    }
+
+    pub(super) fn shares_findings_with(&self, other: &Store) -> bool {
+        self.home == other.home
     }
 
     /// Where a new finding goes.
     pub(super) fn private_shelf(&self) -> Shelf {
-        if self.git_folder.is_some() { Shelf::Private } else { Shelf::PrivateWithoutGit }
+        if self.home.is_some() { Shelf::Private } else { Shelf::PrivateWithoutGit }
+    }
+
+    /// Where findings may have gone earlier, and where git could now delete them.
+    fn exposed_shelves(&self) -> impl Iterator<Item = Shelf> {
+        let in_work_tree = self.home.as_ref().map(|_| Shelf::PrivateWithoutGit);
+        let in_submodule = self.home_in_submodule.as_ref().map(|_| Shelf::PrivateInSubmodule);
+        in_work_tree.into_iter().chain(in_submodule)
     }
 
     pub(super) fn folder(&self, shelf: Shelf) -> Result<PathBuf> {
-        let in_git = self.git_folder.as_ref().filter(|_| shelf == Shelf::Private);
-        let (base, folder) = (in_git.unwrap_or(&self.target.root), shelf.folder());
-        let is_link = Path::new(folder).ancestors().take(2).any(|it| base.join(it).is_symlink());
-        ensure!(!is_link, "{folder} is reached through a symlink, which riskrank does not follow");
+        let (base, folder) = match (shelf, &self.home, &self.home_in_submodule) {
+            (Shelf::Private, Some(home), _) | (Shelf::PrivateInSubmodule, _, Some(home)) => {
+                (&home.git_folder, home.within.join(shelf.folder()))
+            }
+            _ => (&self.root, shelf.folder().into()),
+        };
+        let mut parts = folder.ancestors().filter(|it| *it != Path::new(""));
+        let (is_link, shown) = (parts.any(|it| base.join(it).is_symlink()), folder.display());
+        ensure!(!is_link, "{shown} is reached through a symlink, which riskrank does not follow");
         Ok(base.join(folder))
     }
 
@@ -75,18 +156,27 @@ impl<'s> Store<'s> {
 
     /// The reviews, and then the findings.
     pub(crate) fn all(&self, tree: &Tree) -> Result<Vec<Record>> {
-        let mut records = self.reviews(tree)?;
-        let in_git = self.git_folder.as_ref().map(|_| Shelf::Private);
-        for shelf in [Shelf::SharedFindings, Shelf::PrivateWithoutGit].into_iter().chain(in_git) {
-            records.extend(self.read(shelf, tree)?);
-        }
-        Ok(records)
+        let shelves = [Shelf::Reviews].into_iter().chain(self.shelves_of_findings());
+        Ok(shelves.map(|shelf| self.read(shelf, tree)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    pub(crate) fn findings_on_disk(&self) -> Result<Vec<Record>> {
+        let shelves = self.shelves_of_findings();
+        Ok(shelves.map(|shelf| self.read_disk(shelf)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    fn shelves_of_findings(&self) -> impl Iterator<Item = Shelf> {
+        [Shelf::SharedFindings, self.private_shelf()].into_iter().chain(self.exposed_shelves())
     }
 
     fn read(&self, shelf: Shelf, tree: &Tree) -> Result<Vec<Record>> {
-        if self.target.revision.is_some() && shelf <= Shelf::SharedFindings {
+        if self.is_of_revision && shelf <= Shelf::SharedFindings {
             return read_all(tree, shelf.folder(), shelf, shelf.folder());
         }
+        self.read_disk(shelf)
+    }
+
+    fn read_disk(&self, shelf: Shelf) -> Result<Vec<Record>> {
         let folder = self.folder(shelf)?;
         if !folder.exists() {
             return Ok(Vec::new());
@@ -99,7 +189,7 @@ impl<'s> Store<'s> {
     }
 
     pub(super) fn shown(&self, folder: &Path) -> String {
-        folder.strip_prefix(&self.target.root).unwrap_or(folder).display().to_string()
+        folder.strip_prefix(&self.root).unwrap_or(folder).display().to_string()
     }
 
     pub(super) fn save(&self, record: &Record, shelf: Shelf) -> Result<()> {
@@ -107,14 +197,23 @@ impl<'s> Store<'s> {
         let plain = |it: char| if it.is_ascii_alphanumeric() { it } else { '-' };
         let stem: String = name_of(&record.path).chars().take(40).map(plain).collect();
         let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
+        let name = format!("{}-{hash:016x}{EXTENSION}", stem.trim_start_matches('-'));
+        self.put(shelf, &name, text.as_bytes())
+    }
+
+    fn put(&self, shelf: Shelf, name: &str, content: &[u8]) -> Result<()> {
+        // Git does not check a submodule out into a folder that holds anything.
+        if !self.is_checked_out && shelf != Shelf::Private {
+            let message = format!("the submodule '{}' is not checked out", self.root.display());
+            return Err(hinted(message, "git submodule update --init --recursive"));
+        }
         let folder = self.folder(shelf)?;
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot create {}", self.shown(&folder)))?;
         if shelf == Shelf::PrivateWithoutGit {
             output::replace_file(&folder.join(IGNORE_ALL.0), IGNORE_ALL.1)?;
         }
-        let name = format!("{}-{hash:016x}{EXTENSION}", stem.trim_start_matches('-'));
-        output::replace_file(&folder.join(name), text.as_bytes())
+        output::replace_file(&folder.join(name), content)
     }
 
     pub(super) fn delete(&self, record: &Record) -> Result<()> {
@@ -122,14 +221,16 @@ impl<'s> Store<'s> {
         fs::remove_file(&file).with_context(|| format!("cannot delete {}", self.shown(&file)))
     }
 
-    /// Once a folder has become a repository, `git clean` could reach the findings that it has.
-    pub(crate) fn shelter_findings(&self, tree: &Tree) -> Result<()> {
-        if self.git_folder.is_none() {
-            return Ok(());
+    /// Moves findings out of the reach of `git clean` and `git worktree remove`, byte for byte.
+    pub(crate) fn shelter_findings(&self) -> Result<()> {
+        for shelf in self.exposed_shelves() {
+            for record in self.read_disk(shelf)? {
+                let content = fs::read(self.folder(shelf)?.join(&record.id))?;
+                self.put(Shelf::Private, &record.id, &content)?;
+                self.delete(&record)?;
+            }
         }
-        let exposed = self.read(Shelf::PrivateWithoutGit, tree)?;
-        let shelter = |record| self.save(record, Shelf::Private).and_then(|()| self.delete(record));
-        exposed.iter().try_for_each(shelter)
+        Ok(())
     }
 }
 

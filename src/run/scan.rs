@@ -7,6 +7,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Settings;
+use super::review::nested_findings;
 use super::scoring::{Scored, Setup};
 use super::since::{Changes, earlier_tree};
 use crate::config::Threshold;
@@ -20,7 +21,7 @@ use crate::plan::{Audit, Budget, Grouping, LINES_PER_HOUR, OWNERS_FILES, Owners}
 use crate::rank::{self, Candidate, Order, Ranked};
 use crate::report::flow;
 use crate::report::scan::{Audited, ClassMetrics, Format, Report, alert_sentences};
-use crate::review::{Code, Reviews, Store, code_of};
+use crate::review::{Code, Nested, Reviews, Store, code_of};
 use crate::source::{Asked, Skipped, Target, Tree};
 use crate::wording::counted;
 
@@ -40,7 +41,7 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    fn is_audit(&self) -> bool {
+    pub(crate) fn is_audit(&self) -> bool {
         let asks_for_one = self.budget.is_some() || self.by.is_some() || self.owner.is_some();
         asks_for_one || self.format == Format::Html
     }
@@ -81,7 +82,7 @@ pub(crate) fn scan(
     let imported = (!alerts.is_empty()).then(|| {
         Imported::attach(alerts.concat(), &setup.tree, (&**scorer, &project.files), is_wanted)
     });
-    let audited = audit(&setup, request, files.clone(), &candidates)?;
+    let audited = audit(&setup, settings, request, files.clone(), &candidates)?;
     let listed = format.listed(&candidates, audited.as_ref(), top);
     let limits = match format {
         Format::Html => Limits::NONE,
@@ -197,6 +198,7 @@ fn start_at_unread(result: &mut Ranked, audit: &Audit, format: Format) {
 /// None for a plain ranking, which reads neither review records nor owners.
 fn audit<'a>(
     setup: &'a Setup,
+    settings: &Settings,
     request: &'a Request,
     files: Vec<Code<'a>>,
     candidates: &'a [Candidate],
@@ -211,7 +213,11 @@ fn audit<'a>(
         matches!(request.format, Format::Sarif | Format::Gitlab) || is_page && request.no_source;
     let store = Store::of(setup.target)?;
     let records = if is_published { store.reviews(&setup.tree) } else { store.all(&setup.tree) };
-    let reviews = Reviews::trace(records?, &files, &setup.tree);
+    let mut reviews = Reviews::trace(records?, &files, &setup.tree);
+    if is_page && !is_published {
+        let nested = Nested::all(setup.target, &store, &setup.tree);
+        reviews = reviews.with_nested(nested_findings(nested, settings)?);
+    }
     let mut audit = Audit::new(files, candidates, reviews);
     audit.lines_per_hour = setup.config.lines_per_hour.unwrap_or(LINES_PER_HOUR);
     if by == Some(Grouping::Owner) || owner.is_some() {

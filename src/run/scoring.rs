@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::hash::Hash;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Settings, load_model};
@@ -74,6 +74,11 @@ impl<'t> Setup<'t> {
 
     /// An asked file that the model cannot score moves to the project's skipped ones.
     pub(super) fn score(&self) -> Result<Scored<'_>> {
+        self.score_if_any()?
+    }
+
+    /// The same. The inner error says why there is nothing to score.
+    pub(super) fn score_if_any(&self) -> Result<Result<Scored<'_>>> {
         let (scope, asked) = (self.config.scope()?, Asked::new(&self.target.asked));
         let load = || {
             let (tree, cache) = (&self.tree, &self.cache);
@@ -96,7 +101,9 @@ impl<'t> Setup<'t> {
             || self.wants_history.then(|| History::of_target(self.target, &self.cache)),
             load,
         );
-        ensure!(project.files.iter().any(|file| file.is_asked), nothing_to_scan(&project));
+        if !project.files.iter().any(|file| file.is_asked) {
+            return Ok(Err(nothing_to_scan(&project)));
+        }
         let say_why =
             |cause: &anyhow::Error| output::notice(format!("scored by the code alone: {cause}"));
         let history = history.and_then(|history| history.inspect_err(say_why).ok());
@@ -110,8 +117,10 @@ impl<'t> Setup<'t> {
             file.is_asked = false;
         }
         project.skipped.sort_by(|a, b| a.path.cmp(&b.path));
-        ensure!(project.files.iter().any(|file| file.is_asked), nothing_to_scan(&project));
-        Ok(Scored { project, flows, routes, scorer, used_history })
+        if !project.files.iter().any(|file| file.is_asked) {
+            return Ok(Err(nothing_to_scan(&project)));
+        }
+        Ok(Ok(Scored { project, flows, routes, scorer, used_history }))
     }
 
     /// What all the files show together. It is cached, since it would take most of a warm scan.

@@ -24,7 +24,7 @@ pub(crate) use patterns::{Patterns, with_literal};
 pub(crate) use role::Role;
 pub(crate) use scope::{Scope, TreeScope};
 pub(crate) use skip::{MAX_FILE_BYTES, Skip, Skipped};
-pub(crate) use target::{CONFIG_FILE, Target};
+pub(crate) use target::{CONFIG_FILE, RECORDS_FOLDER, Target};
 pub(crate) use template::template_engine;
 pub(crate) use tree::{Entry, Tree};
 

@@ -11,6 +11,8 @@ use crate::git::Repo;
 
 /// Its folder is the root of a project that git does not track.
 pub(crate) const CONFIG_FILE: &str = "riskrank.toml";
+/// It holds the records of reviews.
+pub(crate) const RECORDS_FOLDER: &str = ".riskrank";
 
 pub(crate) struct Target {
     pub(crate) root: PathBuf,
@@ -74,9 +76,29 @@ impl Target {
             }
             (_, None) => None,
         };
-        let from_root = |path: &PathBuf| slashed(path.strip_prefix(&root).unwrap_or(path));
-        let asked = paths.iter().map(from_root).collect();
+        let asked = paths.iter().map(|path| from_root(&root, path)).collect();
         Ok(Target { root, repo, revision, asked })
+    }
+
+    /// All of the files on disk.
+    pub(crate) fn whole(root: PathBuf, repo: Option<Repo>) -> Target {
+        Target { root, repo, revision: None, asked: vec![String::new()] }
+    }
+
+    /// For a command that uses records. Where neither git nor a config file marks the root, the
+    /// nearest folder that has records does.
+    pub(crate) fn with_records(self) -> Target {
+        let is_marked = self.repo.is_some() || self.root.join(CONFIG_FILE).is_file();
+        // Anyone can make a folder in a place such as /tmp, and would then get the findings.
+        let has_records = |folder: &&Path| {
+            let records = folder.join(RECORDS_FOLDER);
+            records.is_dir() && (*folder == self.root || owner(&records) == owner(&self.root))
+        };
+        let Some(root) = self.root.ancestors().filter(|_| !is_marked).find(has_records) else {
+            return self;
+        };
+        let asked = self.asked.iter().map(|path| from_root(root, &self.root.join(path))).collect();
+        Target { root: root.into(), asked, ..self }
     }
 
     /// The name of the project's folder.
@@ -106,6 +128,20 @@ impl Target {
             None => Ok(tree),
         }
     }
+}
+
+fn from_root(root: &Path, path: &Path) -> String {
+    slashed(path.strip_prefix(root).unwrap_or(path))
+}
+
+#[cfg(unix)]
+fn owner(path: &Path) -> Option<u32> {
+    path.symlink_metadata().ok().map(|it| std::os::unix::fs::MetadataExt::uid(&it))
+}
+
+#[cfg(not(unix))]
+fn owner(_: &Path) -> Option<u32> {
+    None
 }
 
 /// An absolute path without links. Unless it must exist, its last parts need not.

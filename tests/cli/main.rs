@@ -35,6 +35,7 @@ mod secrets;
 mod similar;
 mod since;
 mod snapshots;
+mod stores;
 mod support;
 mod table_models;
 mod train;
