@@ -26,7 +26,7 @@ inputs:
     description: The label that accepts a pull request, for the head that it was given on
     default: security-reviewed
   upload-sarif:
-    description: Whether to upload the findings to code scanning, where that is available
+    description: Whether to upload the findings of a pull request or a scan to code scanning, where that is available
     default: "true"
   category:
     description: Code scanning's category, to which `/check` or `/scan` is added
@@ -35,7 +35,9 @@ inputs:
     description: A riskrank program to use, instead of this Action's own release
     default: ""
   token:
-    description: Fetches the base commit and the files that the checkout lacks, and uploads to code scanning
+    description: >-
+      Fetches the base commit, the files that the checkout lacks, and the release of a private copy of
+      this Action. The upload always uses the job's own token
     default: ${{ github.token }}
 
 outputs:
@@ -63,6 +65,7 @@ runs:
       shell: bash
       env:
         INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_TOKEN: ${{ inputs.token }}
         ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/action/download.sh"
@@ -114,6 +117,7 @@ runs:
         INPUT_LABEL: ${{ inputs.accept-label }}
         INPUT_UPLOAD: ${{ inputs.upload-sarif }}
         INPUT_TOKEN: ${{ inputs.token }}
+        JOB_TOKEN: ${{ github.token }}
         HEAD_SHA: ${{ github.event.pull_request.head.sha }}
         BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         TARGET_BRANCH: ${{ github.event.pull_request.base.ref || github.event.repository.default_branch }}
@@ -138,7 +142,6 @@ runs:
         sarif_file: ${{ steps.run.outputs.sarif-file }}
         category: ${{ inputs.category }}/${{ steps.run.outputs.command }}
         checkout_path: ${{ steps.run.outputs.root }}
-        token: ${{ inputs.token }}
 
     # Code scanning wants every category of the default branch from a pull request too.
     - name: Upload an empty scan
@@ -149,7 +152,6 @@ runs:
         sarif_file: ${{ steps.run.outputs.empty-scan-file }}
         category: ${{ inputs.category }}/scan
         checkout_path: ${{ steps.run.outputs.root }}
-        token: ${{ inputs.token }}
 
     - name: Give the verdict
       shell: bash

@@ -2,6 +2,9 @@
 # Runs a check or a scan. Its exit status becomes an output, so that the upload still happens.
 set -euo pipefail
 
+# shellcheck source=action/api.sh
+source "$GITHUB_ACTION_PATH/action/api.sh"
+
 output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
 
 # A top-level value of the JSON report.
@@ -50,16 +53,17 @@ scan() {
 has_code_scanning() {
   [[ $IS_PRIVATE != false ]] || return 0
   local answer
-  answer=$(printf 'Authorization: Bearer %s' "$INPUT_TOKEN" |
-    curl --silent --max-time 20 --output /dev/null --write-out '%{http_code}' --header @- \
-      "$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/code-scanning/analyses?per_page=1") || return 1
+  answer=$(api "$JOB_TOKEN" "repos/$GITHUB_REPOSITORY/code-scanning/analyses?per_page=1" \
+    --max-time 20 --output /dev/null --write-out '%{http_code}') || return 1
   [[ $answer == 200 || $answer == 404 ]]
 }
 
-# In the first two, the job's ref is not where the findings belong.
 can_upload() {
-  [[ $GITHUB_REF != refs/heads/gh-readonly-queue/* && $GITHUB_EVENT_NAME != pull_request_target ]] &&
-    [[ $INPUT_UPLOAD == true ]] && has_code_scanning
+  # In these two, the job's ref is not where the findings belong.
+  [[ $GITHUB_REF != refs/heads/gh-readonly-queue/* && $GITHUB_EVENT_NAME != pull_request_target ]] || return 1
+  # An upload closes every alert that it lacks, and only a pull request is checked whole each time.
+  [[ $command == scan || $GITHUB_EVENT_NAME == pull_request* ]] || return 1
+  [[ $INPUT_UPLOAD == true ]] && has_code_scanning
 }
 
 reports=$(mktemp -d "$RUNNER_TEMP/riskrank-XXXXXX")

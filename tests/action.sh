@@ -3,7 +3,8 @@
 #
 #   tests/action.sh target/release/riskrank
 #
-# GitHub's server is a folder with a release in it. Its cache and upload actions are stand-ins.
+# GitHub's server is a folder with a release in it, or private_server.py on the loopback address.
+# Its cache and upload actions are stand-ins.
 set -euo pipefail
 
 project=$(cd "$(dirname "$0")/.." && pwd)
@@ -44,7 +45,7 @@ YAML
 {
   stand_in cache/restore 'if test -f "$KEPT"; then cp "$KEPT" "$FILE"; echo hit=true >>"$GITHUB_OUTPUT"; fi'
   stand_in cache/save 'cp "$FILE" "$KEPT"'
-  stand_in codeql/upload-sarif 'test -s "${{ inputs.sarif_file }}" && echo "uploaded ${{ inputs.category }}"'
+  stand_in codeql/upload-sarif 'test -s "${{ inputs.sarif_file }}" -a "${{ inputs.token || github.token }}" = none && echo "uploaded ${{ inputs.category }}"'
 }
 pinned() { grep -m 1 -oE "$1/[a-z-]+@[0-9a-f]+" action/action.yml | sed 's|/[a-z-]*@|@|'; }
 
@@ -85,6 +86,7 @@ jobs:
       - run: $clone --branch $4 file://$scratch/origin .
       - id: gate
         uses: OWNER/riskrank@$tag
+        with: { ${inputs:-} }
       - if: always()
         run: echo "verdict=\${{ steps.gate.outputs.verdict }} added=\${{ steps.gate.outputs.added }}"
 YAML
@@ -118,7 +120,8 @@ expect 0 'verdict=accepted' pull_request merge-risky "$(pull risky labeled $labe
 expect 1 'verdict=failed' pull_request merge-risky "$(pull risky unlabeled)"
 expect 1 'verdict=failed' pull_request merge-later "$(pull later synchronize $label)"
 expect 1 'verdict=failed' pull_request merge-later "$(pull later labeled $label other)"
-expect 0 'verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"$base\""
+inputs="token: custom" expect 0 'uploaded riskrank/check.*uploaded riskrank/scan' pull_request merge-plain "$(pull plain opened)"
+expect 0 '^(?!.*uploaded riskrank/).*verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"$base\""
 expect 0 'verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"${base//?/0}\""
 expect 0 'verdict=passed added=1' merge_group merge-risky ", \"merge_group\": {\"base_sha\": \"$base\"}"
 expect 1 'git fetch --depth=1 origin 1111.*verdict=error' merge_group risky ", \"merge_group\": {\"base_sha\": \"${base//?/1}\"}"
@@ -145,6 +148,43 @@ git -C origin switch -q plain
 git -C origin merge -q --no-edit main
 expect 0 'verdict=passed added=0' push plain ", \"ref\": \"refs/heads/plain\", \"before\": \"$pushed\""
 expect 0 'verdict=passed added=0' pull_request plain "$(pull plain synchronize)"
+
+# act lays actions out in its own way, so the first step is also run alone, in the runner's layout.
+git clone -q --bare origin private.git
+git -C private.git tag -am Release "$tag" main
+git -C private.git update-server-info
+exec 3< <(exec python3 "$project/tests/private_server.py" private.git "$release" readable 2>/dev/null)
+listener=$!
+trap 'kill "$listener"; rm -rf "$scratch"' EXIT
+read -r private <&3
+
+# obtain REF TOKEN: what that step gives, inside another action, from a private copy.
+obtain() {
+  local path=$scratch/_actions/OWNER/riskrank/$1
+  mkdir -p "$path" && cp -R action/. "$path" && rm -rf outputs temp
+  GITHUB_ACTION_PATH=$path GITHUB_OUTPUT=$scratch/outputs GITHUB_SERVER_URL=$private GITHUB_API_URL=$private/api \
+    RUNNER_TEMP=$scratch/temp RUNNER_OS=Linux RUNNER_ARCH=$(basename "${archive##*-}" .tar.gz) \
+    ACTION_REPOSITORY=other/outer ACTION_REF=v9 INPUT_BINARY='' INPUT_TOKEN=$2 no_proxy=127.0.0.1 \
+    bash "$path/action/download.sh" >log 2>&1 || cat log >&2
+  if cmp -s "$program" temp/riskrank/bin/riskrank; then echo release; else sed -n 's/^build-key=//p' outputs; fi
+}
+assert() {
+  test "${@:2}" || { echo "FAILED: $1: ${*:2}" && exit 1; }
+  echo "ok: $1"
+}
+git -C private.git branch releases/v0 main
+git -C private.git update-server-info
+for ref in "$tag" "$(git -C private.git rev-parse main)" releases/v0; do
+  assert "the release is found at $ref" "$(obtain "$ref" readable)" = release
+done
+key=$(obtain edit readable)
+assert "another ref is built" "${key%%-*}" = riskrank
+assert "so is a release that the token cannot read" "$(obtain "$tag" other)" = "$key"
+for file in catalogue/php.toml examples/ci/github.yml; do
+  mkdir -p "action/${file%/*}" && echo new >"action/$file"
+  earlier=$key key=$(obtain edit readable)
+  assert "$file is in the build's key" "$key" != "$earlier"
+done
 
 echo >>"$release/$archive"
 expect 1 'does not match its checksum' schedule empty ""
