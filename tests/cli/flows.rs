@@ -102,11 +102,12 @@ fn every_format_says_why_flows_may_be_missing() {
 
 #[test]
 fn source_lines_stay_short_and_stay_text() {
-    let line = format!("<?php /* {} */ system($_GET['\x1b[2J<b>']);", "x".repeat(9000));
+    let line = format!("<?php /* {} */ system($_GET['\x1b[2J<b>']); a<b or c>d;", "x".repeat(9000));
     let scratch = Scratch::with(&[("=a.php", &line)]);
     let text = scratch.run("flows").ok();
     assert!(text.contains(r"system($_GET['\u{1b}[2J<b>']);") && text.len() < 600, "{text}");
-    assert!(scratch.run("flows --format markdown").ok().contains("&lt;b&gt;"));
+    let markdown = scratch.run("flows --format markdown").ok();
+    assert!(markdown.contains(r"\['\*\*\*'\]); a&lt;b or c&gt;d;</code>"), "{markdown}");
     assert!(scratch.run("flows --format csv").ok().contains(",'=a.php,1,"));
 }
 
