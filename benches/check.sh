@@ -18,6 +18,9 @@ for name in Earlier Added; do
   while read -r path; do
     echo "class $name { int twice(int x) { return 2 * x; } }" >>"$path"
   done <<<"$paths"
+  # A field of the first one is edited too, since that may matter to all code that uses its class.
+  field='^\(\s*\(private\|protected\) [^(=]* \w*\)\(;\| =\)'
+  sed -i "0,/$field/s//\1$name\3/" "$(xargs -d '\n' grep -l -m 1 -e "$field" <<<"$paths" | sed -n 1p)"
   git -c user.name=bench -c user.email=bench@example.com commit --quiet --all --message "$name"
 done
 
@@ -25,7 +28,7 @@ check="'$program' check --fail-on never"
 hyperfine --shell=none --warmup 1 --runs "${RUNS:-5}" \
   -p true -n 'scan, no cache' "'$program' scan --no-cache" \
   -p true -n 'check, no cache' "$check --base HEAD~ --head HEAD --no-cache" \
-  -p true -n 'check, warm' "$check --base HEAD~ --head HEAD" \
   -p "$check --base HEAD~2 --head HEAD~" -n 'check, warm from the commit before' "$check --base HEAD~ --head HEAD" \
+  -p true -n 'the same check again' "$check --base HEAD~ --head HEAD" \
   -p true -n 'check of the work tree, warm' "$check --base HEAD~" \
   -p true -n 'scan, warm' "'$program' scan"

@@ -11,8 +11,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::ChangeLoader;
 use super::files::require_readable;
-use crate::flow::Source;
 use crate::flow::catalogue::Catalogue;
+use crate::flow::{Memo, Source};
 use crate::gate::{Change, Scorers, Surroundings};
 use crate::lang::{self, FileFacts, Interface};
 use crate::metrics::Measured;
@@ -34,6 +34,7 @@ pub(crate) struct Baseline<'s> {
     loader: &'s ChangeLoader<'s>,
     pub(crate) model: &'s Model,
     cache_key: String,
+    memo_key: String,
     /// The files of the last base, by [`identity`]. None until they are needed.
     known: Option<HashMap<u64, Known>>,
     has_news: bool,
@@ -43,7 +44,8 @@ impl<'s> Baseline<'s> {
     pub(crate) fn new(loader: &'s ChangeLoader, model: &'s Model, base: &Tree) -> Self {
         // The project is in the key because a repository can claim any id for its content.
         let cache_key = format!("{} {}", base.cache_key(), model.id);
-        Baseline { loader, model, cache_key, known: None, has_news: false }
+        let memo_key = format!("{} {}", base.cache_key(), loader.catalogue.identity());
+        Baseline { loader, model, cache_key, memo_key, known: None, has_news: false }
     }
 
     pub(crate) fn catalogue(&self) -> Arc<Catalogue> {
@@ -104,7 +106,6 @@ impl<'s> Baseline<'s> {
             path: &entry.path,
             language,
             interface,
-            only_in: None,
         };
         let sources = files.iter().map(source).collect();
         let load = move |place: usize| {
@@ -119,8 +120,16 @@ impl<'s> Baseline<'s> {
         Ok((Change { lacking_in_base: lacking, ..change }, scorers, around))
     }
 
-    /// Keeps the summaries for the next run.
-    pub(crate) fn finish(self) {
+    /// What the analyses of the last check found.
+    pub(crate) fn memo(&self) -> Memo {
+        self.loader.cache.get(&["memo", &self.memo_key]).unwrap_or_default()
+    }
+
+    /// Keeps the summaries and the memo for the next run.
+    pub(crate) fn finish(self, mut memo: Memo) {
+        if memo.prune() {
+            self.loader.cache.put(&["memo", &self.memo_key], &memo);
+        }
         if let Some(known) = self.known.filter(|_| self.has_news) {
             self.loader.cache.put(&["baseline", &self.cache_key], &known);
         }

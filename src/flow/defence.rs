@@ -97,6 +97,10 @@ impl Api {
         kinds != Kinds::NONE && kinds != Kinds::ALL
     }
 
+    pub(super) fn compares(&self, callee: Term) -> bool {
+        matches!(self.get(self.symbol_of(callee)).effect, Effect::Checks(..))
+    }
+
     pub(crate) fn is_sink(&self, callee: Term) -> bool {
         !self.get(self.symbol_of(callee)).sinks.is_empty()
     }
@@ -112,7 +116,7 @@ impl Api {
 
     /// Without its receiver, `add` is far more often a collection's than a router's.
     pub(crate) fn adds_middleware(&self, name: &str) -> bool {
-        name != "add" && self.routes.iter().any(|it| it.middleware.has(name))
+        !name.eq_ignore_ascii_case("add") && self.routes.iter().any(|it| it.middleware.has(name))
     }
 
     /// Whether what a call of this name is given applies to several routes.

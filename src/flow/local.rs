@@ -2,10 +2,10 @@
 
 use super::catalogue::Catalogue;
 use super::eval::{Summaries, analyse};
-use super::link::{At, Linker, Module, Side, interface_of, note_givers};
+use super::link::{At, Linker, Module, interface_of, note_givers};
 use super::routes::{handler_of, shapes_routes};
 use super::taint::{Taint, mark};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Op, Term, digest};
 use crate::lang::{self, Count, FileFacts, Interface, Syntax};
 
 /// A file's facts, with its program and what flows within its functions.
@@ -21,14 +21,15 @@ fn add_flows(facts: &mut FileFacts, syntax: &Syntax) {
     let ((program, offsets), catalogue) = (lang::lower(syntax), Catalogue::bundled());
     facts.program = program.pack();
     let module = Module::new(program, syntax.language, catalogue);
-    facts.interface = interface_of(&module);
+    let code = digest((&facts.extension, &facts.program));
+    facts.interface = Interface { code, ..interface_of(&module) };
     // What was left out may read input.
     let mut readers = Vec::from_iter(module.program.too_deep.map(|_| 0));
     let has_setter_input = module.has_setter_input();
 
     let no_links = Interface::default();
     let linker = Linker::alone(module, &no_links, catalogue);
-    let view = linker.view(Side::Head);
+    let view = linker.view();
     let Some(scope) = view.scope(0) else { return };
     let (module, summaries) = (scope.module, Summaries::default());
     let is_notable = module.notable_names();
@@ -41,8 +42,10 @@ fn add_flows(facts: &mut FileFacts, syntax: &Syntax) {
         if notable.peek().is_none() && !is_default && !has_setter_input {
             continue;
         }
-        let registers =
-            |it: Term| it.index > 0 && shapes_routes(scope, module.program.at(it.index - 1));
+        let registers = |it: Term| {
+            module.api().routes.iter().any(|entry| entry.everywhere.has(it.name()))
+                || it.index > 0 && shapes_routes(scope, module.program.at(it.index - 1))
+        };
         let is_handler = handler_of(scope, term).is_some();
         facts.interface.has_routes |= is_handler || notable.any(registers);
         let analysis = analyse(view, At { file: 0, index: function.index }.into(), &summaries);

@@ -6,15 +6,14 @@
 //! until every summary that is needed has settled.
 
 pub(crate) mod catalogue;
-mod compare;
 mod defence;
 mod describe;
-mod digest;
 mod eval;
 mod key;
 mod kind;
 mod link;
 mod local;
+mod memo;
 mod project;
 mod routes;
 mod settings;
@@ -26,13 +25,13 @@ mod uses;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use compare::new_flows;
 pub(crate) use defence::{Defence, Defences};
 pub(crate) use kind::Kind;
-pub(crate) use link::{Linker, Side, Source};
+pub(crate) use link::{Linker, Source};
 pub(crate) use local::facts;
+pub(crate) use memo::Memo;
 pub(crate) use project::flows;
-pub(crate) use routes::{Route, guard_in, routes, routes_in};
+pub(crate) use routes::{Guard, Holder, Route, guard_in, is_string_in, routes};
 pub(crate) use settings::{SwitchedOff, switched_off, switched_off_in_template};
 use taint::Access;
 pub(crate) use taint::Action;
@@ -73,6 +72,8 @@ pub(crate) struct Flow {
     /// That function's name.
     pub(crate) function: String,
     input: Access,
+    /// A digest of the constant text in that call, and in the dangerous one.
+    pub(crate) wording: u64,
 }
 
 /// How much a flow shows, the most first.
@@ -102,6 +103,12 @@ impl Flow {
         }
     }
 
+    /// Equal for flows of one part of the request, through whatever name they read it.
+    pub(crate) fn input(&self) -> u64 {
+        let is_whole = self.input.parts().next().is_none();
+        crate::lang::ir::digest((self.input.parts, is_whole.then_some(self.input.origin)))
+    }
+
     pub(crate) fn source(&self) -> &Step {
         &self.steps[0]
     }
@@ -112,7 +119,7 @@ impl Flow {
 }
 
 /// A limit that keeps the analysis linear.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) enum Bound {
     Depth,
     Steps,
@@ -127,9 +134,9 @@ impl std::fmt::Display for Bound {
         formatter.write_str(match self {
             Bound::Depth => "the code is nested too deeply",
             Bound::Steps => "the function takes too many steps",
-            Bound::Rounds => "the function's recursion does not settle",
-            Bound::Flows => "the function has too many flows",
-            Bound::Sinks => "one parameter reaches too many dangerous calls",
+            Bound::Rounds => "a loop or a recursion does not settle",
+            Bound::Flows => "the function has too many flows of one kind",
+            Bound::Sinks => "one parameter reaches too many dangerous calls of one kind",
             Bound::Inputs => "one value holds too many inputs",
         })
     }
@@ -139,6 +146,7 @@ impl std::fmt::Display for Bound {
 #[derive(Clone, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) struct Unfollowed {
     pub(crate) place: Place,
+    pub(crate) last_line: u32,
     pub(crate) bound: Bound,
 }
 
@@ -149,4 +157,12 @@ pub(crate) struct Flows {
     pub(crate) unfollowed: Vec<Unfollowed>,
     /// Whether any input was recognised.
     pub(crate) has_input: bool,
+}
+
+impl Flows {
+    fn absorb(&mut self, other: Flows) {
+        self.all.extend(other.all);
+        self.unfollowed.extend(other.unfollowed);
+        self.has_input |= other.has_input;
+    }
 }

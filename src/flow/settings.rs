@@ -5,8 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 use regex::Regex;
 use serde::Deserialize;
 
+use super::catalogue::Api;
 use super::catalogue::entry::Setting;
-use super::link::View;
 use crate::lang::ir::{Op, Term};
 
 /// A value is looked for among this many terms.
@@ -21,11 +21,16 @@ pub(crate) struct SwitchedOff<'p> {
 }
 
 /// In source order.
-pub(crate) fn switched_off(view: View<'_>, file: u32) -> Vec<SwitchedOff<'_>> {
-    let Some(scope) = view.scope(file) else { return Vec::new() };
-    let (settings, mut found) = (&scope.module.api().settings, Vec::<SwitchedOff>::new());
-    let mut import_end = 0;
-    for term in scope.module.program.root().subtree() {
+pub(crate) fn switched_off<'p>(api: &'p Api, code: Term<'p>) -> Vec<SwitchedOff<'p>> {
+    let (settings, mut found) = (&api.settings, Vec::<SwitchedOff>::new());
+    let (mut import_end, mut last_end, mut compared) = (0, 0, Vec::new());
+    for term in code.subtree() {
+        // A constant that is only compared with sets nothing.
+        compared.retain(|&index| index >= term.index);
+        compared.extend(operands(api, term).map(|it| it.index));
+        if compared.contains(&term.index) {
+            continue;
+        }
         // Importing a name is not using it.
         if term.is(Op::Assign)
             && term.nth(1).is_some_and(Term::is_imported)
@@ -43,9 +48,15 @@ pub(crate) fn switched_off(view: View<'_>, file: u32) -> Vec<SwitchedOff<'_>> {
                 name: spelling(name),
                 line: name.line(),
             });
-            found.extend(new.filter(|new| {
-                found.last().is_none_or(|last| (last.line, last.name) != (new.line, new.name))
-            }));
+            // Two entries may know one setting, one by the call and one by what it is given.
+            if let Some(new) = new
+                && found
+                    .last()
+                    .is_none_or(|last| last.protection != new.protection || term.index >= last_end)
+            {
+                last_end = term.after();
+                found.push(new);
+            }
         }
     }
     found
@@ -86,6 +97,23 @@ pub(crate) fn switched_off_in_template<'t>(engine: &str, text: &'t str) -> Vec<S
         }
     }
     found
+}
+
+/// The names that a term compares, also those in a list.
+fn operands<'p>(api: &Api, term: Term<'p>) -> impl Iterator<Item = Term<'p>> {
+    let compares = match term.op() {
+        Op::Operator => !matches!(term.name(), "|" | "^"),
+        Op::Case => true,
+        Op::Call => term.first().is_some_and(|callee| api.compares(callee)),
+        _ => false,
+    };
+    let operands = term.children().take(if compares { SEARCHED_TERMS } else { 0 });
+    let inside = |it: Term<'p>| {
+        it.children().take(if matches!(it.op(), Op::List | Op::Field) { SEARCHED_TERMS } else { 0 })
+    };
+    operands
+        .flat_map(move |it| inside(it).chain([it]))
+        .filter(|it| matches!(it.op(), Op::Name | Op::Field))
 }
 
 /// The names that a term gives a value, each with that value. A bare name has none.

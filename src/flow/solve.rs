@@ -7,12 +7,13 @@
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Bound;
 use super::eval::{Analysis, Found, Summaries, Summary, Target, analyse};
-use super::link::View;
+use super::link::{Reads, View};
+use crate::lang::Span;
 
 /// From this run on a summary only grows, so that one in a circle of calls cannot swing.
 const WIDENING_RUN: u8 = 6;
@@ -21,11 +22,15 @@ const MAX_RUNS: u8 = 40;
 
 #[derive(Default)]
 struct Node {
+    /// How many were wanted before it.
+    number: usize,
     level: u32,
     runs: u8,
     is_due: bool,
     callers: Vec<Target>,
     needs: Vec<Target>,
+    /// What all its runs asked of the project.
+    reads: Vec<u32>,
     outcome: Outcome,
 }
 
@@ -35,8 +40,8 @@ pub(super) struct Outcome {
     pub(super) found: Vec<Found>,
     pub(super) bound: Option<Bound>,
     pub(super) has_input: bool,
-    /// The first line of its file that was too deep to be lowered.
-    pub(super) too_deep: Option<u32>,
+    /// The lines of its file that were too deep to be lowered.
+    pub(super) too_deep: Option<Span>,
 }
 
 #[derive(Default)]
@@ -50,7 +55,10 @@ impl Solver {
     pub(super) fn solve(&mut self, view: View, roots: impl IntoIterator<Item = Target>) {
         roots.into_iter().for_each(|root| self.want(root, 0));
         while let Some((_, round)) = self.due.pop_last() {
-            let run = |&target: &Target| analyse(view, target, &self.summaries);
+            let run = |&target: &Target| {
+                let reads = Reads::default();
+                (analyse(view.noting(&reads), target, &self.summaries), reads.distinct())
+            };
             let results: Vec<_> = round.par_iter().with_min_len(4).map(run).collect();
             for target in &round {
                 self.nodes.entry(*target).or_default().is_due = false;
@@ -60,8 +68,9 @@ impl Solver {
     }
 
     fn want(&mut self, target: Target, level: u32) {
+        let number = self.nodes.len();
         if let Entry::Vacant(place) = self.nodes.entry(target) {
-            place.insert(Node { level, ..Node::default() });
+            place.insert(Node { number, level, ..Node::default() });
             self.schedule(target);
         }
     }
@@ -75,9 +84,12 @@ impl Solver {
         }
     }
 
-    fn record(&mut self, target: Target, analysis: Analysis) {
+    fn record(&mut self, target: Target, (analysis, reads): (Analysis, Vec<u32>)) {
         let Analysis { mut summary, found, needs, bound, has_input, too_deep, .. } = analysis;
         let node = self.nodes.entry(target).or_default();
+        node.reads.extend(reads);
+        node.reads.sort_unstable();
+        node.reads.dedup();
         let (level, mut known) = (node.level, std::mem::take(&mut node.needs));
         (node.outcome, node.runs) = (Outcome { found, bound, has_input, too_deep }, node.runs + 1);
         let new: Vec<_> = needs.into_iter().filter(|it| known.binary_search(it).is_err()).collect();
@@ -111,11 +123,28 @@ impl Solver {
         self.summaries.get(&target)
     }
 
-    /// Each function that was run, in order.
-    pub(super) fn results(&self) -> Vec<(Target, &Outcome)> {
-        let mut results: Vec<_> =
-            self.nodes.iter().map(|(target, node)| (*target, &node.outcome)).collect();
-        results.sort_unstable_by_key(|(target, _)| *target);
-        results
+    pub(super) fn outcome(&self, target: Target) -> &Outcome {
+        &self.nodes[&target].outcome
+    }
+
+    pub(super) fn reads(&self, target: Target) -> &[u32] {
+        &self.nodes[&target].reads
+    }
+
+    /// How many functions have been run.
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The roots and all that they needed, but for the first `skipped` functions that were run.
+    pub(super) fn reached(&self, roots: &[Target], skipped: usize) -> Vec<Target> {
+        let (mut found, mut next) = (roots.to_vec(), 0);
+        let mut seen: HashSet<_> = roots.iter().collect();
+        while let Some(target) = found.get(next) {
+            let needs = self.nodes[target].needs.iter();
+            found.extend(needs.filter(|it| seen.insert(it) && self.nodes[*it].number >= skipped));
+            next += 1;
+        }
+        found
     }
 }

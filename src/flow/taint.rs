@@ -10,6 +10,8 @@ use super::link::At;
 
 /// A value holds at most this many pieces of input. Those that matter least give way.
 pub(super) const MAX_TAINTS: usize = 48;
+/// It holds this many before any from the request is lost, as a form's fields may be many.
+const MAX_REQUEST_TAINTS: usize = 256;
 /// A longer trail keeps its start, and its sink.
 const MAX_STEPS: u8 = 24;
 
@@ -293,12 +295,15 @@ impl Taints {
             let is_fresh = it.cleared | it.doubted == Kinds::NONE;
             (it.is_live(), !it.has(mark::STORED), it.is_input(), is_fresh)
         };
-        if let Some(least) = self.all.iter_mut().min_by_key(|it| worth(it)) {
-            self.overflowed |=
-                [&*least, &taint].iter().all(|it| it.is_live() && it.is_from_request());
-            if worth(least) < worth(&taint) {
-                *least = taint;
-            }
+        let has_room = self.all.len() < MAX_REQUEST_TAINTS;
+        let Some(least) = self.all.iter_mut().min_by_key(|it| worth(it)) else { return };
+        let both_matter = [&*least, &taint].iter().all(|it| it.is_live() && it.is_from_request());
+        if both_matter && has_room {
+            return self.all.push(taint);
+        }
+        self.overflowed |= both_matter;
+        if worth(least) < worth(&taint) {
+            *least = taint;
         }
     }
 }
@@ -338,10 +343,6 @@ impl Trail {
 
     pub(super) fn append(&mut self, later: &Trail) {
         later.steps().into_iter().for_each(|step| self.push(step.at, step.action));
-    }
-
-    pub(super) fn start(&self) -> Option<At> {
-        self.steps().first().map(|step| step.at)
     }
 
     pub(super) fn steps(&self) -> Vec<Step> {

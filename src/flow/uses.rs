@@ -4,7 +4,7 @@ use super::catalogue::entry::Sink;
 use super::catalogue::{Catalogue, Effect};
 use super::eval::{Summaries, analyse};
 use super::kind::Kind;
-use super::link::{At, Linker, Module, Side};
+use super::link::{At, Linker, Module};
 use super::routes::{Registration, handler_of};
 use crate::lang::ir::{Op, Program, Term};
 use crate::lang::{Interface, Language};
@@ -25,7 +25,7 @@ pub(crate) enum Use {
 pub(crate) fn uses(program: Program, language: &'static Language) -> Vec<(Use, u32)> {
     let (catalogue, no_links) = (Catalogue::bundled(), Interface::default());
     let linker = Linker::alone(Module::new(program, language, catalogue), &no_links, catalogue);
-    let view = linker.view(Side::Head);
+    let view = linker.view();
     let Some(scope) = view.scope(0) else { return Vec::new() };
     let (module, summaries) = (scope.module, Summaries::default());
     let (is_notable, mut found) = (module.notable_names(), Vec::new());

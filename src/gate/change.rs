@@ -1,5 +1,8 @@
 //! Both sides of a change, as facts.
 
+use rayon::prelude::*;
+
+use crate::features::change::Edit;
 use crate::lang::{FileFacts, Hunk, Span};
 use crate::model::FileRef;
 use crate::source::{Skip, Skipped};
@@ -40,6 +43,11 @@ impl ChangedFile {
         FileRef { path: &self.path, scored_as: self.scored_path(), facts: &self.facts }
     }
 
+    pub(super) fn edit(&self) -> Edit {
+        let before = self.before.as_ref().and_then(|before| before.facts.program.unpack());
+        Edit::new(self.facts.language(), [before, self.facts.program.unpack()])
+    }
+
     pub(crate) fn previous_path(&self) -> Option<&str> {
         Some(self.scored_path()).filter(|path| *path != self.path)
     }
@@ -71,4 +79,38 @@ pub(crate) struct Change {
     pub(crate) unreadable: Vec<Skipped>,
     /// How many source files of the base a partial clone lacks. Scores are worked out without them.
     pub(crate) lacking_in_base: usize,
+}
+
+impl Change {
+    pub(super) fn place_of(&self, path: &str) -> Option<usize> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
+    }
+
+    pub(super) fn file(&self, path: &str) -> Option<&ChangedFile> {
+        Some(&self.files[self.place_of(path)?])
+    }
+
+    pub(super) fn old_versions(&self) -> impl Iterator<Item = &Version> {
+        self.files.iter().filter_map(|file| file.before.as_ref()).chain(&self.deleted)
+    }
+
+    /// One for each changed file, and then for each deleted one.
+    pub(super) fn edits(&self) -> Vec<Edit> {
+        let deletion = |Version { facts, .. }: &Version| {
+            Edit::new(facts.language(), [facts.program.unpack(), None])
+        };
+        self.files
+            .par_iter()
+            .map(ChangedFile::edit)
+            .chain(self.deleted.par_iter().map(deletion))
+            .collect()
+    }
+
+    /// The base's side of the edit at a place among those.
+    pub(super) fn old_version(&self, edit: usize) -> Option<&Version> {
+        match edit.checked_sub(self.files.len()) {
+            Some(deleted) => self.deleted.get(deleted),
+            None => self.files[edit].before.as_ref(),
+        }
+    }
 }

@@ -1,14 +1,19 @@
 //! The verdict on a change. No I/O.
 //!
-//! [`check`] finds where the code of each changed file came from (`origins`), scores both sides of
-//! the file (`scores`), and then asks each of the `rules` for its findings.
+//! [`check`] analyses the project on both `sides` of the change, finds where the code of each
+//! changed file came from (`origins`, `spots`), scores both sides of the file (`scores`), and then
+//! asks each of the `rules` for its findings. `flows` and `routes` say what has no counterpart.
 
 mod change;
-mod link;
+mod counterparts;
+mod flows;
 mod origins;
 mod renames;
+mod routes;
 mod rules;
 mod scores;
+mod sides;
+mod spots;
 #[cfg(test)]
 mod tests;
 
@@ -18,15 +23,17 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::config::{Action, Config, FailOn, RuleName};
+use crate::features::change::Pieces;
+use crate::flow::Memo;
 use crate::flow::catalogue::Catalogue;
 use crate::model::change::ChangeModel;
 use crate::model::{Scorer, Tier};
 use crate::source::Skipped;
 pub(crate) use change::{Change, ChangedFile, ChangedTemplate, Version};
-pub(crate) use link::Surroundings;
 pub(crate) use renames::renames;
 pub(crate) use rules::{Finding, RULES, RuleInfo, flow_rule};
 pub(crate) use scores::Scores;
+pub(crate) use sides::Surroundings;
 
 /// The user's settings for the gate.
 #[derive(Clone, Copy)]
@@ -74,7 +81,7 @@ impl Policy {
     }
 }
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Concern {
     /// The change clearly adds risk.
@@ -112,7 +119,7 @@ pub(crate) struct Checked {
 pub(crate) fn check(
     mut change: Change,
     scorers: Option<&Scorers>,
-    around: &Surroundings,
+    (around, memo): (&Surroundings, &mut Memo),
     catalogue: &Catalogue,
     change_model: &ChangeModel,
     policy: Policy,
@@ -131,14 +138,20 @@ pub(crate) fn check(
             })
         })
         .collect();
-    let linker = link::linker(&change, around, catalogue);
+    let (sides, pieces) = rayon::join(
+        || sides::analyse(&change, around, catalogue, memo, policy),
+        || Pieces::of(&change.edits(), catalogue),
+    );
+    let spots = spots::Spots::of(&change);
     let context = rules::Context {
         change: &change,
         origins: &origins,
         scores: &scores,
         scorers,
-        linker: &linker,
-        catalogue,
+        sides: &sides,
+        pieces: &pieces,
+        routes: &routes::Routes::compare(sides.each_ref().map(|it| &*it.routes), &spots),
+        spots: &spots,
         change_model,
         policy,
     };
@@ -153,7 +166,7 @@ pub(crate) fn check(
     let rules = RULES.par_iter().filter(|rule| policy.action(rule.name) != Action::Off);
     let mut findings: Vec<_> = rules.flat_map_iter(findings_of).collect();
     findings.sort_by_key(|finding| (finding.concern, !finding.blocks));
-    drop(linker);
+    drop(sides);
     Checked { change, policy, scores, findings }
 }
 
@@ -185,7 +198,7 @@ impl Checked {
 
     /// None for a file that the change leaves as it was, or that has no score.
     pub(crate) fn file(&self, path: &str) -> Option<(&ChangedFile, &Scores)> {
-        let place = self.change.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
+        let place = self.change.place_of(path)?;
         Some((&self.change.files[place], self.scores.get(place)?.as_ref()?))
     }
 

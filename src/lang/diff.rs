@@ -1,5 +1,6 @@
 //! Which lines differ between two versions of a text.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
@@ -13,9 +14,16 @@ pub(crate) struct Hunk {
 
 /// Indentation and trailing spaces are no difference.
 pub(crate) fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+    hunks_of([before, after].map(|text| text.lines().map(str::trim)))
+}
+
+/// The same for any two sequences, whose items take the place of lines.
+pub(crate) fn hunks_of<T: Default + Eq + Hash>(
+    [before, after]: [impl Iterator<Item = T>; 2],
+) -> Vec<Hunk> {
     let mut input = InternedInput::default();
-    input.update_before(before.lines().map(str::trim));
-    input.update_after(after.lines().map(str::trim));
+    input.update_before(before);
+    input.update_after(after);
     let mut diff = Diff::compute(Algorithm::Histogram, &input);
     diff.postprocess_no_heuristic(&input);
     let from_one = |lines: Range<u32>| lines.start + 1..lines.end + 1;

@@ -1,38 +1,41 @@
-//! The part of a program that a change is about.
-
-use std::ops::Range;
+//! Copies of a part of a program.
 
 use foldhash::HashMap;
 
-use super::ir::{Entry, Program, Term};
+use super::ir::{Entry, Op, Program, Term};
 
-impl Program {
-    /// A copy in which each named function that has none of these lines is left empty. The ranges
-    /// are in order.
-    pub(crate) fn excerpt(&self, lines: &[Range<u32>]) -> Program {
-        let is_near = |function: Term| {
-            let own = function.subtree().map(Term::line);
-            let (first, last) = own.fold((u32::MAX, 0), |(a, b), it| (a.min(it), b.max(it)));
-            let next = lines.get(lines.partition_point(|range| range.end < first));
-            next.is_some_and(|range| range.start <= last + 2)
-        };
+impl<'p> Term<'p> {
+    /// This term as a program, with the names that `name` gives. A term that is left out leaves an
+    /// empty one in its place, unless it is a statement or a member.
+    pub(crate) fn excerpt(
+        self,
+        is_left_out: impl Fn(Term<'p>) -> bool,
+        name: impl Fn(Term<'p>) -> &'p str,
+    ) -> Program {
         let mut copy = Program { name_bounds: vec![0, 0], ..Program::default() };
-        let mut names: HashMap<u32, u32> = HashMap::from_iter([(0, 0)]);
+        let mut names: HashMap<&str, u32> = HashMap::from_iter([("", 0)]);
         // Each unfinished term's place in the copy, and where it ends in the original.
         let mut open: Vec<(usize, u32)> = Vec::new();
-        let mut index = 0;
-        while let Some(&entry) = self.entries.get(index as usize) {
-            let term = self.at(index);
-            let name = *names.entry(entry.name).or_insert_with(|| {
-                copy.spelling.push_str(term.name());
-                copy.name_bounds.push(copy.spelling.len() as u32);
-                copy.name_bounds.len() as u32 - 2
-            });
-            open.push((copy.entries.len(), term.after()));
-            copy.entries.push(Entry { name, ..entry });
-            let is_left_out = term.is_named_function() && !is_near(term);
-            index = if is_left_out { term.after() } else { index + 1 };
-            while let Some((place, _)) = open.pop_if(|(_, end)| *end <= index) {
+        let mut rest = self.subtree();
+        while let Some(term) = rest.next() {
+            let (mut next, line) = (term.index + 1, term.line());
+            if term.index != self.index && is_left_out(term) {
+                rest.by_ref().take((term.after() - next) as usize).for_each(drop);
+                next = term.after();
+                let parent = open.last().map(|&(place, _)| copy.entries[place].op);
+                if !matches!(parent, Some(Op::Block | Op::Class)) {
+                    copy.entries.push(Entry { op: Op::Other, name: 0, line, size: 1 });
+                }
+            } else {
+                let name = *names.entry(name(term)).or_insert_with_key(|name| {
+                    copy.spelling.push_str(name);
+                    copy.name_bounds.push(copy.spelling.len() as u32);
+                    copy.name_bounds.len() as u32 - 2
+                });
+                open.push((copy.entries.len(), term.after()));
+                copy.entries.push(Entry { op: term.op(), name, line, size: 1 });
+            }
+            while let Some((place, _)) = open.pop_if(|(_, end)| *end <= next) {
                 copy.entries[place].size = (copy.entries.len() - place) as u32;
             }
         }
@@ -41,12 +44,16 @@ impl Program {
 }
 
 #[test]
-fn only_the_functions_near_a_change_keep_their_code() {
-    let text = "<?php\nfunction a() { one(); }\n\n\n\nfunction b() { two(); }\nthree();\n";
+fn an_excerpt_leaves_terms_out_and_renames_others() {
+    let text = "<?php\nfunction a() { one(); }\nfunction b() { two(one(), 3); }\n";
     let syntax = super::Syntax::parse(super::language_of("a.php").unwrap(), text).unwrap();
-    let excerpt = super::lower(&syntax).0.excerpt(&[6..7, 9..9]);
+    let program = super::lower(&syntax).0;
+    let excerpt = program.root().excerpt(
+        |it| matches!(it.last_name(), "a" | "one"),
+        |it| if it.name() == "two" { "pair" } else { it.name() },
+    );
     assert_eq!(
         format!("{:?}", excerpt.root()),
-        "(Function (Block (Function a) (Function b (Block (Call (Name two)))) (Call (Name three))))"
+        "(Function (Block (Function b (Block (Call (Name pair) (Other) (Literal 3))))))"
     );
 }

@@ -184,6 +184,8 @@ pub(crate) struct FileFacts {
     /// The comments that open the file, up to a limit. A loaded project does not keep them.
     pub(crate) header: String,
     pub(crate) errors: Option<SyntaxErrors>,
+    /// The lines that those errors may have had misread.
+    pub(crate) unparsed: Vec<Span>,
     /// These two, and the counts of flows, are left to `flow`.
     pub(crate) program: PackedProgram,
     pub(crate) interface: Interface,

@@ -20,6 +20,9 @@ pub(crate) struct Interface {
     /// In pairs: a function, and a callee whose result it may return.
     pub(crate) relays: KeyList,
     pub(crate) has_routes: bool,
+    /// A digest of its program and its language.
+    #[serde(with = "postcard::fixint::le")]
+    pub(crate) code: u64,
 }
 
 /// Hashes of names, as bytes, since a check reads those of every file and looks at few.

@@ -2,10 +2,15 @@
 //!
 //! It is a tree in a flat array, in source order, and is never deeper than the lowering allows.
 
+use std::hash::{BuildHasher, Hash};
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
+use super::Span;
+
 /// What a term is. Each comment gives its name, if it has one, and then its children.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub(crate) enum Op {
     /// Its name. Annotations, parents as types, then members.
     Class,
@@ -93,12 +98,12 @@ pub(crate) struct Program {
     pub(super) spelling: String,
     /// Where each name starts, and where the last ends.
     pub(super) name_bounds: Vec<u32>,
-    /// The first line at which code was nested too deeply to be lowered.
-    pub(crate) too_deep: Option<u32>,
+    /// From the first code that was nested too deeply to be lowered, to the last.
+    pub(crate) too_deep: Option<Span>,
 }
 
 /// A program as it is kept until an analysis reaches it, in about a third of the room.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Hash, PartialEq, Serialize)]
 pub(crate) struct PackedProgram(#[serde(with = "serde_bytes")] Box<[u8]>);
 
 impl PackedProgram {
@@ -209,6 +214,18 @@ impl<'p> Term<'p> {
         })
     }
 
+    /// The lines of this term and of all below it.
+    pub(crate) fn lines(self) -> RangeInclusive<u32> {
+        let lines = || self.subtree().map(Term::line);
+        lines().fold(u32::MAX, u32::min)..=lines().fold(0, u32::max)
+    }
+
+    /// Equal for terms that are written alike, in any layout and in any program.
+    pub(crate) fn digest(self) -> u64 {
+        let add = |all, it: Term| digest((all, it.op(), it.name(), it.entry().size));
+        self.subtree().fold(0, add)
+    }
+
     pub(crate) fn is_named_function(self) -> bool {
         self.is(Op::Function) && self.name_id() != 0
     }
@@ -251,6 +268,11 @@ impl<'p> Term<'p> {
             _ => "",
         }
     }
+}
+
+/// A hash that is the same in every run of one build.
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// The parts of a qualified name or of a module's path, whichever separator the language has.

@@ -35,7 +35,7 @@ mod walk;
 mod word;
 mod word_uses;
 
-pub(crate) use diff::{Hunk, hunks};
+pub(crate) use diff::{Hunk, hunks, hunks_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use facts::{Count, Counts, FileFacts, Span, SyntaxErrors, Unit, UnitKind, name_hash};
 pub(crate) use interface::{Interface, KeyList};

@@ -80,12 +80,15 @@ pub(super) static PHP: Language = Language {
     parameter_count: |function| naming::parameters(function).count(),
     mends: &[
         // `$text{0}`, which PHP 8 dropped.
-        (r"(?:\$\w+|\]|->\w+)(\{)[\w$+\-* ()]+(\})", &["[", "]"]),
+        (r"(?:\$\w+|\]|->\w+)(\{)[\w$+\-*/% (),>\[\]]+(\})", &["[", "]"]),
+        // PHP 8.5 has a cast that throws a result away.
+        (r"(?i:(\(\s*void\s*\)))", &[""]),
         // Names of classes that PHP 7 reserved.
         (
             r"\b(?:class|extends|new|instanceof) +(?i:(o)bject|(s)tring|(n)ull|(f)loat|(i)nt)\b",
             &["_"; 5],
         ),
+        (r"[^\w$\\>:](?i:(o)bject|(s)tring)::", &["_"; 2]),
     ],
     join_lines: |_| (),
     wider_dialect: None,

@@ -9,9 +9,12 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use super::Span;
 use super::language::{Grammar, Kind, Language, Role};
 use super::mend::Mender;
 
+/// The statement around a syntax error is sought among this many nodes.
+const MAX_HOLDERS: usize = 64;
 /// The parser reports once per hundred operations. Limits count these reports, not time, so that
 /// a slow machine gives the same result.
 const MAX_PARSE_STEPS: u32 = 150_000;
@@ -39,6 +42,8 @@ pub(crate) struct Syntax<'t> {
     pub(super) grammar: &'static Grammar,
     /// The offset of the first syntax error.
     pub(super) first_error: Option<u32>,
+    /// The index of each node in which an error lies.
+    faults: Vec<u32>,
     /// Bytes of the file were replaced to make `text`.
     pub(crate) is_not_utf8: bool,
     entries: Vec<Entry>,
@@ -83,6 +88,7 @@ impl<'t> Syntax<'t> {
             language,
             grammar,
             first_error: None,
+            faults: Vec::new(),
             is_not_utf8: false,
             entries: Vec::new(),
             line_starts,
@@ -112,8 +118,11 @@ impl<'t> Syntax<'t> {
             let field = if known.is_named { cursor.field_id().map_or(0, u16::from) } else { 0 };
             let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
             self.entries.push(Entry { kind, field, start, end, parent, after: index + 1 });
-            if broken && self.first_error.is_none() && is_fault(node) {
-                self.first_error = Some(start);
+            if broken && is_fault(node) {
+                self.first_error.get_or_insert(start);
+            }
+            if broken && (node.is_error() || is_fault(node)) {
+                self.faults.push(index);
             }
             let children = if known.role.is_atom() { 0 } else { node.child_count() };
             if children > 0 && cursor.goto_first_child() {
@@ -141,6 +150,44 @@ impl<'t> Syntax<'t> {
     /// The names of the grammar's kinds of node, in the order of [`Node::kind_id`].
     pub(crate) fn kind_names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.grammar.kinds.iter().map(|kind| kind.name.as_str())
+    }
+
+    pub(super) fn lines_of(&self, node: Node) -> Span {
+        let Entry { start, end, .. } = *node.entry();
+        Span { start: self.line_at(start), end: self.line_at(end.saturating_sub(1).max(start)) }
+    }
+
+    /// The lines that may have been misread, in order: each error, and the rest of its statement.
+    pub(super) fn unparsed(&self) -> Vec<Span> {
+        let mut spans: Vec<Span> = Vec::new();
+        for fault in self.faults.iter().map(|&index| self.root().at(index)) {
+            let own = self.lines_of(fault);
+            if spans.last().is_some_and(|last| own.end <= last.end) {
+                continue;
+            }
+            let is_body = |it: &Node| {
+                matches!(it.role(), Role::Block | Role::Indented | Role::Function | Role::Class)
+            };
+            let holders =
+                std::iter::successors(Some(fault), |it| (it.index > 0).then(|| it.parent()));
+            let mut holders =
+                holders.take(MAX_HOLDERS).take_while(|it| it.index > 0 && !is_body(it));
+            // The blocks of a statement are read by themselves.
+            let parts = holders.find(|it| it.is_statement()).into_iter().flat_map(Node::children);
+            let (before, after): (Vec<_>, Vec<_>) = parts.partition(|it| it.index <= fault.index);
+            let is_plain = |it: &Node| !it.subtree().take(MAX_HOLDERS).any(|it| is_body(&it));
+            let near = before
+                .into_iter()
+                .rev()
+                .take_while(is_plain)
+                .chain(after.into_iter().take_while(is_plain));
+            let mut span = near.map(|it| self.lines_of(it)).fold(own, Span::join);
+            while let Some(last) = spans.pop_if(|last| last.overlaps(span)) {
+                span = span.join(last);
+            }
+            spans.push(span);
+        }
+        spans
     }
 
     /// The line, counted from 1, that holds a byte.

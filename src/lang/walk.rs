@@ -368,6 +368,7 @@ impl<'s> Walker<'s> {
             mentions: sorted_set(self.mentions),
             header: self.header,
             errors,
+            unparsed: self.syntax.unparsed(),
             ..self.units.finish(&self.tokens)
         }
     }

@@ -1,12 +1,13 @@
-//! The model file, version 3:
+//! The model file, version 4:
 //!
 //! ```text
 //! "riskrank model\n"  version (u32)  XXH3-64 of the rest (u64)  signal names  the model
 //! the change model, if any  the trees of the combiner with history
 //! ```
 //!
-//! Integers are little-endian, and the last four parts are in postcard's wire format. Version 2
-//! ends before the last, and version 1 before the last two. Users keep these files: a change to a
+//! Integers are little-endian, and the last four parts are in postcard's wire format. Version 3
+//! has a change model that also weighs the whole change, and version 1 ends before the last two
+//! parts. Users keep these files: a change to a
 //! stored type needs a new version, and code that opens the old one.
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,7 +18,7 @@ use super::{ChangeModel, Kind, Model};
 use crate::features::catalogue;
 
 const MAGIC: &[u8] = b"riskrank model\n";
-const VERSION: u32 = 3;
+const VERSION: u32 = 4;
 const DAMAGED: &str = "it is damaged or cut short";
 
 impl Model {
@@ -36,7 +37,7 @@ impl Model {
         let (version, rest) = rest.split_first_chunk().context(DAMAGED)?;
         let version = u32::from_le_bytes(*version);
         ensure!(
-            (1..=VERSION).contains(&version),
+            matches!(version, 1 | 3..=VERSION),
             "its format is version {version}, and this release reads up to {VERSION}"
         );
         let (checksum, body) = rest.split_first_chunk().context(DAMAGED)?;
@@ -53,10 +54,10 @@ impl Model {
             postcard::take_from_bytes(rest).ok().context(DAMAGED)?;
         let later_parts = match version {
             1 => Ok((None, Trees::default())),
-            2 => postcard::from_bytes(rest).map(|change| (change, Trees::default())),
             _ => postcard::from_bytes(rest),
         };
         let (change, trees): (Option<ChangeModel>, _) = later_parts.ok().context(DAMAGED)?;
+        let change = change.map(|it| ChangeModel { weighs_whole_changes: version == 3, ..it });
         if let Kind::Ranker(ranker) = &mut model.kind {
             ranker.with_history.trees = trees;
         }
@@ -75,12 +76,15 @@ fn sealed(body: &[u8]) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::change::Weight;
+    use super::super::change::tests::stops;
     use super::super::ranker::Ranker;
     use super::super::ranker::trees::{Node, Signal, Split};
     use super::super::table::classifier::{Classifier, DecisionFunction};
     use super::super::table::{Input, MetricsModel, TableModel, risk};
     use super::super::{BUNDLED, Scale};
     use super::*;
+    use crate::features::change::{Group, key};
 
     fn encoded(kind: Kind) -> Vec<u8> {
         Model { id: String::new(), trained_on: Vec::new(), kind, change: None }.encode().unwrap()
@@ -119,15 +123,16 @@ mod tests {
     }
 
     #[test]
-    fn a_model_of_version_2_opens_with_its_change_model() {
-        let bundled = Model::bundled().unwrap();
-        let body =
-            postcard::to_stdvec(&(["tokens"].as_slice(), &bundled, &bundled.change)).unwrap();
-        let mut file = sealed(&body);
-        file[MAGIC.len()] = 2;
-        let opened = Model::decode(&file).unwrap();
-        assert_eq!(opened.change.unwrap().weights.len(), bundled.change.unwrap().weights.len());
-        assert!(matches!(opened.kind, Kind::Ranker(it) if it.with_history.trees.0.is_empty()));
+    fn a_change_model_of_version_3_still_weighs_the_whole_change() {
+        let weights = vec![Weight { key: key(Group::LostInEdits, "call:descale"), weight: 9.0 }];
+        let change = ChangeModel { weights, stops_above: 1.0, ..ChangeModel::default() };
+        let mut file =
+            Model::of_ranker(Ranker::default(), Some(change), Vec::new()).encode().unwrap();
+        file[MAGIC.len()] = 3;
+        let opened = Model::decode(&file).unwrap().change.unwrap();
+        let judged =
+            |call| stops(&opened, &[("a.php", &format!("<?php\n-{call}($pot);\nbrew($pot);"))]);
+        assert_eq!([judged("descale"), judged("stir")], [vec!["2 model"], vec![]]);
     }
 
     #[test]

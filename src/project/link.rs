@@ -25,7 +25,7 @@ pub(crate) fn linker_loading<'p, T: Borrow<FileFacts> + Sync>(
     let source = |file: &'p File<T>| {
         let (path, facts) = (file.path.as_str(), file.facts.borrow());
         let (language, interface) = (facts.language()?, &facts.interface);
-        Some((Source { path, language, interface, only_in: None }, file))
+        Some((Source { path, language, interface }, file))
     };
     let (sources, files): (Vec<_>, Vec<_>) = files.iter().filter_map(source).unzip();
     Linker::new(sources, catalogue, move |place| load(files[place]))

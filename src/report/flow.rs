@@ -143,7 +143,7 @@ pub(super) fn trail(flow: &Flow) -> Vec<(Place, String)> {
 }
 
 /// A sentence, not yet escaped.
-pub(super) fn unfollowed(Unfollowed { place, bound }: &Unfollowed) -> String {
+pub(super) fn unfollowed(Unfollowed { place, bound, .. }: &Unfollowed) -> String {
     format!("Flows may be missing at {place}: {bound}.")
 }
 

@@ -10,6 +10,7 @@ use crate::change::{
 };
 use crate::config::Config;
 use crate::error::hinted;
+use crate::flow::Memo;
 use crate::gate::{self, Change, Checked, Policy};
 use crate::git::{Commit, Repo};
 use crate::output;
@@ -20,7 +21,7 @@ use crate::source::{Asked, CONFIG_FILE, Tree};
 
 /// The steps that a check and a replay share. `narrow` takes out what is not the change's doing.
 fn check_trees(
-    baseline: &mut Baseline,
+    (baseline, memo): (&mut Baseline, &mut Memo),
     [base, head]: [&Tree; 2],
     policy: Policy,
     narrow: impl FnOnce(&mut Change) -> Result<()>,
@@ -30,7 +31,7 @@ fn check_trees(
     let (mut change, scorers, around) = baseline.read(base, head, &lost)?;
     narrow(&mut change)?;
     let mut checked =
-        gate::check(change, scorers.as_ref(), &around, &catalogue, &change_model, policy);
+        gate::check(change, scorers.as_ref(), (&around, memo), &catalogue, &change_model, policy);
     checked.change.unreadable.extend(lost.lock().into_iter().flat_map(|lost| lost.clone()));
     Ok(checked)
 }
@@ -66,8 +67,9 @@ pub(crate) fn check(
     let mut baseline = Baseline::new(&loader, &model, &base);
     let policy = Policy::of(&config).listing_unchanged(lists_unchanged);
     let narrow = |change: &mut Change| range.leave_out_merged(repo, &head, change);
-    let checked = check_trees(&mut baseline, [&base, &head], policy, narrow)?;
-    baseline.finish();
+    let mut memo = baseline.memo();
+    let checked = check_trees((&mut baseline, &mut memo), [&base, &head], policy, narrow)?;
+    baseline.finish(memo);
     change::require_readable(&checked.change.unreadable)?;
     let lapsing = loader.lapsing([&base, &head], &checked.change).unwrap_or_else(|cause| {
         output::notice(format!("cannot say which reviews lapse: {cause}"));
@@ -121,15 +123,20 @@ pub(crate) fn replay(
     let start = commits.last().and_then(|oldest| oldest.parents.first());
     let mut base = base_tree(repo, start.map(String::as_str))?;
     let mut baseline = Baseline::new(&loader, &model, &base);
+    let mut memo = baseline.memo();
     let mut replay = Replay::new(&model.id, policy);
     let progress = output::progress("replaying", commits.len());
     for commit in commits.iter().rev() {
         let head = Tree::of_commit(repo, &commit.id)?;
-        replay.add(commit, &check_trees(&mut baseline, [&base, &head], policy, |_| Ok(()))?);
+        memo.prune();
+        replay.add(
+            commit,
+            &check_trees((&mut baseline, &mut memo), [&base, &head], policy, |_| Ok(()))?,
+        );
         base = head;
         progress.inc(1);
     }
-    baseline.finish();
+    baseline.finish(memo);
     Ok(replay)
 }
 

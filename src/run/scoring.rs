@@ -13,7 +13,7 @@ use crate::config::Config;
 use crate::error::hinted;
 use crate::features::Linked;
 use crate::flow::catalogue::Catalogue;
-use crate::flow::{self, Flows, Route};
+use crate::flow::{self, Flows, Memo, Route};
 use crate::lang::{self, FileFacts};
 use crate::metrics::Measured;
 use crate::model::{Model, Scorer};
@@ -131,17 +131,17 @@ impl<'t> Setup<'t> {
         for File { path, .. } in files {
             (path, self.tree.entry(path).and_then(Entry::blob)).hash(&mut identity);
         }
-        let own = &self.config.framework;
-        let (key, catalogue) =
-            (format!("{:x} {own:?}", identity.digest128()), Catalogue::with(own));
+        let catalogue = Catalogue::with(&self.config.framework);
+        let key = format!("{:x} {}", identity.digest128(), catalogue.identity());
         let load = |file: &File<Measured>| {
             self.reload(file).as_ref().unwrap_or(&file.facts.facts).program.unpack()
         };
-        let linker = &mut linker_loading(files, &catalogue, load);
+        let (linker, memo) = (&mut linker_loading(files, &catalogue, load), &mut Memo::default());
         let Ok(flows) =
-            self.cache.memo(&["flows", &key], || Ok::<_, Infallible>(flow::flows(linker)));
-        let routes =
-            || self.cache.memo(&["routes", &key], || Ok::<_, Infallible>(flow::routes(linker)));
+            self.cache.memo(&["flows", &key], || Ok::<_, Infallible>(flow::flows(linker, memo)));
+        let routes = || {
+            self.cache.memo(&["routes", &key], || Ok::<_, Infallible>(flow::routes(linker, memo)))
+        };
         let Ok(routes) = self.wants_routes.then(routes).unwrap_or(Ok(Vec::new()));
         (flows, routes)
     }

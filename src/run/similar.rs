@@ -43,9 +43,10 @@ pub(crate) fn similar(
 
     let catalogue = Catalogue::with(&config.framework);
     let linker = &mut crate::project::linker(&project.files, &catalogue);
-    let mut flows = flow::flows(linker).all;
+    let memo = &mut flow::Memo::default();
+    let mut flows = flow::flows(linker, memo).all;
     flows.retain(|flow| !flow.is_stored);
-    let traits = Traits::of(&files, &flows, &flow::routes(linker));
+    let traits = Traits::of(&files, &flows, &flow::routes(linker, memo));
     emit(&Similar {
         files: &files,
         given: &given,

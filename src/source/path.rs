@@ -20,8 +20,12 @@ pub(super) fn extension_of(path: &str) -> Option<&str> {
 
 /// The rest of a path that lies in `folder`, or "" if it is `folder`.
 pub(crate) fn below<'p>(folder: &str, path: &'p str) -> Option<&'p str> {
+    // Comparing with an empty string is slow on some processors, and this is the usual case.
+    if folder.is_empty() {
+        return Some(path);
+    }
     let rest = path.strip_prefix(folder)?;
-    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
 /// The path, then each folder above it, ending with the root.
@@ -51,6 +55,7 @@ impl Asked {
     pub(crate) fn new(paths: impl IntoIterator<Item = impl Into<String>>) -> Asked {
         let mut paths: Vec<_> = paths.into_iter().map(Into::into).collect();
         paths.sort_unstable();
+        paths.dedup();
         Asked(paths)
     }
 

@@ -1,51 +1,51 @@
 //! One file's part in a change, in the form that both a data set and a check give.
 
-use std::ops::Range;
-
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::lang::ir::{PackedProgram, Program};
-use crate::lang::{self, Hunk, Language};
+use crate::lang::ir::{Op, PackedProgram, Program, Term, digest};
+use crate::lang::{self, Language};
 
 #[derive(Clone, Deserialize, Serialize)]
 pub(crate) struct Edit {
     /// The usual extension of its language.
     extension: String,
-    pub(super) before: Version,
-    pub(super) after: Version,
-}
-
-#[derive(Clone, Default, Deserialize, Serialize)]
-pub(super) struct Version {
-    /// None where the file does not exist.
-    pub(super) excerpt: Option<PackedProgram>,
-    /// For each hunk, its lines on this side.
-    pub(super) changed: Vec<Range<u32>>,
+    /// Before, then after, without the functions that both have. None where there is no file.
+    pub(super) sides: [Option<PackedProgram>; 2],
 }
 
 impl Edit {
-    pub(crate) fn new(
-        language: &Language,
-        [before, after]: [Option<Program>; 2],
-        hunks: &[Hunk],
-    ) -> Edit {
-        let version = |program: Option<Program>, side: fn(&Hunk) -> Range<u32>| {
-            let changed: Vec<_> = hunks.iter().map(side).collect();
-            Version { excerpt: program.map(|it| it.excerpt(&changed).pack()), changed }
+    pub(crate) fn new(language: Option<&Language>, programs: [Option<Program>; 2]) -> Edit {
+        let functions = programs.each_ref().map(|it| it.as_ref().map_or(Vec::new(), functions_of));
+        let excerpt = |side: usize| {
+            let others: HashSet<_> = functions[1 - side].iter().map(|it| it.1).collect();
+            let kept = functions[side].iter().filter(|it| others.contains(&it.1));
+            let kept: HashSet<_> = kept.map(|it| it.0).collect();
+            let root = programs[side].as_ref()?.root();
+            Some(root.excerpt(|it| kept.contains(&it.index), Term::name).pack())
         };
         Edit {
-            extension: language.extensions[0].into(),
-            before: version(before, |hunk| hunk.before.clone()),
-            after: version(after, |hunk| hunk.after.clone()),
+            extension: language.map_or("", |it| it.extensions[0]).into(),
+            sides: [0, 1].map(excerpt),
         }
     }
 
     pub(crate) fn language(&self) -> Option<&'static Language> {
         lang::language_by_extension(&self.extension)
     }
+}
 
-    /// Lines removed and lines added.
-    pub(crate) fn lines(&self) -> usize {
-        self.before.changed.iter().chain(&self.after.changed).map(Range::len).sum()
+/// The index of each named function, with a digest of its class's name and its code.
+fn functions_of(program: &Program) -> Vec<(u32, u64)> {
+    let (mut classes, mut functions) = (Vec::<Term>::new(), Vec::new());
+    for term in program.root().subtree() {
+        while classes.pop_if(|class| class.after() <= term.index).is_some() {}
+        if term.is(Op::Class) {
+            classes.push(term);
+        } else if term.is_named_function() {
+            let class = classes.last().map(|class| class.name());
+            functions.push((term.index, digest((class, term.digest()))));
+        }
     }
+    functions
 }

@@ -1,80 +1,102 @@
-//! One side of an edited file: which terms are on changed lines, and what holds each.
-
-use std::collections::BTreeMap;
-use std::hash::BuildHasher;
-use std::ops::Range;
-
-use foldhash::HashSet;
-use foldhash::fast::FixedState;
+//! One piece as a list of statements, with what each of its terms stands in.
 
 use crate::flow::catalogue::Api;
-use crate::lang::ir::{Op, Program, Term};
+use crate::lang::ir::{Op, Term, digest};
 
-/// A function without a namesake came or went as a whole if this share of it has changed.
-const WHOLE: f32 = 0.7;
+use super::piece::Piece;
 
-/// What a changed term belongs to.
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) enum Owner<'p> {
-    /// A function that both sides have. The code outside functions has the empty name.
-    Edited(&'p str),
-    /// A function, a class, a route or a file that only this side has.
-    Whole(&'p str),
-}
-
-/// The terms of one owner, in source order.
-#[derive(Default)]
-pub(super) struct Terms<'p> {
-    pub(super) changed: Vec<Term<'p>>,
-    /// The variables on its unchanged lines.
-    pub(super) variables: HashSet<&'p str>,
+/// A statement, a member, an annotation, a parameter, or the condition of an `else if`.
+pub(super) struct Statement<'p> {
+    /// Without the statements that are nested in it. The first holds the others.
+    pub(super) terms: Vec<Term<'p>>,
+    pub(super) is_changed: bool,
 }
 
 pub(super) struct Outline<'p> {
     pub(super) api: &'p Api,
-    program: &'p Program,
-    changed: &'p [Range<u32>],
-    parents: Vec<u32>,
+    pub(super) piece: &'p Piece<'p>,
+    pub(super) statements: Vec<Statement<'p>>,
+    places: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Place {
+    parent: u32,
+    statement: usize,
     /// Equal for terms that are written alike.
-    hashes: Vec<u64>,
-    in_condition: Vec<bool>,
+    hash: u64,
+    starts_statement: bool,
+    is_statement: bool,
+    is_in_condition: bool,
 }
 
 impl<'p> Outline<'p> {
-    pub(super) fn new(api: &'p Api, program: &'p Program, changed: &'p [Range<u32>]) -> Self {
-        let (root, hasher) = (program.root(), FixedState::default());
-        let size = root.after() as usize;
-        let (mut parents, mut hashes) = (vec![0; size], vec![0; size]);
+    pub(super) fn new(piece: &'p Piece<'p>) -> Self {
+        let root = piece.program.root();
+        let mut places = vec![Place::default(); root.after() as usize];
         for term in root.subtree().rev() {
-            let mut hash = hasher.hash_one((term.op() as u8, term.name()));
-            for child in term.children() {
-                parents[child.index as usize] = term.index;
-                hash = hasher.hash_one((hash, hashes[child.index as usize]));
-            }
-            hashes[term.index as usize] = hash;
+            let add = |hash, child: Term| digest((hash, places[child.index as usize].hash));
+            let own = digest((term.op(), term.name()));
+            places[term.index as usize].hash = term.children().fold(own, add);
         }
-        let mut in_condition = vec![false; size];
+        places[0] = Place { starts_statement: true, is_statement: true, ..places[0] };
+        let mut statements: Vec<Statement> = Vec::new();
         for term in root.subtree() {
-            let is_inside = in_condition[term.index as usize] && !term.is(Op::Function);
-            for (place, child) in term.children().enumerate() {
-                in_condition[child.index as usize] = is_inside
-                    || term.is(Op::Choice) && place == 0
-                    || term.is(Op::If) && place % 2 == 0 && child.after() < term.after();
+            let place = &mut places[term.index as usize];
+            if place.starts_statement {
+                place.statement = statements.len();
+                statements.push(Statement { terms: Vec::new(), is_changed: false });
+            }
+            let place = *place;
+            if !term.is(Op::Block) {
+                statements[place.statement].terms.push(term);
+            }
+            for (position, child) in term.children().enumerate() {
+                let is_test = term.is(Op::If) && position % 2 == 0 && child.after() < term.after();
+                let is_statement = match term.op() {
+                    Op::Block => !place.is_in_condition,
+                    Op::If => !is_test,
+                    _ => false,
+                };
+                let is_part = term.is(Op::Class) || term.is(Op::Function) && term.index == 0;
+                places[child.index as usize] = Place {
+                    parent: term.index,
+                    statement: place.statement,
+                    hash: places[child.index as usize].hash,
+                    starts_statement: !child.is(Op::Block)
+                        && (is_statement
+                            || is_part
+                            || child.is(Op::Case)
+                            || is_test && position > 0),
+                    is_statement,
+                    is_in_condition: place.is_in_condition && !term.is(Op::Function)
+                        || is_test
+                        || term.is(Op::Choice) && position == 0,
+                };
             }
         }
-        Outline { api, program, changed, parents, hashes, in_condition }
+        Outline { api: piece.api, piece, statements, places }
+    }
+
+    fn place(&self, term: Term) -> &Place {
+        &self.places[term.index as usize]
     }
 
     pub(super) fn parent(&self, term: Term) -> Term<'p> {
-        self.program.at(self.parents[term.index as usize])
+        self.piece.program.at(self.place(term).parent)
     }
 
     pub(super) fn hash(&self, term: Term) -> u64 {
-        self.hashes[term.index as usize]
+        self.place(term).hash
+    }
+
+    /// The place in the list of the statement that has a term.
+    pub(super) fn statement_of(&self, term: Term) -> usize {
+        self.place(term).statement
     }
 
     pub(super) fn is_in_condition(&self, term: Term) -> bool {
-        self.in_condition[term.index as usize]
+        self.place(term).is_in_condition
     }
 
     pub(super) fn is_callee(&self, term: Term) -> bool {
@@ -82,86 +104,30 @@ impl<'p> Outline<'p> {
         (parent.is_call() || parent.is(Op::Annotation)) && parent.index + 1 == term.index
     }
 
+    pub(super) fn is_variable(&self, term: Term) -> bool {
+        term.is(Op::Name) && !self.is_callee(term)
+    }
+
     pub(super) fn is_statement(&self, term: Term) -> bool {
-        self.parent(term).is(Op::Block)
+        self.place(term).is_statement
     }
 
     pub(super) fn is_changed(&self, term: Term) -> bool {
-        let next = self.changed.partition_point(|hunk| hunk.end <= term.line());
-        self.changed.get(next).is_some_and(|hunk| hunk.start <= term.line())
-    }
-
-    /// The name by which the other side would know a function, a class or a route.
-    fn identity(&self, term: Term<'p>) -> Option<&'p str> {
-        match term.op() {
-            Op::Function | Op::Class => Some(term.name()).filter(|name| !name.is_empty()),
-            Op::Call if self.is_statement(term) => {
-                // A route may have further calls chained to it.
-                let chain = std::iter::successors(Some(term), |call| {
-                    call.first()?.first().filter(|it| it.is(Op::Call))
-                });
-                let route = chain.last().filter(|it| self.api.declares_route(it.last_name()))?;
-                route.nth(2).and(route.nth(1)?.text())
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn identities(&self) -> HashSet<&'p str> {
-        self.program.root().subtree().filter_map(|term| self.identity(term)).collect()
-    }
-
-    fn is_mostly_changed(&self, term: Term) -> bool {
-        let changed = term.subtree().filter(|&it| self.is_changed(it)).count();
-        changed as f32 >= WHOLE * (term.after() - term.index) as f32
-    }
-
-    /// `others` has the other side's identities, if the file exists there.
-    pub(super) fn by_owner(
-        &self,
-        others: Option<&HashSet<&str>>,
-    ) -> BTreeMap<Owner<'p>, Terms<'p>> {
-        let root = self.program.root();
-        let outermost = if others.is_some() { Owner::Edited("") } else { Owner::Whole("") };
-        // With nothing that it could be a new name for, a function is new, even where the diff
-        // gives it lines that another function had.
-        let has_no_renames = others.is_none_or(|others| others.is_subset(&self.identities()));
-        let mut owners = vec![outermost; root.after() as usize];
-        let (mut found, mut import_end) = (BTreeMap::<_, Terms>::new(), 0);
-        for term in root.subtree().skip(1) {
-            let is_alone = |name| others.is_none_or(|others| !others.contains(name));
-            let owner = match (self.identity(term), owners[self.parent(term).index as usize]) {
-                (Some(name), Owner::Whole(_)) => Owner::Whole(name),
-                (Some(name), _)
-                    if is_alone(name) && (has_no_renames || self.is_mostly_changed(term)) =>
-                {
-                    Owner::Whole(name)
-                }
-                (Some(name), _) if term.is(Op::Function) => Owner::Edited(name),
-                (_, outer) => outer,
-            };
-            owners[term.index as usize] = owner;
-            if is_import(term) {
-                import_end = term.after();
-            }
-            if term.index < import_end {
-                continue;
-            }
-            let terms = found.entry(owner).or_default();
-            if self.is_changed(term) || has_no_renames && matches!(owner, Owner::Whole(_)) {
-                terms.changed.push(term);
-            } else if term.is(Op::Name) && !self.parent(term).is(Op::Parameter) {
-                terms.variables.insert(term.name());
-            }
-        }
-        found
+        self.statements[self.statement_of(term)].is_changed
     }
 }
 
-fn is_import(term: Term) -> bool {
-    let is_imported = |value: Term| match value.op() {
-        Op::Field => value.first().is_some_and(|it| it.is(Op::Import)),
-        op => op == Op::Import,
-    };
-    term.is(Op::Assign) && term.name() == ":=" && term.nth(1).is_some_and(is_imported)
+impl Statement<'_> {
+    pub(super) fn hash(&self) -> u64 {
+        self.terms.iter().fold(0, |all, it| digest((all, it.op(), it.name())))
+    }
+
+    pub(super) fn is_import(&self) -> bool {
+        let is_imported = |value: Term| match value.op() {
+            Op::Field => value.first().is_some_and(|it| it.is(Op::Import)),
+            op => op == Op::Import,
+        };
+        let term = self.terms[0];
+        term.is(Op::Assign) && term.name() == ":=" && term.nth(1).is_some_and(is_imported)
+    }
 }

@@ -1,87 +1,104 @@
-//! What one side of a change has in a function, and the other lacks.
+//! What one side of a hunk has, and the other lacks, as tokens and sizes.
 
-use std::hash::Hash;
+use foldhash::HashSet;
 
-use foldhash::{HashMap, HashSet};
-
-use super::outline::{Outline, Terms};
-use super::tokens::{Known, Token, Tokeniser};
+use super::compare::{Comparison, Run};
+use super::moves::{Supplies, references};
+use super::outline::Outline;
+use super::stock::Stock;
+use super::tokens::{Known, Token, Tokeniser, names_in};
 use crate::flow::Defence;
 use crate::lang::ir::{Op, Term};
 
+/// A helper, a test or a call is described by at most this many terms.
+const MAX_TERMS: usize = 200;
+
 #[derive(Default)]
 pub(super) struct Part {
-    /// Those that the other side of the function does not have as often.
+    /// Those that the other side of the hunk does not have as often.
     pub(super) tokens: Vec<Token>,
     /// How many terms only this side has. The fields below describe those terms.
     pub(super) size: usize,
+    pub(super) statements: usize,
     pub(super) known: Vec<Known>,
     pub(super) defences: HashSet<Defence>,
-    /// Whether a call or a test is among them.
-    pub(super) has_logic: bool,
-    /// Their variables, and how many of them the rest of the function uses.
+    /// The variables that they test, or hand to a call whose result is used.
+    pub(super) handled: HashSet<String>,
+    /// Their variables, and how many of them the other side uses.
     pub(super) variables: usize,
     pub(super) still_used: usize,
+    /// The names in the code that they call, as far as the change adds or removes that too.
+    pub(super) helpers: Vec<String>,
+    /// The line of the first statement here, or else of the next.
+    pub(super) line: u32,
 }
 
-type Side<'s, 'p> = Option<(&'s Outline<'p>, &'s Terms<'p>)>;
-
-/// Items that can each be taken as often as they were given.
-struct Stock<T>(HashMap<T, usize>);
-
-impl<T: Eq + Hash> Stock<T> {
-    fn of(items: impl Iterator<Item = T>) -> Self {
-        let mut counts = HashMap::default();
-        items.for_each(|item| *counts.entry(item).or_default() += 1);
-        Stock(counts)
-    }
-
-    fn take(&mut self, item: &T) -> bool {
-        self.0.get_mut(item).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
-    }
-}
-
-/// Both sides of one function.
-pub(super) fn compare([before, after]: [Side; 2]) -> [Part; 2] {
-    let mut parts = [Part::of(before, after), Part::of(after, before)];
-    let stocks = parts.each_ref().map(|part| Stock::of(part.texts().map(str::to_owned)));
-    for (part, mut others) in parts.iter_mut().zip(stocks.into_iter().rev()) {
-        part.tokens.retain(|token| !others.take(&token.text));
-    }
-    parts
+/// Both sides of each hunk.
+pub(super) fn parts<'p>(
+    comparison: &Comparison<'p>,
+    supplies: &[Supplies<'p>; 2],
+) -> Vec<[Part; 2]> {
+    let variables = comparison.outlines.each_ref().map(|outline| {
+        let names = outline.piece.program.root().subtree().filter(|it| it.is(Op::Name));
+        names.filter(|&it| !outline.parent(it).is(Op::Parameter)).map(Term::name).collect()
+    });
+    let hunk = |runs: &[Run<'p>; 2]| {
+        let mut parts = [0, 1].map(|side| {
+            Part::of(&comparison.outlines[side], &runs[side], &variables[1 - side], &supplies[side])
+        });
+        let stocks = parts.each_ref().map(|part| Stock::of(part.texts().map(str::to_owned)));
+        for (part, mut others) in parts.iter_mut().zip(stocks.into_iter().rev()) {
+            part.tokens.retain(|token| !others.take(&token.text));
+        }
+        parts
+    };
+    let differing =
+        comparison.hunks.iter().filter(|runs| runs.iter().any(|it| !it.lone.is_empty()));
+    differing.map(hunk).collect()
 }
 
 impl Part {
-    fn of(own: Side, other: Side) -> Part {
-        let Some((outline, terms)) = own else { return Part::default() };
-        let others = || {
-            other.iter().flat_map(|(it, terms)| terms.changed.iter().map(move |term| (it, *term)))
-        };
-        let mut unmatched = Stock::of(others().map(|(outline, term)| outline.hash(term)));
-        let mut lone: Vec<Term> = terms.changed.clone();
-        lone.retain(|&term| !unmatched.take(&outline.hash(term)));
-
-        let hashes = unmatched.0.into_keys().collect();
-        let mut tokeniser = Tokeniser::new(outline, &hashes);
-        lone.iter().for_each(|&term| tokeniser.add(term));
+    /// `others` are the variables of the other side.
+    fn of<'p>(
+        outline: &Outline<'p>,
+        run: &Run<'p>,
+        others: &HashSet<&str>,
+        supplies: &Supplies<'p>,
+    ) -> Part {
+        let lone = || run.lone.iter().copied();
+        let mut tokeniser = Tokeniser::new(outline, &run.staying);
+        lone().for_each(|term| tokeniser.add(term));
         let Tokeniser { tokens, known, defences, .. } = tokeniser;
 
-        let is_variable = |it: &&Term| it.is(Op::Name) && !outline.is_callee(**it);
-        let variables: HashSet<_> = lone.iter().filter(is_variable).map(|it| it.name()).collect();
-        let rewritten: HashSet<_> = others().map(|(_, term)| term.name()).collect();
-        let is_used = |name: &&&str| rewritten.contains(**name) || terms.variables.contains(**name);
+        let variables: HashSet<_> =
+            lone().filter(|&it| outline.is_variable(it)).map(Term::name).collect();
+        let handles =
+            |it: &Term| outline.is_callee(*it) && !outline.is_statement(outline.parent(*it));
+        let handlers = lone().filter(handles).map(|it| outline.parent(it));
+        let tests = lone().filter(|it| it.is(Op::If)).filter_map(Term::first);
+        let handled = handlers.chain(tests).flat_map(|it| it.subtree().take(MAX_TERMS));
+        let called = references(lone().filter(|&it| outline.is_callee(it) || it.is(Op::Name)));
+        let called: std::collections::BTreeSet<_> = called.take(MAX_TERMS).collect();
+        let helpers = called.into_iter().flat_map(|name| supplies.reached(outline.piece, name));
+        let next = outline.statements.get(run.statements.start).or(outline.statements.last());
         Part {
             tokens,
-            size: lone.len(),
+            size: run.lone.len(),
+            statements: lone().map(|it| outline.statement_of(it)).collect::<HashSet<_>>().len(),
             known,
             defences,
-            has_logic: lone.iter().any(|&term| outline.is_callee(term) || term.is(Op::If)),
-            still_used: variables.iter().filter(is_used).count(),
+            handled: handled
+                .filter(|&it| outline.is_variable(it))
+                .map(|it| it.name().into())
+                .collect(),
+            still_used: variables.intersection(others).count(),
             variables: variables.len(),
+            helpers: names_in(outline.api, helpers.take(MAX_TERMS)),
+            line: next.map_or(1, |it| it.terms[0].line()),
         }
     }
 
-    pub(super) fn texts(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn texts(&self) -> impl Iterator<Item = &str> + Clone {
         self.tokens.iter().map(|token| &*token.text)
     }
 }

@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 use foldhash::HashSet;
 
 use super::outline::Outline;
-use crate::flow::{Defence, guard_in};
+use crate::flow::catalogue::Api;
+use crate::flow::{Defence, guard_in, is_string_in};
 use crate::lang::ir::{Op, Term};
 use crate::lang::name_parts;
 
@@ -19,8 +20,8 @@ const MAX_NAME_BYTES: usize = 40;
 /// Longer strings are prose, which may speak of permissions without being one.
 const MAX_GUARD_BYTES: usize = 60;
 
-/// The token of a guard that is given to a whole router or group.
-pub(super) const SHARED_GUARD: &str = "shared guard";
+/// The token of a test that ends the function.
+pub(super) const EXITS: &str = "if exits";
 
 pub(super) struct Token {
     pub(super) text: String,
@@ -30,14 +31,20 @@ pub(super) struct Token {
 /// A defence that the catalogue knows, in a place where it surely acts as one.
 pub(crate) struct Known {
     pub(crate) defence: Defence,
-    /// Empty for a test that is a guard only by the status with which it refuses.
+    /// Empty for a guard that is known only by how it refuses, or by a string, which may be a secret.
     pub(crate) name: String,
     pub(crate) lines: RangeInclusive<u32>,
+    /// Otherwise it is declared, as an annotation is, or it gives a value.
+    pub(super) is_statement: bool,
+    /// How many it takes up.
+    pub(super) statements: usize,
+    /// Those that it was given.
+    pub(super) variables: Vec<String>,
 }
 
 pub(super) struct Tokeniser<'t, 'p> {
     outline: &'t Outline<'p>,
-    /// The hashes of the terms on the other side's changed lines.
+    /// The hashes of the changed terms that the other side has too.
     others: &'t HashSet<u64>,
     pub(super) tokens: Vec<Token>,
     pub(super) known: Vec<Known>,
@@ -68,6 +75,27 @@ pub(crate) fn stems(name: &str) -> impl Iterator<Item = String> {
         let word = singular.unwrap_or(word);
         word[..word.len().min(STEM_LETTERS)].to_ascii_lowercase()
     })
+}
+
+/// The coarser tokens of a helper: its words, and the catalogue's.
+pub(super) fn names_in<'p>(api: &Api, terms: impl Iterator<Item = Term<'p>>) -> Vec<String> {
+    let mut tokens = Vec::new();
+    for term in terms {
+        tokens.extend(stems(term.name()).map(|stem| format!("word:{stem}")));
+        match (term.op(), term.first()) {
+            (Op::Call | Op::New | Op::Annotation, Some(callee)) => {
+                tokens.extend(api.defence_called(callee).map(|it| token_of(it).into()));
+                tokens.extend(api.is_sink(callee).then(|| "is:sink".into()));
+            }
+            (Op::Text, _) => {
+                let marks = term.name().chars().filter(char::is_ascii_punctuation).take(MAX_WORDS);
+                tokens.extend(marks.map(|mark| format!("mark:{mark}")));
+            }
+            (Op::Name | Op::Field | Op::Block | Op::Other, _) => {}
+            (op, _) => tokens.push(format!("op:{op:?}")),
+        }
+    }
+    tokens
 }
 
 impl<'t, 'p> Tokeniser<'t, 'p> {
@@ -102,8 +130,21 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
 
     fn know(&mut self, term: Term<'p>, defence: Defence, name: &'p str, place: &str) {
         self.push(term, &[token_of(defence), " known ", place]);
-        let last = term.subtree().map(Term::line).fold(term.line(), u32::max);
-        self.known.push(Known { defence, name: name.into(), lines: term.line()..=last });
+        let variables =
+            term.subtree().take(SEARCHED_TERMS).filter(|&it| self.outline.is_variable(it));
+        self.defences.insert(defence);
+        self.known.push(Known {
+            defence,
+            name: name.into(),
+            lines: term.lines(),
+            is_statement: self.outline.is_statement(term),
+            statements: term
+                .subtree()
+                .map(|it| self.outline.statement_of(it))
+                .collect::<HashSet<_>>()
+                .len(),
+            variables: variables.map(|it| it.name().into()).collect(),
+        });
     }
 
     /// Whether the other side has it too.
@@ -174,7 +215,8 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
             self.defence(term, Defence::Guard);
         }
         if guards_route {
-            self.know(term, Defence::Guard, name, "middleware");
+            let is_option = term.is(Op::Text) && self.outline.parent(term).is(Op::Keyed);
+            self.know(term, Defence::Guard, if is_option { "" } else { name }, "middleware");
         }
         // Other parents with such words, such as `Authenticator`, say what a class is.
         if is_guard && name.ends_with("Mixin") && self.outline.parent(term).is(Op::Class) {
@@ -193,10 +235,12 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         let is_before_handler = || {
             call.nth(1).is_some_and(is_route) && given.after() < call.after() && !term.is(Op::Text)
         };
+        // As in `use("/auth", auth)`.
+        let may_be_router = || call.nth(1).is_some_and(is_route) && given.after() == call.after();
         call.is(Op::Call)
             && !outline.is_callee(given)
             && !is_route(term)
-            && (api.adds_middleware(call.last_name())
+            && (api.adds_middleware(call.last_name()) && !may_be_router()
                 || api.declares_route(call.last_name()) && is_before_handler())
     }
 
@@ -233,7 +277,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         let is_guard = |it: Term| api.is_guard(it.name()) || api.is_guard_as_middleware(it.name());
         let given = term.arguments().filter(|it| !is_route(*it)).flat_map(Term::subtree);
         if api.covers_routes(name) && given.take(SEARCHED_TERMS).any(is_guard) {
-            self.push(term, &[SHARED_GUARD]);
+            self.push(term, &["shared guard"]);
         }
         if is_statement && !self.stays(callee) {
             self.guard_statement(term);
@@ -260,7 +304,8 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
 
     fn guard_statement(&mut self, statement: Term<'p>) {
         let Some(name) = guard_in(self.outline.api, statement) else { return };
-        let name = if name.contains(' ') { "" } else { name };
+        let is_refusal = name.contains(' ') || self.outline.api.refusal_words.matches(name);
+        let name = if is_refusal || is_string_in(statement, name) { "" } else { name };
         let mut rest = self.outline.parent(statement).children();
         let protects = rest.any(|it| it.index > statement.index && self.stays(it));
         match protects {
@@ -288,7 +333,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         if self.stays(last) {
             self.push(term, &["if around what stays"]);
         } else if let Some(exit) = exit {
-            self.push(term, &["if exits"]);
+            self.push(term, &[EXITS]);
             self.push(term, &["if exits by ", exit]);
             let mut rest = self.outline.parent(term).children();
             if rest.any(|it| it.index > term.index && self.stays(it)) {

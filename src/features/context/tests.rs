@@ -13,7 +13,11 @@ const FILES: [(&str, &str); 5] = [
 
 /// The first file had a security fix, and is the only one that the word model finds risky.
 fn contexts(files: &[File]) -> Vec<Context> {
-    let flows = flow::flows(&mut crate::project::linker(files, Catalogue::bundled())).all;
+    let flows = flow::flows(
+        &mut crate::project::linker(files, Catalogue::bundled()),
+        &mut flow::Memo::default(),
+    )
+    .all;
     let (mut fixed, plain) = (FileHistory::default(), FileHistory::default());
     fixed.security_fixes.lasting = 1.0;
     let histories: Vec<_> =

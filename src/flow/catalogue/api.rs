@@ -149,6 +149,7 @@ pub(crate) struct Api {
     guard_words: WordList,
     not_guard_words: WordList,
     middleware_words: WordList,
+    setter_words: WordList,
     pub(crate) refusal_words: WordList,
     pub(crate) open_words: WordList,
     pub(crate) write_guard_words: WordList,
@@ -299,6 +300,18 @@ impl Api {
         self.guard_words.matches(name) && !self.not_guard_words.matches(name)
     }
 
+    /// Whether a call of this name, as a statement, checks the caller.
+    pub(crate) fn is_guarding_call(&self, name: &str) -> bool {
+        let first = crate::lang::name_parts(name).next();
+        self.is_guard(name) && !first.is_some_and(|it| self.setter_words.matches(it))
+    }
+
+    /// Whether the rule that a guard is given, such as `permitAll()`, says no more than "anyone".
+    pub(crate) fn only_opens(&self, rule: &str) -> bool {
+        let is_plain = rule.chars().all(|it| it.is_alphanumeric() || "_()".contains(it));
+        is_plain && crate::lang::name_parts(rule).count() <= 2 && self.open_words.matches(rule)
+    }
+
     pub(crate) fn is_guard_as_middleware(&self, name: &str) -> bool {
         self.middleware_words.matches(name) && !self.not_guard_words.matches(name)
     }
@@ -409,6 +422,7 @@ impl Api {
         for guard in &framework.guards {
             self.guard_words.extend(&guard.words);
             self.not_guard_words.extend(&guard.unless);
+            self.setter_words.extend(&guard.setters);
             self.open_words.extend(&guard.open);
             self.write_guard_words.extend(&guard.for_writes);
             self.open_route_words.extend(&guard.open_routes);
@@ -425,6 +439,9 @@ impl Api {
                 for name in self.last_keys(names) {
                     self.companions.entry(name).or_default().insert(0);
                 }
+            }
+            for name in self.last_keys(&route.everywhere) {
+                self.companions.entry(name).or_default().insert(0);
             }
             if route.starts.is_empty() {
                 self.input_names.extend(self.last_keys(&route.groups));

@@ -326,6 +326,8 @@ pub(crate) struct Route {
     pub(crate) middleware: Names,
     /// Calls that serve another router below a prefix.
     pub(crate) mounts: Names,
+    /// Calls, and values in an object, whose other parts guard every route of the application.
+    pub(crate) everywhere: Names,
     /// The names of the receivers of `calls`, where they are not known to be routers otherwise.
     pub(crate) routers: Names,
     /// What the route starts with, where it need not look like a path.
@@ -362,6 +364,8 @@ pub(crate) struct Guard {
     pub(crate) refusals: Names,
     /// Unless it also holds one of these.
     pub(crate) unless: Names,
+    /// First words of a call that changes something, as `setPermissions` does, and checks nothing.
+    pub(crate) setters: Names,
     /// Names that say that a route is meant to be open.
     pub(crate) open: Names,
     /// Words of guards that only a route which writes needs.

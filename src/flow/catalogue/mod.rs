@@ -45,6 +45,11 @@ impl Catalogue {
         }
     }
 
+    /// Differs between two catalogues of one build that differ.
+    pub(crate) fn identity(&self) -> String {
+        format!("{:?}", self.own)
+    }
+
     /// Whether a file may read input though the bundled entries see none in it.
     pub(super) fn has_own_input(&self) -> bool {
         self.own

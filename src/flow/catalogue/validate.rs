@@ -60,7 +60,8 @@ fn entries(framework: &Framework) -> Result<()> {
                 &it.functions,
                 &it.groups,
                 &it.middleware,
-                &it.mounts
+                &it.mounts,
+                &it.everywhere
             ]),
             "a route needs `annotations`, `calls` or `functions`"
         );

@@ -122,7 +122,7 @@ impl<'p> Evaluator<'_, 'p> {
                     return None;
                 }
                 // A name of one word may be a library's as well, unless the receiver is named after the file.
-                let file = crate::source::name_of(view.source(at.file).path).to_ascii_lowercase();
+                let file = crate::source::name_of(view.path(at.file)).to_ascii_lowercase();
                 let receiver = call.callee.first().map_or("", Term::last_name);
                 let is_namesake = crate::lang::name_parts(receiver).any(|word| {
                     word.len() > 2 && file.contains(word.to_ascii_lowercase().trim_end_matches('s'))

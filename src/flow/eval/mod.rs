@@ -20,9 +20,10 @@ use super::link::{At, Meaning, Scope, View};
 use super::taint::{Origin, Taint, Taints};
 use super::{Bound, Kind};
 use crate::flow::key::Key;
+use crate::lang::Span;
 use crate::lang::ir::Term;
 use state::State;
-pub(super) use summary::{Given, Hit, Summaries, Summary, Target};
+pub(super) use summary::{Given, Summaries, Summary, Target};
 use text::Shape;
 
 /// A function may take this many steps for each of its terms, and a fixed number more.
@@ -78,7 +79,7 @@ pub(super) struct Analysis {
     pub(super) reads_input: bool,
     /// Whether it does read input.
     pub(super) has_input: bool,
-    pub(super) too_deep: Option<u32>,
+    pub(super) too_deep: Option<Span>,
     /// The indexes of the calls whose arguments hold input.
     pub(super) tainted_calls: Vec<u32>,
     /// The indexes of the terms that read the request.
@@ -103,6 +104,8 @@ struct Evaluator<'a, 'p> {
     limited_parts: Vec<Key>,
     content_types: foldhash::HashMap<u32, Vec<content_type::ContentType>>,
     steps_left: u32,
+    /// How many flows it has met of each kind: possible ones, then sure ones.
+    found_by_kind: [[usize; 2]; Kind::ALL.len()],
     analysis: Analysis,
 }
 
@@ -120,6 +123,7 @@ pub(super) fn analyse(view: View, target: Target, summaries: &Summaries) -> Anal
         is_tested: false,
         limited_parts: Vec::new(),
         content_types: Default::default(),
+        found_by_kind: Default::default(),
         steps_left: (function.after() - function.index)
             .saturating_mul(STEPS_PER_TERM)
             .saturating_add(SPARE_STEPS),

@@ -11,7 +11,7 @@ use crate::flow::link::{At, Meaning};
 use crate::flow::taint::{Taint, Taints, mark, part_named, position};
 use crate::lang::ir::{Op, Term};
 
-/// A function reports at most this many flows.
+/// A function reports at most this many sure flows of each kind, and as many others.
 const MAX_FOUND: usize = 2000;
 /// `when` and `unless` look at this many terms of a call.
 const MAX_SEARCHED_TERMS: usize = 400;
@@ -226,7 +226,9 @@ impl<'p> Evaluator<'_, 'p> {
             return;
         }
         let (kind, is_returned) = (sink.kind, taint.has(mark::ENDS_AT_RETURN));
-        match self.analysis.found.len() < MAX_FOUND {
+        let count = &mut self.found_by_kind[kind as usize][usize::from(taint.is_sure(kind))];
+        *count += 1;
+        match *count <= MAX_FOUND {
             true => self.analysis.found.push(Found { kind, taint, via, sink: at, is_returned }),
             false => self.analysis.bound = Some(Bound::Flows),
         }

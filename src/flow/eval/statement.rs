@@ -2,12 +2,13 @@
 
 use super::state::{Branch, Check, Progress};
 use super::{Evaluator, Value};
+use crate::flow::Bound;
 use crate::flow::kind::Kinds;
 use crate::flow::taint::{ANY_PART, Action};
 use crate::lang::ir::{Op, Term};
 
 /// A loop runs again while its variables gain input, at most this often.
-const MAX_ROUNDS: usize = 4;
+const MAX_ROUNDS: usize = 12;
 
 impl<'p> Evaluator<'_, 'p> {
     pub(super) fn block(&mut self, block: Term<'p>) -> Value {
@@ -104,9 +105,10 @@ impl<'p> Evaluator<'_, 'p> {
             }
             let skip = self.branch(&[], |_| ());
             if !self.state.join(&[run, skip]) {
-                break;
+                return;
             }
         }
+        self.analysis.bound.get_or_insert(Bound::Rounds);
     }
 
     pub(super) fn each(&mut self, each: Term<'p>) {

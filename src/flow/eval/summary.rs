@@ -9,7 +9,7 @@ use crate::flow::link::{At, Meaning, Type};
 use crate::flow::taint::{ANY_PART, Action, Origin, SOME_PART, Taint, Taints, mark, part_named};
 use crate::lang::ir::{Op, Term};
 
-/// A summary keeps this many sinks for each parameter, the sure ones first.
+/// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
 const MAX_HITS_PER_ORIGIN: usize = 24;
 
 /// The parameters that hold input. Following the others would lead through most of a project.
@@ -94,18 +94,16 @@ impl Summary {
             return true;
         }
         let origin = hit.taint.access.origin;
-        if self.hits.iter().filter(|it| it.taint.access.origin == origin).count()
-            < MAX_HITS_PER_ORIGIN
-        {
+        let is_rival = |it: &Hit| it.taint.access.origin == origin && it.kind == kind;
+        if self.hits.iter().filter(|it| is_rival(it)).count() < MAX_HITS_PER_ORIGIN {
             self.hits.push(hit);
             return true;
         }
-        let is_weak =
-            |it: &&mut Hit| it.taint.access.origin == origin && it.taint.doubted == Kinds::ALL;
         if !hit.taint.is_sure(kind) {
             return true;
         }
-        self.hits.iter_mut().find(is_weak).map(|weak| *weak = hit).is_some()
+        let weak = self.hits.iter_mut().find(|it| is_rival(it) && !it.taint.is_sure(kind));
+        weak.map(|weak| *weak = hit).is_some()
     }
 }
 

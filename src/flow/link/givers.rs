@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::callers::COMMON_FROM;
-use super::{Module, View};
+use super::{List, Module, Question, View};
 use crate::flow::key::Key;
 use crate::lang::Interface;
 use crate::lang::ir::{Op, Term};
@@ -49,14 +49,18 @@ pub(crate) fn note_givers(interface: &mut Interface, module: &Module, readers: &
     interface.relays = relays.into_iter().flatten().collect();
 }
 
-impl View<'_> {
+impl<'p> View<'p> {
     /// Whether a file's function of this name is one.
     pub(crate) fn may_give_input(self, file: u32, name: Key) -> bool {
-        let givers = self.linker.givers.get_or_init(|| self.all_givers());
-        givers.contains(&(file, name)) || self.linker.catalogue.has_own_input()
+        self.ask(Question::Givers(self.path(file)));
+        self.givers().contains(&(file, name)) || self.linker.catalogue.has_own_input()
     }
 
-    /// Each with its file, on either side.
+    /// Each with its file.
+    pub(super) fn givers(self) -> &'p HashSet<(u32, Key)> {
+        self.linker.givers.get_or_init(|| self.linker.view().all_givers())
+    }
+
     fn all_givers(self) -> HashSet<(u32, Key)> {
         let files = || self.linker.sources.iter().map(|source| source.interface).zip(0..);
         let own = files().flat_map(|(it, file)| it.givers.iter().map(move |name| (file, name)));
@@ -64,7 +68,8 @@ impl View<'_> {
         let mut all: HashSet<_> = new.iter().copied().collect();
         for _ in 0..ROUNDS {
             // A common name would make a giver of much of the project.
-            let is_telling = |name: &Key| self.implementers(*name).len() <= COMMON_FROM;
+            let is_telling =
+                |name: &Key| self.holders(List::Implements, *name).len() <= COMMON_FROM;
             let names: HashSet<_> = new.drain(..).map(|it| it.1).filter(is_telling).collect();
             for (interface, file) in files().filter(|_| !names.is_empty()) {
                 let relays = interface.relays.pairs().filter(|[_, callee]| names.contains(callee));

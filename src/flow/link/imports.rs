@@ -106,7 +106,7 @@ impl<'p> Scope<'p> {
         let with_any_extension = |stem: &str| {
             let start = format!("{stem}.");
             self.files_from(&start).find(|&file| {
-                crate::lang::without_extension(self.view.source(file).path).len() == stem.len()
+                crate::lang::without_extension(self.view.path(file)).len() == stem.len()
             })
         };
         let of_folder = || Some(joined(stem, self.module.language.folder_module?));
@@ -115,14 +115,8 @@ impl<'p> Scope<'p> {
 
     /// The first few files of this language whose path has this start.
     fn files_from(self, start: &str) -> impl Iterator<Item = u32> {
-        let sources = &self.view.linker.sources;
-        let first = sources.partition_point(|source| source.path < start);
-        let found = sources[first..].iter().zip(first as u32..).take(super::MAX_CANDIDATES);
-        (found.take_while(move |(source, _)| source.path.starts_with(start)))
-            .filter(move |&(source, file)| {
-                self.view.has(file) && source.language.family == self.module.language.family
-            })
-            .map(|(_, file)| file)
+        let found = self.view.files_from(start).take(super::MAX_CANDIDATES);
+        found.filter(move |&file| self.view.family(file) == self.module.language.family)
     }
 
     /// The end of the path is a folder, counted from some folder above this file.
@@ -134,7 +128,7 @@ impl<'p> Scope<'p> {
             ends.flat_map(|end| upwards(folder_of(self.path())).map(|it| joined(it, end)));
         let file_in = |folder: String| {
             let start = format!("{folder}/");
-            self.files_from(&start).find(|&file| folder_of(self.view.source(file).path) == folder)
+            self.files_from(&start).find(|&file| folder_of(self.view.path(file)) == folder)
         };
         let is_library = symbol != SymbolId::NONE && (is_standard || path.matches('/').count() < 3);
         match (!is_library).then(|| folders.find_map(file_in)).flatten() {
@@ -148,7 +142,7 @@ impl<'p> Scope<'p> {
         let symbol = self.module.api().at_end_of(path);
         let name = last_segment(path);
         let agreement = |file: u32| {
-            let file = crate::lang::without_extension(self.view.source(file).path);
+            let file = crate::lang::without_extension(self.view.path(file));
             let parts = segments(file).rev().zip(segments(path).rev());
             parts.take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count()
         };

@@ -15,7 +15,7 @@ impl<'p> Scope<'p> {
         let own = match owner.of {
             Type::Class(_) => self.member_of_class(owner, name, arguments),
             Type::Module(file) => self.member_of_module(file, name, arguments),
-            Type::Package(file) => self.in_package(folder_of(self.view.source(file).path), name),
+            Type::Package(file) => self.in_package(folder_of(self.view.path(file)), name),
             Type::Object(at) => self.member_of_object(at, name),
             _ => None,
         };
@@ -118,7 +118,7 @@ impl<'p> Scope<'p> {
             paths.find_map(|&path| {
                 let module = scope.import(scope.module.program.at(path).name());
                 let Type::Module(file) = module.of else { return None };
-                let source = scope.view.source(file).interface;
+                let source = scope.view.interface(file);
                 let may_have = source.defines.iter().any(|it| it == scope.module.api().key(name));
                 may_have.then(|| scope.member_of_module(file, name, arguments))?
             })

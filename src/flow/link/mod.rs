@@ -9,8 +9,10 @@ mod meaning;
 mod members;
 mod module;
 mod names;
+mod reads;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -20,12 +22,14 @@ use super::catalogue::Catalogue;
 use super::key::Key;
 use crate::lang::ir::{Program, Term};
 use crate::lang::{Interface, KeyList, Language};
-pub(super) use callers::Callees;
+pub(super) use callers::{Callee, Callees};
 pub(super) use givers::note_givers;
 use imports::module_stem;
 pub(super) use interface::interface_of;
 pub(super) use meaning::{At, Meaning, Type};
 pub(super) use module::Module;
+pub(super) use reads::Reads;
+use reads::{Answers, Question};
 
 /// A search among namesakes gives up past this many, which keeps it linear.
 const MAX_CANDIDATES: usize = 64;
@@ -35,20 +39,31 @@ const BATCH_FILES: usize = 500;
 /// Between batches, the loaded programs are dropped if they have more terms than this.
 const MAX_LOADED_TERMS: u32 = 800_000;
 
-/// One side of a change. A project that is not compared with another is the head.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Side {
-    Base,
-    Head,
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'p> {
     pub(crate) path: &'p str,
     pub(crate) language: &'static Language,
     pub(crate) interface: &'p Interface,
-    /// None if both sides have this version of the file.
-    pub(crate) only_in: Option<Side>,
+}
+
+/// The lists of names by which files are found.
+#[derive(Clone, Copy)]
+enum List {
+    Defines,
+    Implements,
+    Extends,
+}
+
+impl List {
+    const ALL: [List; 3] = [List::Defines, List::Implements, List::Extends];
+
+    fn of(self, interface: &Interface) -> &KeyList {
+        match self {
+            List::Defines => &interface.defines,
+            List::Implements => &interface.implements,
+            List::Extends => &interface.extends,
+        }
+    }
 }
 
 /// Each key with a file that has it, sorted.
@@ -58,14 +73,15 @@ type Load<'p> = Box<dyn Fn(usize) -> Option<Program> + Send + Sync + 'p>;
 
 pub(crate) struct Linker<'p> {
     /// Sorted by path.
-    pub(crate) sources: Vec<Source<'p>>,
+    sources: Vec<Source<'p>>,
     pub(super) catalogue: &'p Catalogue,
     load: Load<'p>,
     modules: Vec<OnceLock<Option<Box<Module>>>>,
-    definers: Postings,
-    implementers: Postings,
-    heirs: Postings,
+    postings: [Postings; List::ALL.len()],
     givers: OnceLock<HashSet<(u32, Key)>>,
+    /// None unless analyses record what they read.
+    answers: Option<Answers>,
+    has_lost_a_file: AtomicBool,
 }
 
 impl<'p> Linker<'p> {
@@ -80,11 +96,16 @@ impl<'p> Linker<'p> {
             sources,
             catalogue,
             load: Box::new(load),
-            definers: Postings::new(),
-            implementers: Postings::new(),
-            heirs: Postings::new(),
+            postings: Default::default(),
             givers: OnceLock::new(),
+            answers: None,
+            has_lost_a_file: AtomicBool::new(false),
         }
+    }
+
+    /// Makes analyses record what they read, so that a memo can keep their results.
+    pub(crate) fn recording(self) -> Self {
+        Linker { answers: Some(Answers::of(self.view())), ..self }
     }
 
     /// A project of one file.
@@ -93,67 +114,102 @@ impl<'p> Linker<'p> {
         interface: &'p Interface,
         catalogue: &'p Catalogue,
     ) -> Self {
-        let source = Source { path: "", language: module.language, interface, only_in: None };
+        let source = Source { path: "", language: module.language, interface };
         let linker = Linker::new(vec![source], catalogue, |_| None);
         Linker { modules: vec![Some(Box::new(module)).into()], ..linker }
     }
 
-    pub(crate) fn view(&'p self, side: Side) -> View<'p> {
-        View { linker: self, side }
+    pub(crate) fn view(&'p self) -> View<'p> {
+        View { linker: self, reads: None }
     }
 
-    /// Visits these files of the head a few at a time, so that memory does not grow with their number.
+    /// Visits these files a few at a time, so that memory does not grow with their number.
     pub(super) fn in_batches(&mut self, files: &[u32], mut visit: impl FnMut(View, &[u32])) {
         for batch in files.chunks(BATCH_FILES) {
             let loaded = self.modules.iter().filter_map(|it| it.get()?.as_ref());
             if loaded.map(|it| it.program.root().after()).sum::<u32>() > MAX_LOADED_TERMS {
                 self.modules.par_iter_mut().for_each(|module| drop(module.take()));
             }
-            visit(self.view(Side::Head), batch);
+            visit(self.view(), batch);
         }
     }
 }
 
-/// The files of one side.
+/// The way to a project's files. Each look-up here is noted as a [`Question`].
 #[derive(Clone, Copy)]
 pub(crate) struct View<'p> {
     linker: &'p Linker<'p>,
-    side: Side,
+    reads: Option<&'p Reads>,
 }
 
 impl<'p> View<'p> {
-    pub(crate) fn source(self, file: u32) -> &'p Source<'p> {
-        &self.linker.sources[file as usize]
+    /// The same, but it notes its look-ups in `reads` if the linker records.
+    pub(super) fn noting(self, reads: &'p Reads) -> View<'p> {
+        View { reads: self.linker.answers.is_some().then_some(reads), ..self }
     }
 
-    pub(crate) fn has(self, file: u32) -> bool {
-        self.source(file).only_in.is_none_or(|side| side == self.side)
+    fn ask(self, question: Question) {
+        self.reads.into_iter().for_each(|reads| reads.add(&[question.id()]));
     }
 
-    pub(crate) fn files(self) -> impl Iterator<Item = u32> {
-        (0..self.linker.sources.len() as u32).filter(move |&file| self.has(file))
+    pub(super) fn answers(self) -> Option<&'p Answers> {
+        self.linker.answers.as_ref()
     }
 
-    /// The functions of these files that read input, or may.
-    pub(super) fn readers_in(self, files: &[u32]) -> Vec<At> {
-        if self.linker.catalogue.has_own_input() {
-            return self.functions_in(files, |_, _| true);
+    /// Whether each program that was wanted could be loaded.
+    pub(super) fn is_whole(self) -> bool {
+        !self.linker.has_lost_a_file.load(Ordering::Relaxed)
+    }
+
+    /// This and the family are part of whichever answer led to the file.
+    pub(super) fn path(self, file: u32) -> &'p str {
+        self.linker.sources[file as usize].path
+    }
+
+    fn family(self, file: u32) -> &'static str {
+        self.linker.sources[file as usize].language.family
+    }
+
+    fn interface(self, file: u32) -> &'p Interface {
+        self.ask(Question::File(self.path(file)));
+        self.linker.sources[file as usize].interface
+    }
+
+    pub(super) fn files(self) -> impl Iterator<Item = u32> {
+        0..self.linker.sources.len() as u32
+    }
+
+    pub(super) fn files_with_readers(self) -> Vec<u32> {
+        let any_may = self.linker.catalogue.has_own_input();
+        self.files()
+            .filter(|&it| any_may || self.interface(it).readers.iter().next().is_some())
+            .collect()
+    }
+
+    /// The functions of a file that read input, or may.
+    pub(super) fn readers_in(self, file: u32) -> Vec<At> {
+        match self.linker.catalogue.has_own_input() {
+            true => self.functions_in(file, |_, _| true),
+            false => self.interface(file).readers.iter().map(|index| At { file, index }).collect(),
         }
-        let of_file =
-            |&file| self.source(file).interface.readers.iter().map(move |index| At { file, index });
-        files.iter().flat_map(of_file).collect()
     }
 
     pub(super) fn may_have_routes(self, file: u32) -> bool {
-        self.source(file).interface.has_routes || self.linker.catalogue.has_own_input()
+        self.interface(file).has_routes || self.linker.catalogue.has_own_input()
     }
 
     /// None if the file cannot be read any more.
     pub(super) fn scope(self, file: u32) -> Option<Scope<'p>> {
+        self.ask(Question::File(self.path(file)));
         let linker = self.linker;
         let module = linker.modules[file as usize].get_or_init(|| {
-            let program = (linker.load)(file as usize)?;
-            Some(Box::new(Module::new(program, self.source(file).language, linker.catalogue)))
+            let program = (linker.load)(file as usize);
+            linker.has_lost_a_file.fetch_or(program.is_none(), Ordering::Relaxed);
+            Some(Box::new(Module::new(
+                program?,
+                linker.sources[file as usize].language,
+                linker.catalogue,
+            )))
         });
         Some(Scope {
             view: self,
@@ -170,57 +226,41 @@ impl<'p> View<'p> {
         Some(self.scope(at.file)?.module.program.at(at.index))
     }
 
-    /// Whether a function is a method, or a script that another may include.
-    pub(super) fn has_object(self, function: At) -> bool {
-        self.scope(function.file).is_some_and(|scope| match function.index {
-            0 => scope.module.language.name_scope == crate::lang::NameScope::Project,
-            index => scope.module.class_at(index) != 0,
-        })
-    }
-
     pub(super) fn place(self, at: At) -> Place {
-        Place { path: self.source(at.file).path.into(), line: self.term(at).map_or(1, Term::line) }
+        Place { path: self.path(at.file).into(), line: self.term(at).map_or(1, Term::line) }
     }
 
-    /// The place in the list of this side's file at a path.
+    /// The place in the list of the file at a path.
     pub(crate) fn file(self, path: &str) -> Option<u32> {
-        let first = self.linker.sources.partition_point(|source| source.path < path) as u32;
+        self.ask(Question::File(path));
+        self.linker
+            .sources
+            .binary_search_by(|source| source.path.cmp(path))
+            .ok()
+            .map(|it| it as u32)
+    }
+
+    /// The files whose path has this start, which ends in `/` or `.`.
+    fn files_from(self, start: &str) -> impl Iterator<Item = u32> {
+        self.ask(Question::Start(start));
+        let first = self.linker.sources.partition_point(|source| source.path < start) as u32;
         (first..self.linker.sources.len() as u32)
-            .take(2)
-            .find(|&file| self.has(file) && self.source(file).path == path)
+            .take_while(move |&it| self.path(it).starts_with(start))
     }
 
-    fn functions_in(
-        self,
-        files: &[u32],
-        is_wanted: impl Fn(&Module, Term) -> bool + Sync,
-    ) -> Vec<At> {
-        let of_file = |&file: &u32| {
-            let module = self.scope(file).map(|scope| scope.module);
-            let functions = module
-                .into_iter()
-                .flat_map(|module| module.functions.iter().map(move |it| (module, it.index)));
-            let wanted =
-                functions.filter(|&(module, index)| is_wanted(module, module.program.at(index)));
-            wanted.map(move |(_, index)| At { file, index }).collect::<Vec<_>>()
-        };
-        files.par_iter().flat_map_iter(of_file).collect()
+    fn functions_in(self, file: u32, is_wanted: impl Fn(&Module, Term) -> bool) -> Vec<At> {
+        let Some(Scope { module, .. }) = self.scope(file) else { return Vec::new() };
+        let wanted =
+            module.functions.iter().filter(|it| is_wanted(module, module.program.at(it.index)));
+        wanted.map(|it| At { file, index: it.index }).collect()
     }
 
-    fn implementers(self, name: Key) -> &'p [(Key, u32)] {
-        self.postings(&self.linker.implementers, |it| &it.implements, name)
-    }
-
-    fn postings(
-        self,
-        postings: &'p Postings,
-        list: fn(&Interface) -> &KeyList,
-        name: Key,
-    ) -> &'p [(Key, u32)] {
-        let postings = postings.get_or_init(|| {
+    fn holders(self, list: List, name: Key) -> &'p [(Key, u32)] {
+        self.ask(Question::Holders(list, name));
+        let postings = self.linker.postings[list as usize].get_or_init(|| {
             let sources = self.linker.sources.iter().zip(0..);
             let pairs = sources
-                .flat_map(|(it, file)| list(it.interface).iter().map(move |key| (key, file)));
+                .flat_map(|(it, file)| list.of(it.interface).iter().map(move |key| (key, file)));
             let mut pairs: Vec<_> = pairs.collect();
             pairs.sort_unstable_by_key(|&(key, file)| u64::from(key) << 32 | u64::from(file));
             pairs
@@ -256,7 +296,7 @@ impl<'p> Scope<'p> {
     }
 
     pub(super) fn path(self) -> &'p str {
-        self.view.source(self.file).path
+        self.view.path(self.file)
     }
 
     /// The scope of a file, one declaration further.
@@ -268,31 +308,29 @@ impl<'p> Scope<'p> {
     /// Those of the files that this one can refer to. There are none if there are too many.
     fn among(self, postings: &'p [(Key, u32)]) -> impl Iterator<Item = u32> + Clone {
         let few = if postings.len() <= MAX_CANDIDATES { postings } else { &[] };
-        few.iter().map(|it| it.1).filter(move |&file| {
-            self.view.has(file)
-                && self.view.source(file).language.family == self.module.language.family
-        })
+        few.iter()
+            .map(|it| it.1)
+            .filter(move |&it| self.view.family(it) == self.module.language.family)
     }
 
     /// The same, of the files that lie directly in a folder.
     fn in_folder(self, postings: &'p [(Key, u32)], folder: &str) -> impl Iterator<Item = u32> {
-        let path = move |it: &(Key, u32)| self.view.source(it.1).path;
+        let path = move |it: &(Key, u32)| self.view.path(it.1);
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let below = &postings[postings.partition_point(|it| path(it) < prefix.as_str())..];
         let below = &below[..below.partition_point(|it| path(it).starts_with(&prefix))];
-        self.among(below)
-            .filter(move |&file| !self.view.source(file).path[prefix.len()..].contains('/'))
+        self.among(below).filter(move |&file| !self.view.path(file)[prefix.len()..].contains('/'))
     }
 
     fn definers(self, name: Key) -> &'p [(Key, u32)] {
-        self.view.postings(&self.view.linker.definers, |it| &it.defines, name)
+        self.view.holders(List::Defines, name)
     }
 
     fn implementers(self, name: Key) -> &'p [(Key, u32)] {
-        self.view.implementers(name)
+        self.view.holders(List::Implements, name)
     }
 
     fn heirs(self, name: Key) -> &'p [(Key, u32)] {
-        self.view.postings(&self.view.linker.heirs, |it| &it.extends, name)
+        self.view.holders(List::Extends, name)
     }
 }

@@ -41,8 +41,8 @@ pub(crate) struct Module {
     pub(super) aliases: Vec<u32>,
     /// For each name, what its words suggest of a call.
     suggestions: Vec<OnceLock<Suggestion>>,
-    /// What each name means outside functions, in the base and in the head.
-    pub(super) globals: Vec<[OnceLock<Meaning>; 2]>,
+    /// What each name means outside functions, and what was read to find that.
+    pub(super) globals: Vec<OnceLock<(Meaning, Box<[u32]>)>>,
 }
 
 /// Where the walk over the declarations is.

@@ -1,6 +1,6 @@
 //! What a name, a type or a constant expression means in a scope.
 
-use super::{Meaning, Scope, Type};
+use super::{Meaning, Reads, Scope, Type};
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::key::Key;
 use crate::lang::NameScope;
@@ -28,12 +28,18 @@ impl<'p> Scope<'p> {
     }
 
     /// A look-up inside one that will be kept uses none that are kept, so none waits for itself.
-    fn remembered(self, name: Term, find: impl FnOnce(Self) -> Meaning) -> Meaning {
+    fn remembered(self, name: Term, find: impl FnOnce(Scope) -> Meaning) -> Meaning {
         if self.is_remembering {
             return find(self.in_class(0));
         }
-        let kept = &self.module.globals[name.name_id() as usize][self.view.side as usize];
-        *kept.get_or_init(|| find(Scope { class: 0, depth: 0, is_remembering: true, ..self }))
+        let (meaning, reads) = self.module.globals[name.name_id() as usize].get_or_init(|| {
+            let reads = Reads::default();
+            let view = self.view.noting(&reads);
+            let meaning = find(Scope { view, class: 0, depth: 0, is_remembering: true, ..self });
+            (meaning, reads.distinct().into())
+        });
+        self.view.reads.into_iter().for_each(|all| all.add(reads));
+        *meaning
     }
 
     /// A class or a function that a string names.
@@ -72,7 +78,7 @@ impl<'p> Scope<'p> {
                 .among(self.definers(key))
                 .filter(|_| language.name_scope == NameScope::Project);
             let nearest =
-                definers.max_by_key(|&file| shared_start(self.path(), self.view.source(file).path));
+                definers.max_by_key(|&file| shared_start(self.path(), self.view.path(file)));
             self.enter(nearest?)?.declared(name, None)
         };
         match self.declared(name, None).or_else(near).or_else(imported).or_else(anywhere) {
@@ -254,7 +260,7 @@ impl<'p> Scope<'p> {
     }
 
     pub(super) fn type_named(self, written: Term) -> Meaning {
-        let find = |scope: Self| {
+        let find = |scope: Scope| {
             let mut parts = segments(written.name());
             let owner = scope.declared(parts.next().unwrap_or(""), None);
             // A namespace is no class, though one may have its name.

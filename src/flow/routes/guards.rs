@@ -1,20 +1,82 @@
 //! Finds what decides who may reach a handler: annotations, middleware, and checks at its top.
 
+use serde::{Deserialize, Serialize};
+
+use crate::flow::Place;
 use crate::flow::catalogue::Api;
-use crate::flow::link::Scope;
+use crate::flow::link::{Scope, Type};
 use crate::lang::ir::{Op, Term};
 
 /// A check counts as a guard among this many of a handler's first statements.
 const TOP_STATEMENTS: usize = 6;
 const SEARCHED_TERMS: usize = 60;
+const MAX_GUARDS: usize = 64;
 /// The name of a check that has none of its own.
 const CHECK: &str = "a check at the top";
 
-#[derive(Clone, Default)]
+/// Where a route gets a guard from.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub(crate) enum Holder {
+    /// The call that declares the route.
+    Route,
+    /// A router or a group.
+    Group,
+    Handler,
+    Class,
+    /// One of the methods of a class that is itself the handler.
+    Method,
+}
+
+/// Code that decides who may call a route, or that says that anyone may.
+#[derive(Clone, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub(crate) struct Guard {
+    pub(crate) name: String,
+    pub(crate) place: Place,
+    pub(crate) last_line: u32,
+    pub(crate) holder: Holder,
+    /// Otherwise it is declared, as an annotation or middleware is.
+    pub(crate) is_statement: bool,
+    /// It stops forged requests, and does not decide who may call.
+    pub(crate) is_for_writes: bool,
+    /// Its name is a string that it compares or passes on, which may be a secret.
+    is_named_by_value: bool,
+    /// A digest of the strings that it is given, such as roles, and of the fields that it tests.
+    wording: u64,
+}
+
+impl Guard {
+    pub(super) fn new(scope: Scope, term: Term, name: &str) -> Guard {
+        let is_rule = |it: &Term| it.is(Op::Text) || it.is(Op::Field) && term.is(Op::If);
+        let texts = named(term).filter(is_rule).map(Term::name).filter(|text| *text != name);
+        let lines = term.lines();
+        Guard {
+            name: name.into(),
+            place: Place { path: scope.path().into(), line: *lines.start() },
+            last_line: *lines.end(),
+            holder: Holder::Route,
+            is_statement: false,
+            is_named_by_value: !term.is(Op::Text) && is_string_in(term, name),
+            is_for_writes: scope.module.api().write_guard_words.matches(name),
+            wording: crate::lang::ir::digest(texts.collect::<Vec<_>>()),
+        }
+    }
+
+    /// None if it has no name that a report may show.
+    pub(crate) fn public_name(&self) -> Option<&str> {
+        Some(&*self.name).filter(|name| !self.is_named_by_value && *name != CHECK)
+    }
+
+    /// Whether it asks the same of a caller, wherever it stands.
+    pub(crate) fn is_like(&self, other: &Guard) -> bool {
+        self.name == other.name && self.wording == other.wording
+    }
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub(super) struct Guards {
-    pub(super) names: Vec<String>,
-    /// Whether something says that anyone may come.
-    pub(super) is_open: bool,
+    pub(super) all: Vec<Guard>,
+    /// What says that anyone may come.
+    pub(super) openings: Vec<Guard>,
 }
 
 /// The terms of an expression that have a name, outside closures.
@@ -29,28 +91,55 @@ fn named(term: Term<'_>) -> impl Iterator<Item = Term<'_>> {
     term.subtree().take(SEARCHED_TERMS).filter(outside).filter(has_name)
 }
 
+pub(crate) fn is_string_in(code: Term, name: &str) -> bool {
+    code.subtree().any(|it| it.text() == Some(name))
+}
+
+fn push(guards: &mut Vec<Guard>, new: Guard) {
+    if guards.len() < MAX_GUARDS
+        && !guards.iter().any(|it| it.is_like(&new) && it.place == new.place)
+    {
+        guards.push(new);
+    }
+}
+
+/// Each name once, in their order.
+pub(super) fn names(guards: &[Guard]) -> Vec<String> {
+    let is_first =
+        |&(place, guard): &(usize, &Guard)| guards[..place].iter().all(|it| it.name != guard.name);
+    guards.iter().enumerate().filter(is_first).map(|(_, guard)| guard.name.clone()).collect()
+}
+
 impl Guards {
-    pub(super) fn add(&mut self, name: &str) {
-        if !self.names.iter().any(|known| known == name) {
-            self.names.push(name.into());
-        }
+    pub(super) fn add(&mut self, scope: Scope, term: Term, name: &str) {
+        push(&mut self.all, Guard::new(scope, term, name));
+    }
+
+    fn open(&mut self, scope: Scope, term: Term, name: &str) {
+        push(&mut self.openings, Guard::new(scope, term, name));
     }
 
     pub(super) fn add_all(&mut self, other: &Guards) {
-        other.names.iter().for_each(|name| self.add(name));
-        self.is_open |= other.is_open;
+        other.all.iter().for_each(|it| push(&mut self.all, it.clone()));
+        other.openings.iter().for_each(|it| push(&mut self.openings, it.clone()));
+    }
+
+    pub(super) fn held_by(mut self, holder: Holder) -> Guards {
+        self.all.iter_mut().chain(&mut self.openings).for_each(|it| it.holder = holder);
+        self
     }
 
     /// Middleware, or a list of it. Its place says much, so fewer words are needed in its name.
-    pub(super) fn add_middleware(&mut self, api: &Api, middleware: Term) {
+    pub(super) fn add_middleware(&mut self, scope: Scope, middleware: Term) {
+        let api = scope.module.api();
         if matches!(middleware.op(), Op::List | Op::Keyed | Op::Spread) {
             return middleware
                 .children()
                 .take(SEARCHED_TERMS)
-                .for_each(|it| self.add_middleware(api, it));
+                .for_each(|it| self.add_middleware(scope, it));
         }
         if middleware.is(Op::Function) {
-            return self.add_checks(api, middleware);
+            return self.add_checks(scope, middleware);
         }
         let is_route = |it: &Term| it.is(Op::Text) && it.name().contains('/');
         // The options that middleware is made with do not say what it is.
@@ -58,41 +147,74 @@ impl Guards {
         let is_outside = |it: &Term| options.is_none_or(|options| it.index < options.index);
         let names =
             || named(middleware).filter(|it| !is_route(it) && is_outside(it)).map(Term::name);
-        self.is_open |= names().any(|name| api.open_words.matches(name));
+        let opening = names().find(|name| api.open_words.matches(name));
+        opening.into_iter().for_each(|name| self.open(scope, middleware, name));
         let guard = names().find(|name| api.is_guard(name) || api.is_guard_as_middleware(name));
-        guard.into_iter().filter(|it| !api.open_words.matches(it)).for_each(|name| self.add(name));
+        let guard = guard.filter(|it| !api.open_words.matches(it));
+        guard.into_iter().for_each(|name| self.add(scope, middleware, name));
     }
 
-    pub(super) fn add_annotations(&mut self, scope: Scope, owner: Term) {
+    /// Also those that stand on the declaration of one of them.
+    pub(super) fn add_annotations<'p>(&mut self, scope: Scope<'p>, owner: Term<'p>) {
+        self.add_own_annotations(scope, owner);
+        for name in owner.children_of(Op::Annotation).filter_map(Term::first) {
+            if let Type::Class(at) = scope.constant(name).of
+                && let Some(scope) = scope.view.scope(at.file)
+            {
+                self.add_own_annotations(scope, scope.module.program.at(at.index));
+            }
+        }
+    }
+
+    fn add_own_annotations(&mut self, scope: Scope, owner: Term) {
         let api = scope.module.api();
         for annotation in owner.children_of(Op::Annotation) {
             let name = annotation.name();
             let is_route =
                 api.routes.iter().any(|it| it.annotations.has(name) || it.prefixes.has(name));
+            let rule = annotation.arguments().find_map(Term::text).filter(|_| api.is_guard(name));
             if api.open_words.matches(name) {
-                self.is_open = true;
+                self.open(scope, annotation, name);
+            } else if let Some(rule) = rule.filter(|it| api.only_opens(it)) {
+                push(
+                    &mut self.openings,
+                    Guard { is_named_by_value: false, ..Guard::new(scope, annotation, rule) },
+                );
             } else if api.is_guard(name)
                 && annotation.arguments().all(|it| !matches!(it.op(), Op::Name | Op::List))
             {
-                self.add(name);
+                self.add(scope, annotation, name);
             } else if api.is_guard(name)
                 || is_route
                 || name.contains("decorator")
                 || name == "Depends"
             {
-                let known = self.names.len();
+                let known = self.all.len();
                 let holds_guards = |it: &Term| {
                     !is_route || it.is(Op::Keyed) && it.first().is_some_and(|it| it.is(Op::List))
                 };
                 annotation
                     .arguments()
                     .filter(holds_guards)
-                    .for_each(|it| self.add_middleware(api, it));
-                if self.names.len() == known && api.is_guard(name) && !self.is_open {
-                    self.add(name);
+                    .for_each(|it| self.add_middleware(scope, it));
+                if self.all.len() == known && api.is_guard(name) && self.openings.is_empty() {
+                    self.add(scope, annotation, name);
                 }
             }
         }
+    }
+
+    /// What the annotations of a function say is for anyone, also among their options.
+    pub(super) fn openings_of(scope: Scope, function: Term) -> Vec<Guard> {
+        let (api, mut guards) = (scope.module.api(), Guards::default());
+        guards.add_annotations(scope, function);
+        let options = function.children_of(Op::Annotation).flat_map(Term::arguments);
+        let options = options.filter(|it| it.is(Op::Keyed) && api.is_guard(it.name()));
+        options.for_each(|it| guards.add_middleware(scope, it));
+        // Two methods may be opened in the same words.
+        let of_function =
+            |it: Guard| Guard { wording: crate::lang::ir::digest(function.name()), ..it };
+        guards.held_by(Holder::Method).openings.into_iter().map(of_function).collect()
     }
 
     /// A handler's own: its annotations, what its parameters are given, and its first statements.
@@ -103,26 +225,27 @@ impl Guards {
             let default = parameter.target_and_default().1.filter(|it| it.is_call());
             for provider in parameter.children_of(Op::Annotation).chain(default) {
                 if api.routes.iter().any(|it| it.injected.has(provider.last_name())) {
-                    provider.arguments().for_each(|it| self.add_middleware(api, it));
+                    provider.arguments().for_each(|it| self.add_middleware(scope, it));
                 }
             }
         }
-        self.add_checks(api, function);
+        self.add_checks(scope, function);
     }
 
-    pub(super) fn add_checks(&mut self, api: &Api, function: Term) {
+    pub(super) fn add_checks(&mut self, scope: Scope, function: Term) {
+        let api = scope.module.api();
         let statements = function.body().into_iter().flat_map(Term::children).take(TOP_STATEMENTS);
         // The whole of a handler is often inside one `try`.
         let tried =
             function.body().and_then(Term::first).and_then(Term::first).filter(|it| it.is(Op::Try));
         let tried =
             tried.and_then(Term::first).into_iter().flat_map(Term::children).take(TOP_STATEMENTS);
-        for name in statements
-            .chain(tried)
-            .filter_map(|it| guard_among(api, it, |term| !is_handed_on(it, term)))
-        {
+        for statement in statements.chain(tried) {
+            let found = guard_among(api, statement, |term| !is_handed_on(statement, term));
+            let Some(name) = found else { continue };
             let is_refusal = name.contains(' ') || api.refusal_words.matches(name);
-            self.add(if is_refusal { CHECK } else { name });
+            let guard = Guard::new(scope, statement, if is_refusal { CHECK } else { name });
+            push(&mut self.all, Guard { is_statement: true, ..guard });
         }
     }
 
@@ -133,12 +256,14 @@ impl Guards {
         self.add_annotations(scope, class);
         for member in class.children() {
             match (member.op(), member.first(), member.nth(1)) {
-                (Op::Type, ..) if api.is_guard(member.last_name()) => self.add(member.last_name()),
+                (Op::Type, ..) if api.is_guard(member.last_name()) => {
+                    self.add(scope, member, member.last_name())
+                }
                 (Op::Assign, Some(name), Some(list))
                     if list.is(Op::List)
                         && (api.is_guard(name.name()) || name.name() == "decorators") =>
                 {
-                    self.add_middleware(api, list);
+                    self.add_middleware(scope, list);
                 }
                 (Op::Function, ..) if member.name() == "<init>" => {
                     let adds = |it: &Term| {
@@ -150,9 +275,9 @@ impl Guards {
                         let added = statement.subtree().filter(adds).flat_map(Term::arguments);
                         let added =
                             added.filter(|it| !it.subtree().take(2).any(|it| limit(it).is_some()));
-                        added.for_each(|it| self.add_middleware(api, it));
+                        added.for_each(|it| self.add_middleware(scope, it));
                     }
-                    self.add_checks(api, member);
+                    self.add_checks(scope, member);
                 }
                 _ => {}
             }
@@ -199,7 +324,7 @@ fn guard_among<'p>(
         Op::Call => {
             let is_status = |it: &Term| it.is(Op::Literal) && is_guard(it);
             let refuses = statement.arguments().skip(1).any(|it| is_status(&it));
-            (api.is_guard(statement.last_name()) || refuses).then(|| statement.last_name())
+            (api.is_guarding_call(statement.last_name()) || refuses).then(|| statement.last_name())
         }
         Op::If => {
             let (condition, body) = (statement.first()?, statement.nth(1)?);

@@ -10,13 +10,16 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Place;
-use super::link::{At, Linker, Scope, Side, View};
-pub(crate) use guards::guard_in;
-use mounts::Mount;
+use super::link::{At, Linker, Reads, Scope, View};
+use super::memo::Memo;
+use crate::lang::ir::digest;
+pub(crate) use guards::{Guard, Holder, guard_in, is_string_in};
+use mounts::{FunctionId, Mount};
 pub(super) use recognise::{Registration, handler_of, has_free_part, shapes_routes};
 
 /// A handler is searched this far for a guard that is not at its top.
 const SEARCHED_TERMS: usize = 2000;
+const ANONYMOUS: &str = "(anonymous)";
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Route {
@@ -28,16 +31,21 @@ pub(crate) struct Route {
     pub(crate) handler: String,
     /// Where the handler starts, if it was found.
     pub(crate) handler_place: Option<Place>,
+    /// The names of its `checks`, each once.
     pub(crate) guards: Vec<String>,
+    pub(crate) checks: Vec<Guard>,
+    /// What says that anyone may call it, or one of the methods that it stands for.
+    pub(crate) openings: Vec<Guard>,
     /// The guard that most of its siblings have, if it has nothing in its place.
     pub(crate) missing_guard: Option<String>,
     /// Routes of one file that are in one class, router or group are siblings.
     pub(crate) group: u32,
+    /// Through how many routers it is served.
+    pub(crate) mounts: u8,
     /// Whether it says that it is for anyone.
     is_open: bool,
     /// The function that declares it.
-    #[serde(skip)]
-    function: At,
+    function: FunctionId,
     /// The code that handles it, if all of that is known.
     #[serde(skip)]
     code: Option<At>,
@@ -47,27 +55,32 @@ pub(crate) struct Route {
 }
 
 impl Route {
+    pub(crate) fn has_named_handler(&self) -> bool {
+        !self.handler.is_empty() && self.handler != ANONYMOUS
+    }
+
     pub(crate) fn only_reads(&self) -> bool {
         matches!(&*self.method, "GET" | "HEAD" | "OPTIONS")
     }
 }
 
 /// In the order of their files and lines.
-pub(crate) fn routes(linker: &mut Linker) -> Vec<Route> {
-    let view = linker.view(Side::Head);
+pub(crate) fn routes(linker: &mut Linker, memo: &mut Memo) -> Vec<Route> {
+    let view = linker.view();
     let files: Vec<_> = view.files().filter(|&file| view.may_have_routes(file)).collect();
-    let mut declared = (Vec::new(), Vec::new());
-    linker.in_batches(&files, |view, files| {
-        declared.par_extend(files.par_iter().map(|&file| declared_in(view, file)));
-    });
-    let (mut routes, mounts) = (declared.0.concat(), declared.1);
+    let work = |view: View, files: &[u32]| {
+        let of_file = |&file: &u32| {
+            let reads = Reads::default();
+            (declared_in(view.noting(&reads), file), reads.distinct())
+        };
+        files.par_iter().map(of_file).collect()
+    };
+    let declared =
+        memo.results(linker, &files, |view, file| digest(("routes", view.path(file))), work);
+    let (routes, mounts): (Vec<_>, Vec<_>) = declared.into_iter().unzip();
+    let mut routes = Vec::from_iter(routes.into_iter().flatten());
     mounts::apply_all(&Vec::from_iter(mounts.into_iter().flatten()), &mut routes);
     routes
-}
-
-/// The routes of one file, without what the files that mount its routers add.
-pub(crate) fn routes_in(view: View, file: u32) -> Vec<Route> {
-    if view.may_have_routes(file) { declared_in(view, file).0 } else { Vec::new() }
 }
 
 fn declared_in(view: View, file: u32) -> (Vec<Route>, Vec<Mount>) {

@@ -1,44 +1,69 @@
 //! What routes get from the code, often in another file, that serves them.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Route;
-use super::guards::Guards;
-use crate::flow::link::At;
+use super::guards::{Guards, Holder, names};
+use crate::source::{folder_of, upwards};
 
 /// Routers that are mounted in one another are followed this far.
 const MAX_MOUNTS: usize = 6;
 
+/// A digest of its file's path, and its index. It stays the same while that file does.
+pub(super) type FunctionId = (u64, u32);
+
+#[derive(Deserialize, Serialize)]
+pub(super) enum Mounted {
+    /// The routes that a function declares. A file's root stands for all of it.
+    Function(FunctionId),
+    /// All the routes in a folder and below it, but for those that say that they are for anyone.
+    Folder(String),
+}
+
 /// Routes are served below a prefix, and behind guards.
+#[derive(Deserialize, Serialize)]
 pub(super) struct Mount {
-    /// The function that declares them. A file's root stands for all of it.
-    pub(super) of: At,
+    pub(super) of: Mounted,
     /// The function that mounts them.
-    pub(super) by: At,
+    pub(super) by: FunctionId,
     pub(super) prefix: String,
     pub(super) guards: Guards,
 }
 
 impl Mount {
     pub(super) fn apply(&self, route: &mut Route) {
-        route.route = joined(&self.prefix, &route.route);
-        let new: Vec<_> =
-            self.guards.names.iter().filter(|it| !route.guards.contains(it)).cloned().collect();
-        route.guards.extend(new);
+        (route.route, route.mounts) =
+            (joined(&self.prefix, &route.route), route.mounts.saturating_add(1));
+        self.guard(route);
+    }
+
+    fn guard(&self, route: &mut Route) {
+        route.checks.extend(self.guards.clone().held_by(Holder::Group).all);
+        route.guards = names(&route.checks);
     }
 }
 
 pub(super) fn apply_all(mounts: &[Mount], routes: &mut [Route]) {
-    let mut by_target: HashMap<At, Vec<&Mount>> = HashMap::default();
-    mounts.iter().for_each(|mount| by_target.entry(mount.of).or_default().push(mount));
-    let only = |function: At| {
-        let found = by_target.get(&function).or(by_target.get(&At { index: 0, ..function }))?;
+    let mut by_target: HashMap<FunctionId, Vec<&Mount>> = HashMap::default();
+    let mut by_folder: HashMap<&str, Vec<&Mount>> = HashMap::default();
+    for mount in mounts {
+        match &mount.of {
+            Mounted::Function(function) => by_target.entry(*function).or_default().push(mount),
+            Mounted::Folder(folder) => by_folder.entry(folder).or_default().push(mount),
+        }
+    }
+    let only = |function: FunctionId| {
+        let found = by_target.get(&function).or(by_target.get(&(function.0, 0)))?;
         // What is mounted twice has no one address.
         (found.len() == 1).then(|| found[0])
     };
     for route in routes {
         let outer = std::iter::successors(only(route.function), |mount| only(mount.by));
         outer.take(MAX_MOUNTS).for_each(|mount| mount.apply(route));
+        let folders = upwards(folder_of(&route.place.path)).filter(|_| route.openings.is_empty());
+        let around: Vec<_> = folders.filter_map(|it| by_folder.get(it)).flatten().collect();
+        around.into_iter().for_each(|mount| mount.guard(route));
     }
 }
 

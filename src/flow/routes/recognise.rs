@@ -17,6 +17,17 @@ pub(super) fn is_method(name: &str) -> Option<&'static str> {
     METHODS.into_iter().find(|it| it.eq_ignore_ascii_case(name.trim_start_matches("Method")))
 }
 
+/// Whether a call, or an object of options, gives guards to every route of an application.
+pub(super) fn is_global(scope: Scope, term: Term) -> bool {
+    let is_marker =
+        |it: Term| scope.module.api().routes.iter().any(|entry| entry.everywhere.has(it.name()));
+    match term.op() {
+        Op::Call => term.first().is_some_and(is_marker),
+        Op::List => term.children_of(Op::Keyed).take(4).filter_map(Term::first).any(is_marker),
+        _ => false,
+    }
+}
+
 /// Whether a call declares a route, or gives others a prefix or guards.
 pub(crate) fn shapes_routes<'p>(scope: Scope<'p>, call: Term<'p>) -> bool {
     let is_on_router = call.is(Op::Call) && call.first().is_some_and(|it| it.is(Op::Field));

@@ -57,3 +57,22 @@ fn declarations_may_refer_to_each_other_in_a_circle() {
         r"<?php class A extends \A\B { function f() { $this->g($_GET['a']); } } $a = $b; $b = $a;";
     assert!(flows_with(Catalogue::bundled(), &[("A.java", java), ("a.php", php)]).all.is_empty());
 }
+
+#[test]
+fn a_form_may_have_many_fields() {
+    let fields = |count| repeated(count, |n| format!("$form['f{n}'] = $_POST['f{n}'];"));
+    let flows = php(&format!("{} system($form['f199']);", fields(200)));
+    assert_eq!((flows.all.len(), flows.unfollowed.len()), (1, 0));
+    let flows = php(&format!("{} system($form['f299']);", fields(300)));
+    assert_eq!(flows.unfollowed[0].bound, Bound::Inputs);
+}
+
+#[test]
+fn a_loop_that_does_not_settle_is_reported() {
+    let chain = |count| {
+        let steps = repeated(count, |n| format!("$v{n} = $v{};", n + 1));
+        php(&format!("while (more()) {{ {steps} $v{count} = $_GET['a']; }} system($v0);"))
+    };
+    assert_eq!((chain(8).all.len(), chain(8).unfollowed.len()), (1, 0));
+    assert_eq!(chain(20).unfollowed[0].bound, Bound::Rounds);
+}

@@ -28,7 +28,7 @@ pub(crate) fn project(files: &[(&str, &str)]) -> Vec<File> {
 }
 
 fn flows_with(catalogue: &Catalogue, files: &[(&str, &str)]) -> Flows {
-    flows(&mut linker(&project(files), catalogue))
+    flows(&mut linker(&project(files), catalogue), &mut Memo::default())
 }
 
 /// A flow is marked where the function that has the input hands it over.

@@ -8,7 +8,7 @@ fn check(files: &[(&str, &str)], expected: &[&str]) {
             it.missing_guard.as_ref().map_or(String::new(), |guard| format!(" lacks {guard}"));
         format!("{} {} {} [{}]{lacks}", it.method, it.route, it.handler, it.guards.join(" "))
     };
-    let found = routes(&mut linker(&project(files), Catalogue::bundled()));
+    let found = routes(&mut linker(&project(files), Catalogue::bundled()), &mut Memo::default());
     assert_eq!(found.iter().map(line).collect::<Vec<_>>(), expected);
 }
 

@@ -2,28 +2,30 @@
 
 use std::slice;
 
-use super::{Context, Finding, Rule, RuleInfo, quoted};
+use super::{Context, Finding, Rule, RuleInfo, guards, quoted};
 use crate::config::RuleName;
-use crate::features::change::{Difference, Edit};
+use crate::features::change::{Alone, Difference, Function, Pieces, Project};
 use crate::flow::catalogue::Catalogue;
-use crate::flow::{Defence, Defences, Place, Side};
-use crate::gate::{ChangedFile, Concern, Version};
-use crate::lang::{Count, FileFacts, Hunk, clip};
-use crate::model::change::ChangeModel;
-use crate::model::change::Loss;
+use crate::flow::{Defence, Defences, Guard, Place};
+use crate::gate::spots::Spot;
+use crate::gate::{ChangedFile, Concern};
+use crate::lang::{Count, FileFacts, clip};
+use crate::model::change::{ChangeModel, Loss};
 
 pub(super) static RULE: Rule = Rule { name: RuleName::Defence, kinds: || vec![&DEFENCE], check };
 
-static DEFENCE: RuleInfo = RuleInfo {
+pub(super) static DEFENCE: RuleInfo = RuleInfo {
     id: "riskrank/defence",
     name: "DefenceRemoved",
     summary: "The change removes or weakens a defence",
-    description: "A function loses a check, guard, escape or limit, and the rest of it stays. \
-        Either the catalogue knows the defence, or the edit resembles a security fix that is \
-        taken back.",
+    description: "A function or a route loses a check, guard, escape or limit, and the rest of it \
+        stays. Either the catalogue knows the defence, or the edit resembles a security fix that \
+        is taken back.",
     help: "Put the defence back. If something else now does its work, or it was never needed, \
         have that reviewed and accept the change.",
 };
+
+pub(super) const NEXT: &str = "put it back, or have a reviewer confirm that it is no longer needed";
 
 /// An excerpt shows at most this many lines of each side.
 const SHOWN_LINES: usize = 3;
@@ -31,15 +33,41 @@ const SHOWN_LINES: usize = 3;
 const LINES_PER_DEFENCE: usize = 6;
 
 fn check(context: &Context) -> Vec<Finding> {
-    // Deleted files come last. They have no sites, and only show what has moved.
-    let (files, mut edits): (Vec<_>, Vec<_>) =
-        context.change.files.iter().filter_map(|file| Some((file, edit_of(file)?))).unzip();
-    edits.extend(context.change.deleted.iter().filter_map(deletion_of));
-    let difference = Difference::of(&edits, context.catalogue);
-    let reading = difference.done();
-    let losses = context.change_model.losses(&reading).into_iter();
-    let asked = losses.filter(|loss| files[loss.site.file].is_asked);
-    asked.filter_map(|loss| finding(context, files[loss.site.file], &loss)).collect()
+    let difference = Difference::of(context.pieces, context);
+    let sites = difference.done();
+    let losses = context.change_model.losses(&sites);
+    let mut of_edits: Vec<_> = losses.iter().filter_map(|loss| finding(context, loss)).collect();
+    let mut of_routes = guards::lost(context, &difference);
+    // A guard may be missed in both ways. The clearer finding stands.
+    let holds = |guard: &Guard, old: &Place| {
+        guard.place.path == old.path && (guard.place.line..=guard.last_line).contains(&old.line)
+    };
+    of_routes.retain(|(guard, own)| {
+        !of_edits.iter().any(|(old, other)| holds(guard, old) && other.concern <= own.concern)
+    });
+    of_edits.retain(|(old, _)| !of_routes.iter().any(|(guard, _)| holds(guard, old)));
+    let mut findings = guards::opened(context);
+    let is_told = |it: &Finding| {
+        findings.iter().any(|other| (&other.path, other.line) == (&it.path, it.line))
+    };
+    of_edits.retain(|(_, it)| !is_told(it));
+    findings
+        .extend(of_edits.into_iter().map(|it| it.1).chain(of_routes.into_iter().map(|it| it.1)));
+    findings
+}
+
+impl Project for Context<'_> {
+    fn has_other_callers(&self, (file, name): Function, known: &[Function]) -> bool {
+        let path = |file: usize| &*self.change.files[file].path;
+        let is_known =
+            |caller: &(&str, &str)| known.iter().any(|&(file, name)| (path(file), name) == *caller);
+        let callers = self.sides[1].linker.view().callers_of(path(file), name);
+        !callers.iter().all(|it| is_known(it) || *it == (path(file), name))
+    }
+
+    fn is_relieved(&self, file: usize, line: u32) -> bool {
+        self.change.old_version(file).is_some_and(|old| self.routes.is_relieved(&old.path, line))
+    }
 }
 
 /// Whether taking back the change to this file would look like the removal of a defence.
@@ -52,38 +80,39 @@ pub(in crate::gate) fn only_adds_defences(
         |facts: &FileFacts| facts.counts[Count::InputFlows] + facts.counts[Count::ParameterFlows];
     let adds_no_sink =
         file.before.as_ref().is_some_and(|it| flows(&file.facts) <= flows(&it.facts));
-    adds_no_sink
-        && edit_of(file).is_some_and(|edit| {
-            let difference = Difference::of(slice::from_ref(&edit), catalogue);
-            let undone = difference.undone();
-            // A guard that comes with a page of new code is not all that the change adds.
-            let known = undone.sites.iter().filter(|site| site.known.is_some()).count();
-            model.suspects(&undone) || (1..=known * LINES_PER_DEFENCE).contains(&file.lines_added())
-        })
+    adds_no_sink && {
+        let pieces = Pieces::of(slice::from_ref(&file.edit()), catalogue);
+        let difference = Difference::of(&pieces, &Alone);
+        let undone = difference.undone();
+        // A defence that comes with a page of new code is not all that the change adds.
+        let known = undone.iter().filter(|site| site.known.is_some()).count();
+        model.suspects(&undone) || (1..=known * LINES_PER_DEFENCE).contains(&file.lines_added())
+    }
 }
 
-fn edit_of(file: &ChangedFile) -> Option<Edit> {
-    let before = file.before.as_ref().and_then(|before| before.facts.program.unpack());
-    Some(Edit::new(file.facts.language()?, [before, file.facts.program.unpack()], &file.hunks))
-}
-
-fn deletion_of(Version { facts, .. }: &Version) -> Option<Edit> {
-    let whole = Hunk { before: 1..facts.lines + 1, after: 1..1 };
-    Some(Edit::new(facts.language()?, [facts.program.unpack(), None], &[whole]))
-}
-
-fn finding(context: &Context, file: &ChangedFile, loss: &Loss) -> Option<Finding> {
-    let Version { path: old_path, text: old_text, .. } = file.before.as_ref()?;
-    let hunk = file.hunks.iter().find(|hunk| hunk.before.contains(&loss.line))?;
-    let old = || Defences::on(context.linker.view(Side::Base), old_path, &hunk.before);
-    let new = || Defences::on(context.linker.view(Side::Head), &file.path, &hunk.after);
+/// Also gives the place in the base of what was lost.
+fn finding(context: &Context, loss: &Loss) -> Option<(Place, Finding)> {
+    let [old_file, new_file] = loss.site.files;
+    let (before, file) = (context.change.old_version(old_file)?, &context.change.files[new_file]);
+    let old =
+        Some(Place { path: before.path.clone(), line: loss.line }).filter(|_| file.is_asked)?;
+    let (old_lines, line, new_lines) = match context.spots.in_base(&old) {
+        Spot::Edited(path, hunk) if path == file.path => {
+            let hunk = &file.hunks[hunk];
+            (hunk.before.clone(), context.spots.place(&old)?.line, hunk.after.clone())
+        }
+        // The function has moved, or the lines are paired with those of another.
+        _ => (old.line..old.line + 1, loss.site.line, loss.site.line..loss.site.line),
+    };
+    let defences =
+        |side: usize, path, lines| Defences::on(context.sides[side].linker.view(), path, lines);
     // The helper may apply it in other cases, or to another value, so it is still listed.
-    let is_clear = loss.is_clear && !old().are_handed_over(&new());
-    // A line that was edited is about as far into the new lines as it was into the old.
-    let offset = (loss.line - hunk.before.start).min((hunk.after.len() as u32).saturating_sub(1));
-    let line = hunk.after.start + offset;
-    let removed = (loss.line..hunk.before.end).filter_map(|line| quoted('-', old_text, line));
-    let added = (line..hunk.after.end).filter_map(|line| quoted('+', &file.text, line));
+    let is_clear = loss.is_clear
+        && !defences(0, &old.path, &old_lines)
+            .are_handed_over(&defences(1, &file.path, &new_lines));
+    let removed = (old.line..old_lines.end).filter_map(|line| quoted('-', &before.text, line));
+    let added =
+        (line.max(new_lines.start)..new_lines.end).filter_map(|line| quoted('+', &file.text, line));
     let excerpt = removed.take(SHOWN_LINES).chain(added.take(SHOWN_LINES)).collect();
 
     let subject = match loss.site.function {
@@ -109,7 +138,9 @@ fn finding(context: &Context, file: &ChangedFile, loss: &Loss) -> Option<Finding
         ),
     };
     let concern = if is_clear { Concern::Added } else { Concern::Touched };
-    let place = Place { path: file.path.clone(), line: line.min(file.facts.lines) };
-    let next = "put it back, or have a reviewer confirm that it is no longer needed".into();
-    Some(Finding { excerpt, ..Finding::new(&DEFENCE, concern, title, place, message, next) })
+    let place = Place { path: file.path.clone(), line };
+    Some((
+        old,
+        Finding { excerpt, ..Finding::new(&DEFENCE, concern, title, place, message, NEXT.into()) },
+    ))
 }

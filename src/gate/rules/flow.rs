@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
+use super::unchecked::{self, UNFOLLOWED};
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::config::RuleName;
-use crate::flow::{self, Bound, Certainty, Flow, Kind, Place, Unfollowed};
+use crate::flow::{Certainty, Flow, Kind};
 use crate::gate::Concern;
-use crate::lang::Span;
+use crate::gate::flows::new_flows;
 
 pub(super) static RULE: Rule =
     Rule { name: RuleName::Flow, kinds: || KINDS.iter().chain([&UNFOLLOWED]).collect(), check };
@@ -34,44 +35,17 @@ pub(crate) fn flow_rule(kind: Kind) -> &'static RuleInfo {
     &KINDS[kind as usize]
 }
 
-static UNFOLLOWED: RuleInfo = RuleInfo {
-    id: "riskrank/flow/unfollowed",
-    name: "UnfollowedCode",
-    summary: "Request input could not be followed through the changed code",
-    description: "The analysis of flows reached one of its limits here, so it may have missed a flow.",
-    help: "Split or flatten the function, or have it read for security and accept the change.",
-};
-
 fn check(context: &Context) -> Vec<Finding> {
-    let new = flow::new_flows(context.linker);
+    let new = new_flows(context.sides.each_ref().map(|side| &*side.flows.all), context.spots);
     // One finding for each dangerous call is enough, however many inputs reach it.
     let mut seen = HashSet::default();
-    let flows = new
-        .all
-        .into_iter()
-        .filter(|it| seen.insert((it.via.clone(), it.kind, it.sink().place.clone())));
-    let unfollowed =
-        new.unfollowed.into_iter().filter(|it| context.asked_file(&it.place.path).is_some());
-    flows.filter_map(|flow| of_flow(context, flow)).chain(unfollowed.map(of_unfollowed)).collect()
+    let flows = new.into_iter().filter(|it| seen.insert((&it.via, it.kind, &it.sink().place)));
+    flows.filter_map(|flow| of_flow(context, flow)).chain(unchecked::check(context)).collect()
 }
 
-fn of_flow(context: &Context, flow: Flow) -> Option<Finding> {
-    let places =
-        || std::iter::once(&flow.via).chain(flow.steps.iter().rev().map(|step| &step.place));
-    let is_written = |place: &&Place| {
-        let line = Span { start: place.line, end: place.line };
-        context
-            .asked_file(&place.path)
-            .is_some_and(|file| file.changed_lines().iter().any(|it| it.overlaps(line)))
-    };
-    // A change can bring a flow without lying on it, as when it alters which function a name means.
-    let answers_for_all = context.change.files.iter().all(|file| file.is_asked);
-    let in_asked_file = || places().find(|place| context.asked_file(&place.path).is_some());
-    let place = places()
-        .find(is_written)
-        .or_else(in_asked_file)
-        .or(answers_for_all.then_some(&flow.via))?
-        .clone();
+fn of_flow(context: &Context, flow: &Flow) -> Option<Finding> {
+    let steps = flow.steps.iter().rev().map(|step| &step.place);
+    let place = context.anchor([&flow.via].into_iter().chain(steps).cloned())?;
 
     let certainty = flow.certainty();
     let (concern, title) = match certainty {
@@ -92,23 +66,5 @@ fn of_flow(context: &Context, flow: Flow) -> Option<Finding> {
     );
     let finding =
         Finding::new(flow_rule(kind), concern, title, place, message, kind.remedy().into());
-    Some(Finding { flow: Some(flow), ..finding })
-}
-
-/// A gate that could not check must not pass. The other bounds drop only flows beside known ones.
-fn of_unfollowed(Unfollowed { place, bound }: Unfollowed) -> Finding {
-    let concern = if matches!(bound, Bound::Depth | Bound::Steps) {
-        Concern::Added
-    } else {
-        Concern::Touched
-    };
-    let message = format!("input was not followed all the way, since {bound}");
-    Finding::new(
-        &UNFOLLOWED,
-        concern,
-        "Not fully checked",
-        place,
-        message,
-        "simplify it, or have it read for security".into(),
-    )
+    Some(Finding { flow: Some(flow.clone()), ..finding })
 }

@@ -2,17 +2,22 @@
 
 pub(super) mod defence;
 mod flow;
+mod guards;
 pub(super) mod risk;
 mod setting;
+mod unchecked;
 mod unguarded;
 
 pub(crate) use flow::flow_rule;
 
 use super::origins::Origin;
+use super::routes::Routes;
+use super::sides::Side;
+use super::spots::{Spot, Spots};
 use super::{Change, ChangedFile, Concern, Policy, Scorers, Scores};
 use crate::config::RuleName;
-use crate::flow::catalogue::Catalogue;
-use crate::flow::{Flow, Linker, Place};
+use crate::features::change::Pieces;
+use crate::flow::{Flow, Place};
 use crate::model::change::ChangeModel;
 
 pub(crate) static RULES: [&Rule; 5] =
@@ -43,9 +48,12 @@ pub(super) struct Context<'c> {
     pub(super) scores: &'c [Option<Scores>],
     /// None where the change has no file to score.
     pub(super) scorers: Option<&'c Scorers<'c>>,
-    /// Both sides of the changed files, with the rest of the project.
-    pub(super) linker: &'c Linker<'c>,
-    pub(super) catalogue: &'c Catalogue,
+    /// The whole project in the base, and in the head.
+    pub(super) sides: &'c [Side<'c>; 2],
+    /// Those of the change's edits.
+    pub(super) pieces: &'c Pieces<'c>,
+    pub(super) routes: &'c Routes<'c>,
+    pub(super) spots: &'c Spots<'c>,
     pub(super) change_model: &'c ChangeModel,
     pub(super) policy: Policy,
 }
@@ -99,10 +107,30 @@ impl Finding {
     }
 }
 
-impl Context<'_> {
-    fn asked_file(&self, path: &str) -> Option<&ChangedFile> {
-        let place = self.change.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
-        Some(&self.change.files[place]).filter(|file| file.is_asked)
+impl<'c> Context<'c> {
+    fn asked_file(&self, path: &str) -> Option<&'c ChangedFile> {
+        self.change.file(path).filter(|file| file.is_asked)
+    }
+
+    /// The place among the change's edits of the file that had this path in the base.
+    fn edit_of_old(&self, path: &str) -> Option<usize> {
+        self.change.place_of(self.spots.path(path))
+    }
+
+    /// Where the code at a line of a changed file came from.
+    fn origin_at(&self, place: &Place) -> Option<Origin<'c>> {
+        let file = self.change.place_of(&place.path)?;
+        Some(self.origins[file][self.change.files[file].facts.unit_at(place.line)?])
+    }
+
+    /// Which of a finding's places to show it at: the first that the change wrote, or else the
+    /// first in a changed file. A change can also bring a finding about without lying on it.
+    fn anchor(&self, places: impl Iterator<Item = Place>) -> Option<Place> {
+        let places: Vec<_> = places.collect();
+        let asked = || places.iter().filter(|it| self.asked_file(&it.path).is_some());
+        let written = asked().find(|it| matches!(self.spots.in_head(it), Spot::Edited(..)));
+        let answers_for_all = self.change.files.iter().all(|file| file.is_asked);
+        written.or(asked().next()).or(places.first().filter(|_| answers_for_all)).cloned()
     }
 }
 

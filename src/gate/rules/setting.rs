@@ -1,11 +1,13 @@
 //! The change switches a protection off, in code or in a template.
 
-use foldhash::HashMap;
-
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::config::RuleName;
-use crate::flow::{self, Place, Side, SwitchedOff};
+use crate::features::change::Piece;
+use crate::flow::{self, Place, SwitchedOff};
 use crate::gate::Concern;
+use crate::gate::counterparts::Counterparts;
+use crate::gate::spots::{self, Spot};
+use crate::lang::{Hunk, hunks};
 use crate::source::template_engine;
 
 pub(super) static RULE: Rule =
@@ -22,49 +24,52 @@ static SWITCHED_OFF: RuleInfo = RuleInfo {
 
 /// One place that switches a protection off.
 struct Use<'c> {
-    /// The file's path in the head.
+    /// Its file's path in the head, and its text on this side.
     path: &'c str,
     text: &'c str,
+    spot: Spot<'c>,
+    /// The same number on both sides of a piece of code, or of a template.
+    owner: usize,
+    /// That piece as the head has it. A template has none.
+    piece: Option<&'c Piece<'c>>,
+    /// Whether only this side has the owner.
+    is_lone: bool,
     found: SwitchedOff<'c>,
+}
+
+/// One side of a file.
+#[derive(Clone, Copy)]
+struct File<'c> {
+    side: usize,
+    path: &'c str,
+    text: &'c str,
+    hunks: &'c [Hunk],
 }
 
 fn check(context: &Context) -> Vec<Finding> {
     let change = context.change;
-    let uses = |side, read_at: &str, path, text| {
-        let view = context.linker.view(side);
-        let in_code =
-            view.file(read_at).into_iter().flat_map(|file| flow::switched_off(view, file));
-        let engine = template_engine(read_at).into_iter();
-        let in_template =
-            engine.flat_map(|engine| flow::switched_off_in_template(engine.name(), text));
-        in_code.chain(in_template).map(|found| Use { path, text, found }).collect::<Vec<_>>()
-    };
-    let (mut old, mut new) = (Vec::new(), Vec::new());
-    for file in &change.files {
-        old.extend(
-            file.before.iter().flat_map(|it| uses(Side::Base, &it.path, &*file.path, &*it.text)),
-        );
-        new.extend(uses(Side::Head, &file.path, &file.path, &file.text));
-    }
-    for file in &change.deleted {
-        old.extend(uses(Side::Base, &file.path, &file.path, &file.text));
-    }
-    for file in &change.templates {
-        old.extend(uses(Side::Base, &file.path, &file.path, &file.old_text));
-        new.extend(uses(Side::Head, &file.path, &file.path, &file.text));
-    }
+    let in_templates: Vec<_> =
+        change.templates.iter().map(|it| hunks(&it.old_text, &it.text)).collect();
+    let uses = [0, 1].map(|side| uses(context, side, &in_templates));
 
-    // Each use in the base accounts for one in the head: the same line in any file, or else an
-    // edited one in the same file.
-    let keys: [fn(&Use) -> String; 2] =
-        [|it| it.line().split_whitespace().collect(), |it| it.path.into()];
-    for key in keys {
-        let key = |it: &Use| (it.found.name.split_whitespace().collect::<String>(), key(it));
-        let mut spare: HashMap<_, Vec<Use>> = HashMap::default();
-        old.drain(..).for_each(|it| spare.entry(key(&it)).or_default().push(it));
-        new.retain(|it| spare.get_mut(&key(it)).and_then(Vec::pop).is_none());
-        old.extend(spare.into_values().flatten());
-    }
+    let mut all = Counterparts::of(uses.each_ref().map(Vec::as_slice));
+    all.pair(|_, it| Some((it.found.protection, it.owner, it.spot)));
+    all.pair(|_, it| Some((it.found.protection, it.owner, it.line())));
+    all.pair(|_, it| it.piece?.is_one_place().then_some((it.found.protection, it.owner)));
+    let has_moved = |old: &Use, new: &Use| match (old.piece, new.piece) {
+        (Some(owner), Some(heir)) => {
+            let is_called =
+                !heir.name.is_empty() && owner.program.names().any(|it| it == heir.name);
+            // The owner is rewritten under another name, or has handed the line to a new helper.
+            if old.is_lone { old.spot == new.spot } else { new.is_lone && is_called }
+        }
+        (None, None) => (old.is_lone || new.is_lone) && old.line() == new.line(),
+        _ => false,
+    };
+    all.pair_if(|_, it| Some(it.found.protection), has_moved);
+
+    let [_, mut new] = all.lone;
+    new.sort_by_key(|it| (it.path, it.found.line));
     new.dedup_by_key(|it| (it.path, it.found.line));
     let is_asked = |path| {
         context.asked_file(path).is_some() || change.templates.iter().any(|it| it.path == path)
@@ -75,9 +80,66 @@ fn check(context: &Context) -> Vec<Finding> {
         .collect()
 }
 
+/// Those of the base, for 0, or of the head, for 1.
+fn uses<'c>(context: &Context<'c>, side: usize, in_templates: &'c [Vec<Hunk>]) -> Vec<Use<'c>> {
+    let change = context.change;
+    let file_of = |edit: usize| {
+        let (kept, old) = (change.files.get(edit), change.old_version(edit));
+        let text = if side == 0 { &old?.text } else { &kept?.text };
+        let path = kept.map(|it| &it.path).or(old.map(|it| &it.path))?;
+        Some(File { side, path, text, hunks: kept.map_or(&[], |it| &it.hunks) })
+    };
+    let mut uses = Vec::new();
+    let paired = context.pieces.paired().map(|pair| (pair[side], pair[1], false));
+    let lone = context.pieces.unpaired(side).into_iter().map(|piece| (piece, piece, true));
+    for (place, (piece, in_head, is_lone)) in paired.chain(lone).enumerate() {
+        let Some(file) = file_of(piece.file) else { continue };
+        let owner = if is_lone { usize::MAX / 2 + 2 * place + side } else { place };
+        let found = flow::switched_off(piece.api, piece.program.root()).into_iter();
+        uses.extend(found.map(|it| file.with(it, owner, Some(in_head), is_lone)));
+    }
+    let templates = change.templates.iter().zip(in_templates).map(|(it, hunks)| {
+        let text = if side == 0 { &it.old_text } else { &it.text };
+        Some((
+            File { side, path: &it.path, text, hunks },
+            it.text.is_empty() || it.old_text.is_empty(),
+        ))
+    });
+    // Some templates are code as well.
+    let is_lone = |edit: usize| change.files.get(edit).is_none_or(|it| it.before.is_none());
+    let code = (0..change.files.len() + change.deleted.len())
+        .map(|edit| Some((file_of(edit)?, is_lone(edit))));
+    for (place, found) in templates.chain(code).enumerate() {
+        let Some((file, is_lone)) = found else { continue };
+        let engine = template_engine(file.path).into_iter();
+        let found = engine.flat_map(|it| flow::switched_off_in_template(it.name(), file.text));
+        uses.extend(found.map(|it| file.with(it, usize::MAX - place, None, is_lone)));
+    }
+    uses
+}
+
+impl<'c> File<'c> {
+    fn with(
+        self,
+        found: SwitchedOff<'c>,
+        owner: usize,
+        piece: Option<&'c Piece<'c>>,
+        is_lone: bool,
+    ) -> Use<'c> {
+        let spot = [spots::in_base, spots::in_head][self.side](self.path, self.hunks, found.line);
+        Use { path: self.path, text: self.text, spot, owner, piece, is_lone, found }
+    }
+}
+
 impl Use<'_> {
-    fn line(&self) -> &str {
-        self.text.lines().nth(self.found.line as usize - 1).unwrap_or("")
+    /// Without its spaces.
+    fn line(&self) -> String {
+        self.text
+            .lines()
+            .nth(self.found.line as usize - 1)
+            .unwrap_or("")
+            .split_whitespace()
+            .collect()
     }
 }
 

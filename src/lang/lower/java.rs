@@ -4,9 +4,12 @@ use super::*;
 use crate::lang::ir::last_segment;
 
 pub(in crate::lang) const RULES: Rules = &[
-    (nothing, "package_declaration module_declaration annotation_type_declaration"),
+    (nothing, "package_declaration module_declaration"),
     (import, "import_declaration"),
-    (class, "class_declaration interface_declaration enum_declaration record_declaration"),
+    (
+        class,
+        "annotation_type_declaration class_declaration interface_declaration enum_declaration record_declaration",
+    ),
     (method, "method_declaration constructor_declaration compact_constructor_declaration"),
     (lambda, "lambda_expression"),
     (parameter, "formal_parameter spread_parameter"),

@@ -74,8 +74,8 @@ impl<'s> Lowerer<'s> {
             self.rules[node.kind_id() as usize](self, node);
             self.depth -= 1;
         } else {
-            let line = self.line_of(node);
-            self.program.too_deep.get_or_insert(line);
+            let span = self.syntax.lines_of(node);
+            self.program.too_deep = Some(self.program.too_deep.map_or(span, |it| it.join(span)));
             self.leaf(Op::Other, "", node);
         }
     }

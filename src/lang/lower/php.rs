@@ -114,17 +114,19 @@ fn comment_annotations<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     if comment.role() != Role::Comment {
         return;
     }
-    for line in comment.text().lines() {
+    for (line, below) in comment.text().lines().zip(0..) {
         let Some(tag) = line.trim_start_matches([' ', '\t', '*', '/']).strip_prefix('@') else {
             continue;
         };
         let (name, arguments) = tag.split_once('(').unwrap_or((tag.trim_end(), ""));
         if name.starts_with(char::is_uppercase) && !name.contains(' ') {
+            let first = it.program.entries.len();
             it.term(Op::Annotation, last_segment(name), comment, |it| {
                 it.leaf(Op::Name, last_segment(name), comment);
                 let strings = arguments.split('"').skip(1).step_by(2);
                 strings.for_each(|text| it.leaf(Op::Text, text, comment));
             });
+            it.program.entries[first..].iter_mut().for_each(|entry| entry.line += below);
         }
     }
 }

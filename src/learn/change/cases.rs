@@ -6,7 +6,7 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use crate::features::change::{Difference, Feature, Reading, key, stems};
+use crate::features::change::{Alone, Difference, Feature, Pieces, Site, key, stems};
 use crate::flow::catalogue::Catalogue;
 use crate::learn::dataset::Stored;
 use crate::learn::dataset::changes::{Changes, Example, Kind};
@@ -41,7 +41,6 @@ pub(super) struct Case<Id = u32> {
     pub(super) is_undone: bool,
     /// Whether the catalogue alone stops it.
     pub(super) is_known: bool,
-    pub(super) shared: Vec<(Id, f32)>,
     pub(super) sites: Vec<Vec<(Id, f32)>>,
 }
 
@@ -54,7 +53,7 @@ impl Case {
     /// That of its likeliest site.
     pub(super) fn score(&self, weights: &[f32]) -> f32 {
         let sites = self.sites.iter().map(|site| dot(site, weights));
-        intercept(weights) + dot(&self.shared, weights) + sites.fold(f32::NEG_INFINITY, f32::max)
+        intercept(weights) + sites.fold(f32::NEG_INFINITY, f32::max)
     }
 }
 
@@ -71,22 +70,21 @@ fn encode(examples: &[Example], project: usize, fold: u8, names: &HashSet<String
         };
         features.iter().map(entry).collect()
     };
-    for Example { kind, edits, .. } in examples {
-        let mut add = |is_undone, Reading { features, sites }| {
+    for Example { kind, edits, lines, .. } in examples {
+        let mut add = |is_undone, sites: Vec<Site>| {
             cases.push(Case {
                 project,
                 fold,
                 kind: *kind,
                 is_undone,
                 is_known: sites.iter().any(|site| site.known.is_some()),
-                shared: row(&features),
                 sites: sites.iter().map(|site| row(&site.features)).collect(),
             });
         };
-        let difference = Difference::of(edits, Catalogue::bundled());
+        let difference = Difference::of(&Pieces::of(edits, Catalogue::bundled()), &Alone);
         add(false, difference.done());
-        let lines: usize = edits.iter().map(|edit| edit.lines()).sum();
-        if *kind != Kind::Ordinary || lines <= MAX_UNDONE_LINES && edits.len() <= MAX_UNDONE_FILES {
+        if *kind != Kind::Ordinary || *lines <= MAX_UNDONE_LINES && edits.len() <= MAX_UNDONE_FILES
+        {
             add(true, difference.undone());
         }
     }
@@ -122,7 +120,7 @@ impl Cases {
         let owners: Vec<_> = owner_names.iter().map(first_of).collect();
         let mut by_owner: HashMap<(u8, usize), HashSet<u64>> = HashMap::default();
         for case in cases.iter().flatten() {
-            let keys = case.sites.iter().flatten().chain(&case.shared).map(|&(key, _)| key);
+            let keys = case.sites.iter().flatten().map(|&(key, _)| key);
             by_owner.entry((case.fold, owners[case.project])).or_default().extend(keys);
         }
         let mut usage: HashMap<u64, [u32; FOLDS as usize]> = HashMap::default();
@@ -142,9 +140,9 @@ impl Cases {
         let placed = |row: Vec<(u64, f32)>| -> Vec<_> {
             row.into_iter().filter_map(|(key, value)| Some((*places.get(&key)?, value))).collect()
         };
-        let case = |Case { project, fold, kind, is_undone, is_known, shared, sites }| {
-            let (shared, sites) = (placed(shared), Vec::into_iter(sites).map(placed).collect());
-            Case { project, fold, kind, is_undone, is_known, shared, sites }
+        let case = |Case { project, fold, kind, is_undone, is_known, sites }| {
+            let sites = Vec::into_iter(sites).map(placed).collect();
+            Case { project, fold, kind, is_undone, is_known, sites }
         };
         Ok(Cases { all: cases.into_iter().flatten().map(case).collect(), owners, keys, usage })
     }

@@ -22,8 +22,8 @@ use cases::{Case, Cases, intercept};
 const MIN_FIXES: usize = 1000;
 const MIN_OWNERS: usize = 50;
 /// The shares of ordinary changes that are to be stopped, and to be stopped or listed.
-const STOPPED: f64 = 0.012;
-const LISTED: f64 = 0.028;
+const STOPPED: f64 = 0.017;
+const LISTED: f64 = 0.033;
 
 pub(crate) struct ChangeTrainer {
     cases: Cases,
@@ -76,6 +76,7 @@ impl ChangeTrainer {
             weights: weights.filter(|it| it.weight != 0.0).collect(),
             stops_above,
             lists_above,
+            weighs_whole_changes: false,
         }
     }
 

@@ -19,7 +19,12 @@ fn trainer(owners: usize) -> Option<ChangeTrainer> {
     ];
     let examples = kinds.into_iter().flat_map(|(kind, sign, call, count)| {
         let edits = vec![edit("a.php", &marked(sign, call))];
-        (0..count).map(move |_| Example { commit: String::new(), kind, edits: edits.clone() })
+        (0..count).map(move |_| Example {
+            commit: String::new(),
+            kind,
+            edits: edits.clone(),
+            lines: 1,
+        })
     });
     let changes = Changes { repo: String::new(), examples: examples.collect() };
     names.iter().for_each(|name| changes.write(&Changes::file(folder.path(), name), 0).unwrap());

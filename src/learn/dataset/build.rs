@@ -17,7 +17,7 @@ use super::{Record, Snapshot, Stored, dates, inputs_of};
 use crate::cache::Cache;
 use crate::calendar::{self, DAY};
 use crate::error::hinted;
-use crate::flow::{self, catalogue::Catalogue};
+use crate::flow::{self, Memo, catalogue::Catalogue};
 use crate::git::Repo;
 use crate::learn::advisories::{Advisories, Advisory};
 use crate::output;
@@ -187,8 +187,8 @@ impl Job<'_> {
         let mut files: Vec<File> =
             Project::load(&tree, &Scope::default(), &Asked::all(), &Cache::default()).files;
         let (flows, routes) = {
-            let linker = &mut linker(&files, Catalogue::bundled());
-            (flow::flows(linker).all, flow::routes(linker))
+            let (linker, memo) = (&mut linker(&files, Catalogue::bundled()), &mut Memo::default());
+            (flow::flows(linker, memo).all, flow::routes(linker, memo))
         };
         // Training reads only what the programs gave.
         files.iter_mut().for_each(|file| file.facts.program = Default::default());

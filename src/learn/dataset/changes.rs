@@ -42,6 +42,8 @@ pub(crate) struct Example {
     pub(crate) kind: Kind,
     /// Its product files.
     pub(crate) edits: Vec<Edit>,
+    /// Lines removed and lines added.
+    pub(crate) lines: usize,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -67,9 +69,9 @@ impl Kind {
     fn limits(self) -> Limits {
         let (changes, files, lines) = match self {
             Kind::Fix => (80, 6, 300),
-            Kind::SaysFix => (40, 3, 80),
-            Kind::SaysDefence => (20, 2, 40),
-            Kind::Ordinary => (40, 15, 2000),
+            Kind::SaysFix => (120, 3, 80),
+            Kind::SaysDefence => (50, 2, 40),
+            Kind::Ordinary => (100, 100, 10_000),
         };
         Limits { changes, files: 1..=files, lines }
     }
@@ -130,8 +132,8 @@ fn draw(repo: &Repo, kind: Kind, mut ids: Vec<String>, limits: Limits) -> Result
             let blobs: Vec<_> = changes.iter().map(|it| (it.old.clone(), it.new.clone())).collect();
             // A merge or a backport repeats a change.
             let is_wanted = limits.files.contains(&changes.len()) && contents.insert(blobs);
-            let edits = is_wanted.then(|| edits(repo, &changes, limits.lines))??;
-            (!edits.is_empty()).then_some(Example { commit: id, kind, edits })
+            let (edits, lines) = is_wanted.then(|| edits(repo, &changes, limits.lines))??;
+            (!edits.is_empty()).then_some(Example { commit: id, kind, edits, lines })
         };
         let room = limits.changes - examples.len();
         examples.extend(commits.into_iter().filter_map(example).take(room));
@@ -146,8 +148,8 @@ impl Extract for Program {
     }
 }
 
-/// None if more lines have changed. Files that cannot be read are left out.
-fn edits(repo: &Repo, changes: &[Change], max_lines: usize) -> Option<Vec<Edit>> {
+/// Also gives how many lines have changed, and nothing if too many have. Files that cannot be read are left out.
+fn edits(repo: &Repo, changes: &[Change], max_lines: usize) -> Option<(Vec<Edit>, usize)> {
     let read = |blob: &Option<String>| match blob.as_ref().map(|id| repo.blob(id, MAX_FILE_BYTES)) {
         None => Some(None),
         Some(Ok(Blob::Found(bytes))) => {
@@ -160,14 +162,14 @@ fn edits(repo: &Repo, changes: &[Change], max_lines: usize) -> Option<Vec<Edit>>
         let sides = [read(&change.old)?, read(&change.new)?];
         let [before, after] = sides.each_ref().map(|it| decode(it.as_deref().unwrap_or_default()));
         let hunks = lang::hunks(&before, &after);
-        (!hunks.is_empty()).then_some((lang::language_of(&change.path)?, sides, hunks))
+        let lines: usize = hunks.iter().map(|hunk| hunk.before.len() + hunk.after.len()).sum();
+        (lines > 0).then_some((lang::language_of(&change.path)?, sides, lines))
     };
     let compared: Vec<_> = changes.iter().filter_map(compare).collect();
-    let hunks = compared.iter().flat_map(|(_, _, hunks)| hunks);
-    let lines: usize = hunks.map(|hunk| hunk.before.len() + hunk.after.len()).sum();
-    let edits = compared.into_iter().filter_map(|(language, sides, hunks)| {
+    let lines: usize = compared.iter().map(|&(.., lines)| lines).sum();
+    let edits = compared.into_iter().filter_map(|(language, sides, _)| {
         let [before, after] = sides.map(|it| it.map(|bytes| parse(language, &bytes)).transpose());
-        Some(Edit::new(language, [before.ok()?, after.ok()?], &hunks))
+        Some(Edit::new(Some(language), [before.ok()?, after.ok()?]))
     });
-    (lines <= max_lines).then(|| edits.collect())
+    (lines <= max_lines).then(|| (edits.collect(), lines))
 }

@@ -94,12 +94,12 @@ impl Snapshot {
 
 impl Stored for Record {
     const EXTENSION: &str = "snapshots";
-    const REVISION: u64 = 10;
+    const REVISION: u64 = 11;
 }
 
 impl Stored for changes::Changes {
     const EXTENSION: &str = "changes";
-    const REVISION: u64 = 1;
+    const REVISION: u64 = 2;
 }
 
 /// One of a repository's files in a data set.

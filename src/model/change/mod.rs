@@ -1,14 +1,13 @@
 //! The change model: how much a change looks like a security fix that is taken back.
 //!
-//! Each function that has lost something gets a linear score, from its own features and from
-//! those of the whole change.
+//! Each hunk that has lost something gets a linear score, from its own function alone.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::LARGEST_WEIGHT;
-use crate::features::change::{Feature, Group, Reading, Site, key};
+use crate::features::change::{Feature, Group, Site, key};
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct ChangeModel {
@@ -17,6 +16,9 @@ pub(crate) struct ChangeModel {
     /// The scores above which a function is stopped, and listed.
     pub(crate) stops_above: f32,
     pub(crate) lists_above: f32,
+    /// A model of format 3 also weighs the whole change, for which each hunk now stands alone.
+    #[serde(skip)]
+    pub(crate) weighs_whole_changes: bool,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -45,25 +47,32 @@ impl ChangeModel {
         features.iter().map(|it| self.weight(it.group, &it.token) * it.value).sum()
     }
 
-    fn scores<'r>(&self, reading: &'r Reading) -> impl Iterator<Item = (&'r Site<'r>, f32)> {
-        let shared = self.sum(&reading.features);
-        reading.sites.iter().map(move |site| (site, shared + self.sum(&site.features)))
+    fn score(&self, site: &Site) -> f32 {
+        let of_whole = self.weighs_whole_changes.then(|| self.sum(&site.as_whole_change()));
+        self.sum(&site.features) + of_whole.unwrap_or(0.0)
     }
 
-    /// Whether the weights alone would stop or list the change.
-    pub(crate) fn suspects(&self, reading: &Reading) -> bool {
-        self.scores(reading).any(|(_, score)| score > self.lists_above)
+    /// Whether the weights alone would stop or list one of the sites.
+    pub(crate) fn suspects(&self, sites: &[Site]) -> bool {
+        sites.iter().any(|site| self.score(site) > self.lists_above)
     }
 
-    /// Each site that scores high, or in which the catalogue knows what was lost.
-    pub(crate) fn losses<'r>(&self, reading: &'r Reading) -> Vec<Loss<'r>> {
-        let loss = |(site, score): (&'r Site, f32)| {
+    /// The sites that score high, or in which the catalogue knows what was lost. Of those of one
+    /// function, only the clearest.
+    pub(crate) fn losses<'r>(&self, sites: &'r [Site]) -> Vec<Loss<'r>> {
+        let is_same =
+            |a: &Site, b: &Site| a.owner.is_some() && (a.files, a.owner) == (b.files, b.owner);
+        let clearest = |sites: &'r [Site]| {
+            let scored = sites.iter().rev().map(|site| (site, self.score(site)));
+            let (site, score) = scored.max_by(|a, b| {
+                a.0.known.is_some().cmp(&b.0.known.is_some()).then(a.1.total_cmp(&b.1))
+            })?;
             let is_clear = score > self.stops_above || site.known.is_some();
             let line =
                 || site.known.map_or_else(|| self.telling_line(site), |it| *it.lines.start());
             (is_clear || score > self.lists_above).then(|| Loss { site, line: line(), is_clear })
         };
-        self.scores(reading).filter_map(loss).collect()
+        sites.chunk_by(is_same).filter_map(clearest).collect()
     }
 
     /// The line whose lost tokens weigh most.

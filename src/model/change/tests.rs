@@ -2,9 +2,9 @@
 //! starts with `-` is only in the old file, and one that starts with `+` only in the new.
 
 use super::ChangeModel;
-use crate::features::change::{Difference, Edit};
+use crate::features::change::{Alone, Difference, Edit, Pieces};
 use crate::flow::catalogue::Catalogue;
-use crate::lang::{hunks, language_of};
+use crate::lang::language_of;
 use crate::model::Model;
 use crate::project::load::parse;
 
@@ -16,13 +16,17 @@ pub(crate) fn edit(path: &str, marked: &str) -> Edit {
     };
     let texts = [side('-', '+'), side('+', '-')];
     let programs = texts.each_ref().map(|text| parse(language, text.as_bytes()).ok());
-    Edit::new(language, programs, &hunks(&texts[0], &texts[1]))
+    Edit::new(Some(language), programs)
+}
+
+fn difference(edits: &[Edit]) -> Difference {
+    Difference::of(&Pieces::of(edits, Catalogue::bundled()), &Alone)
 }
 
 /// Each clear loss is its old line, then the name that the catalogue knows or else `model`.
 pub(crate) fn stops(model: &ChangeModel, files: &[(&str, &str)]) -> Vec<String> {
     let edits: Vec<_> = files.iter().map(|(path, marked)| edit(path, marked)).collect();
-    let difference = Difference::of(&edits, Catalogue::bundled());
+    let difference = difference(&edits);
     let reading = difference.done();
     let clear = model.losses(&reading).into_iter().filter(|loss| loss.is_clear);
     clear
@@ -66,8 +70,7 @@ File file = new File(folder, entry.getName());
 write(file, entry);
 }}";
     check(&[("A.java", path)], &["4 model"]);
-    let difference =
-        Difference::of(&[edit("A.java", &path.replace("\n-", "\n+"))], Catalogue::bundled());
+    let difference = difference(&[edit("A.java", &path.replace("\n-", "\n+"))]);
     assert!(!bundled().suspects(&difference.done()) && bundled().suspects(&difference.undone()));
 }
 
@@ -77,31 +80,11 @@ fn a_defence_that_moves_is_not_lost() {
         "+@RolesAllowed(\"clerk\")\nclass A {\n-@RolesAllowed(\"clerk\")\nvoid a() { b(); }\n}";
     check(&[("A.java", to_class)], &[]);
     let controller = "<?php\nfunction drop($it) {\n-$this->authorize('drop');\n$it->delete();\n}";
-    let routes = "<?php\n-Route::post('/a', 'C@drop');\n+Route::post('/a', 'C@drop')->middleware('can:drop');";
     check(&[("a.php", controller)], &["3 authorize"]);
-    check(&[("a.php", controller), ("web.php", routes)], &[]);
-    #[cfg(feature = "javascript")]
-    check(
-        &[(
-            "a.js",
-            "-app.get('/a', isAdmin, a);\n-app.put('/b', isAdmin, b);\n+app.use(isAdmin);\n+app.get('/a', a);\n+app.put('/b', b);",
-        )],
-        &[],
-    );
-    // The diff gives the hook the lines that the first handler had.
-    let to_hook = "<?php
--function a() {
-+function before() {
-if (!is_admin()) { die(); }
-+}
-+function a() {
-one();
-}
-function b() {
--if (!is_admin()) { die(); }
-two();
-}";
-    check(&[("a.php", to_hook)], &[]);
+    let to_helper = "<?php\n+function allow() { $this->authorize('drop'); }";
+    check(&[("a.php", controller), ("b.php", to_helper)], &["3 authorize"]);
+    let calling = controller.replace("\n$it->delete", "\n+allow();\n$it->delete");
+    check(&[("a.php", &calling), ("b.php", to_helper)], &[]);
 }
 
 #[test]

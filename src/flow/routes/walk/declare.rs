@@ -3,12 +3,12 @@
 use super::{Group, MAX_OPTIONS, Walker};
 use crate::flow::catalogue::entry::{self, Names};
 use crate::flow::link::{At, Meaning, Scope, Type};
-use crate::flow::routes::Route;
-use crate::flow::routes::guards::Guards;
+use crate::flow::routes::guards::{Guard, Guards, Holder, names};
 use crate::flow::routes::mounts::joined;
 use crate::flow::routes::recognise::{
     Handler, Registration, is_method, method_in, route_in, spelling,
 };
+use crate::flow::routes::{ANONYMOUS, Route};
 use crate::lang::ir::{Op, Term};
 use crate::source::{folder_of, name_of};
 
@@ -20,7 +20,7 @@ impl<'p> Walker<'p> {
         chained: &[Term<'p>],
     ) {
         let (scope, call, handler) = (self.scope, registration.call, registration.handler);
-        let mut guards = group.guards.clone();
+        let mut guards = Guards::default();
         for argument in call
             .arguments()
             .filter(|it| it.index != handler.index && !it.is(Op::Text) && !it.is(Op::Join))
@@ -33,10 +33,7 @@ impl<'p> Walker<'p> {
         while let Some(inner) = wrapped.arguments().last().filter(|it| {
             wrapped.is_call() && !matches!(it.op(), Op::Text | Op::Keyed | Op::Literal)
         }) {
-            wrapped
-                .first()
-                .into_iter()
-                .for_each(|it| guards.add_middleware(scope.module.api(), it));
+            wrapped.first().into_iter().for_each(|it| guards.add_middleware(scope, it));
             wrapped = inner;
         }
         let declared = match registration.meaning(scope).of {
@@ -67,7 +64,7 @@ impl<'p> Walker<'p> {
             .or(pattern_method)
             .map_or_else(|| methods_in(registration.entry, says_method), String::from);
         let name = match wrapped.op() {
-            Op::Function => "(anonymous)".into(),
+            Op::Function => ANONYMOUS.into(),
             Op::Text => wrapped.name().into(),
             Op::Field => match wrapped.first().map_or("", Term::last_name) {
                 "" => wrapped.name().into(),
@@ -108,6 +105,7 @@ impl<'p> Walker<'p> {
             class = Some(declared);
         } else {
             guards.add_function(scope, declared);
+            guards = guards.held_by(Holder::Handler);
             if declared.is_named_function() {
                 class = scope.module.class_named(scope.module.class_at(at.index));
             }
@@ -115,7 +113,9 @@ impl<'p> Walker<'p> {
         for ancestor in class.into_iter().flat_map(|it| scope.lineage(scope.constant(it))) {
             let Type::Class(at) = ancestor.of else { continue };
             let scope = scope.view.scope(at.file)?;
-            guards.add_class(scope, scope.module.program.at(at.index), declared.name());
+            let mut of_class = Guards::default();
+            of_class.add_class(scope, scope.module.program.at(at.index), declared.name());
+            guards.add_all(&of_class.held_by(Holder::Class));
         }
         Some(guards)
     }
@@ -136,7 +136,6 @@ impl<'p> Walker<'p> {
         let mut group = router.map(|router| self.group_of(router)).unwrap_or_default();
         group.id = class.map_or(group.id, |class| class.index);
         let prefix = joined(&group.prefix, &class.map(prefix_of).unwrap_or_default());
-        let guards = &group.guards;
 
         let name = class.map_or(function.name().into(), |class| {
             format!("{}.{}", class.name(), function.name())
@@ -157,7 +156,7 @@ impl<'p> Walker<'p> {
             };
             let method = method_in(function.name()).unwrap_or("ANY");
             route.into_iter().for_each(|route| {
-                self.add(function, declared(method.into(), route), guards.clone(), &group)
+                self.add(function, declared(method.into(), route), Guards::default(), &group)
             });
         }
         for annotation in
@@ -166,35 +165,57 @@ impl<'p> Walker<'p> {
             let own = annotated_route(scope, annotation).unwrap_or_else(|| prefix_of(function));
             let method = method_in(annotation.name())
                 .map_or_else(|| methods_in(entry, [annotation].into_iter()), String::from);
-            self.add(annotation, declared(method, joined(&prefix, &own)), guards.clone(), &group);
+            self.add(
+                annotation,
+                declared(method, joined(&prefix, &own)),
+                Guards::default(),
+                &group,
+            );
         }
     }
 
-    fn add(&mut self, term: Term, declared: Declared, mut guards: Guards, group: &Group) {
+    /// What the methods of a class that is itself a handler say is for anyone.
+    fn opened_methods(&self, class: At) -> Option<Vec<Guard>> {
+        let scope = self.scope.view.scope(class.file)?;
+        let methods = scope.module.program.at(class.index).children_of(Op::Function);
+        Some(methods.flat_map(|it| Guards::openings_of(scope, it)).collect())
+    }
+
+    /// `given` are the guards of the call that declares the route.
+    fn add(&mut self, term: Term, declared: Declared, given: Guards, group: &Group) {
         let Declared { method, route, name, at, is_many } = declared;
         let own = at.and_then(|at| self.guards_of(at)).unwrap_or_default();
+        let mut guards = group.guards.clone().held_by(Holder::Group);
+        guards.add_all(&given);
         guards.add_all(&own);
         let (view, api) = (self.scope.view, self.scope.module.api());
         let applies =
             group.below.iter().filter(|(start, _)| route.starts_with(start.trim_end_matches('*')));
-        applies.for_each(|(_, below)| guards.add_all(below));
+        applies.for_each(|(_, below)| guards.add_all(&below.clone().held_by(Holder::Group)));
         self.routes.push(Route {
             place: view.place(self.scope.at(term)),
             handler_place: at.map(|at| view.place(at)),
             // A browser sends OPTIONS without credentials.
-            is_open: guards.is_open
+            is_open: !guards.openings.is_empty()
                 || method == "OPTIONS"
                 || api.open_words.matches(&route)
                 || api.open_route_words.matches(&route),
             method,
             route,
             handler: name,
-            guards: guards.names,
+            guards: names(&guards.all),
+            checks: guards.all,
+            openings: [
+                guards.openings,
+                at.and_then(|at| self.opened_methods(at)).unwrap_or_default(),
+            ]
+            .concat(),
             missing_guard: None,
+            mounts: 0,
             group: group.id,
-            function: self.function,
+            function: self.id(self.function),
             code: at.filter(|_| !is_many),
-            own_guards: own.names,
+            own_guards: names(&own.all),
         });
     }
 }

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::Route;
 use super::guards::Guards;
-use super::mounts::{Mount, joined};
-use super::recognise::{Registration, handler_of, method_in, route_in, spelling};
+use super::mounts::{FunctionId, Mount, Mounted, joined};
+use super::recognise::{Registration, handler_of, is_global, method_in, route_in, spelling};
 use crate::flow::catalogue::entry::{self, Names};
 use crate::flow::link::{At, Scope, Type};
 use crate::lang::ir::{Op, Term};
@@ -76,6 +76,10 @@ impl<'p> Walker<'p> {
         self.scope.module.api().routes.iter().any(|entry| list(entry).has(name))
     }
 
+    fn id(&self, function: At) -> FunctionId {
+        (crate::lang::ir::digest(self.scope.view.path(function.file)), function.index)
+    }
+
     fn set(&mut self, name: &'p str, group: Group) {
         let replaced = self.routers.insert(name, group);
         self.journal.push((name, replaced));
@@ -88,7 +92,9 @@ impl<'p> Walker<'p> {
                 let mut group = self.group_of(router);
                 let mut own = Guards::default();
                 own.add_function(self.scope, function);
-                own.names.first().into_iter().for_each(|_| group.guards.add(function.name()));
+                if !own.all.is_empty() {
+                    group.guards.add(self.scope, function, function.name());
+                }
                 self.set(router.last_name(), group);
             }
         }
@@ -96,6 +102,9 @@ impl<'p> Walker<'p> {
 
     /// `chained` are the calls that are made on the term's result.
     fn visit(&mut self, term: Term<'p>, around: &Group, chained: &[Term<'p>]) {
+        if is_global(self.scope, term) {
+            self.add_global(term);
+        }
         match term.op() {
             Op::Class => {
                 let outer = self.scope;
@@ -180,8 +189,27 @@ impl<'p> Walker<'p> {
 
     fn mount(&mut self, of: At, Group { prefix, guards, .. }: Group) {
         if of != self.function && self.scope.view.may_have_routes(of.file) {
-            self.mounts.push(Mount { of, by: self.function, prefix, guards });
+            self.mounts.push(Mount {
+                of: Mounted::Function(self.id(of)),
+                by: self.id(self.function),
+                prefix,
+                guards,
+            });
         }
+    }
+
+    /// The application is taken to be the folder of the file that sets it up.
+    fn add_global(&mut self, term: Term) {
+        let mut guards = Guards::default();
+        let is_marker = |it: &Term| {
+            it.subtree().take(2).any(|it| self.is_listed(|it| &it.everywhere, it.name()))
+        };
+        term.children()
+            .filter(|it| !is_marker(it))
+            .for_each(|it| guards.add_middleware(self.scope, it));
+        let (of, by) =
+            (Mounted::Folder(folder_of(self.scope.path()).into()), self.id(self.function));
+        self.mounts.push(Mount { of, by, prefix: String::new(), guards });
     }
 
     /// A group may load its routes from a file, which it names from one of the folders above.
@@ -213,7 +241,7 @@ impl<'p> Walker<'p> {
 
     fn within(&self, around: &Group, mut group: Group) -> Group {
         if around.id != 0 {
-            group.id = if group.prefix.is_empty() && group.guards.names.is_empty() {
+            group.id = if group.prefix.is_empty() && group.guards.all.is_empty() {
                 around.id
             } else {
                 group.id.max(around.id)
@@ -278,7 +306,7 @@ impl<'p> Walker<'p> {
         options
             .chain(single)
             .filter(|it| !is_label(it))
-            .for_each(|it| guards.add_middleware(api, list_in(it).unwrap_or(it)));
+            .for_each(|it| guards.add_middleware(self.scope, list_in(it).unwrap_or(it)));
     }
 
     fn add_chained(&self, guards: &mut Guards, chained: &[Term]) {
@@ -286,9 +314,9 @@ impl<'p> Walker<'p> {
         {
             let api = self.scope.module.api();
             if api.is_guard(call.last_name()) {
-                guards.add(call.last_name());
+                guards.add(self.scope, call.first().unwrap_or(*call), call.last_name());
             }
-            call.arguments().for_each(|it| guards.add_middleware(api, it));
+            call.arguments().for_each(|it| guards.add_middleware(self.scope, it));
         }
     }
 
@@ -303,8 +331,7 @@ impl<'p> Walker<'p> {
             Some(start) if group.below.len() < 64 => {
                 group.below.push((joined(&group.prefix, &start), guards))
             }
-            _ if group.guards.names.len() < 64 => group.guards.names.extend(guards.names),
-            _ => {}
+            _ => group.guards.add_all(&Guards { openings: Vec::new(), ..guards }),
         }
         self.set(router.last_name(), group);
     }
@@ -331,8 +358,8 @@ impl<'p> Walker<'p> {
             self.scope.imported_file(mounted).filter(|&file| self.scope.view.may_have_routes(file));
         let prefix = route_in(call).map(|it| spelling(self.scope, it)).unwrap_or_default();
         let mut mount = Mount {
-            of: At { file: file.unwrap_or(0), index: 0 },
-            by: self.function,
+            of: Mounted::Function(self.id(At { file: file.unwrap_or(self.scope.file), index: 0 })),
+            by: self.id(self.function),
             prefix: joined(&group.prefix, &prefix),
             guards: group.guards.clone(),
         };

@@ -1,5 +1,13 @@
 //! Changes as data. The model scores 10 for each call, and a file is high-risk from 3 calls.
 
+#[cfg(all(feature = "go", feature = "python", feature = "typescript"))]
+mod defences;
+#[cfg(feature = "python")]
+mod flows;
+mod project;
+#[cfg(all(feature = "go", feature = "python", feature = "typescript"))]
+mod properties;
+
 use super::*;
 use crate::lang::hunks;
 use crate::model::Evidence;
@@ -46,7 +54,7 @@ fn checked(policy: Policy, edits: &[Edit]) -> Checked {
     super::check(
         change,
         Some(&scorers),
-        &Surroundings::default(),
+        (&Surroundings::default(), &mut Memo::default()),
         Catalogue::bundled(),
         &ChangeModel::default(),
         policy,
@@ -180,17 +188,19 @@ fn flows_are_matched_by_what_they_are() {
 fn code_that_could_not_be_followed_does_not_pass() {
     let deep = format!("{}$x{};", "f(".repeat(400), ")".repeat(400));
     check_rule(RuleName::Flow, &[("a.php", QUIET, &deep)], &["a.php:1 blocks"]);
-    check_rule(RuleName::Flow, &[("a.php", &deep, &format!("{deep} g();"))], &[]);
+    check_rule(RuleName::Flow, &[("a.php", &deep, &format!("{deep} g();"))], &["a.php:1 blocks"]);
+    check_rule(RuleName::Flow, &[("a.php", &deep, &format!("{deep}\n{QUIET}"))], &[]);
 }
 
 #[test]
-fn a_setting_counts_once_wherever_it_moves() {
+fn a_setting_counts_once_in_its_place() {
     let setting =
         |edits: &[Edit], expected: &[&str]| check_rule(RuleName::Setting, edits, expected);
     let off = "curl_setopt($c, CURLOPT_SSL_VERIFYPEER, false);\n";
     setting(&[("a.php", &off.replace("false", "true"), off)], &["a.php:1 blocks"]);
     setting(&[("a.php", QUIET, &off.replace("false", "$verifies ? 2 : 0"))], &[]);
-    setting(&[("a.php", off, QUIET), ("b.php", "", off)], &[]);
+    let function = format!("function f($c) {{ {off} }}");
+    setting(&[("a.php", &function, QUIET), ("b.php", "", &function)], &[]);
     setting(
         &[("a.php", off, &format!("{off}f();\n{}", off.replace("$c", "$d")))],
         &["a.php:3 blocks"],
