@@ -105,6 +105,18 @@ impl Api {
         !self.get(self.symbol_of(callee)).sinks.is_empty()
     }
 
+    /// Whether a statement only writes to a log.
+    pub(crate) fn logs(&self, statement: Term) -> bool {
+        let Some(callee) = statement.first().filter(|_| statement.is(Op::Call)) else {
+            return false;
+        };
+        let logger = callee.first().filter(|_| callee.is(Op::Field)).unwrap_or(callee);
+        let name = logger.last_name().trim_start_matches(['$', '_']);
+        self.loggers.iter().any(|it| it.has(name))
+            && !self.exits(callee)
+            && self.defence_called(callee).is_none()
+    }
+
     pub(crate) fn exits(&self, callee: Term) -> bool {
         self.get(self.symbol_of(callee)).effect == Effect::Exits
     }

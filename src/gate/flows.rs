@@ -30,7 +30,7 @@ pub(super) fn new_flows<'f>(flows: [&'f [Flow]; 2], spots: &Spots<'f>) -> Vec<&'
         let is_sink_kept = old_sink == sink && matches!(sink, Spot::Kept(..));
         (via_is_gone || old_via == via || has_same_source && is_sink_kept)
             && (sink_is_gone || is_sink_kept)
-            && (old.sink().name == new.sink().name || old_via == via || has_same_source)
+            && old.sink().name == new.sink().name
     };
 
     let mut all = Counterparts::of(flows);

@@ -66,7 +66,7 @@ parameter_count,
 wider_dialect: None,
     loaded: OnceLock::new(),
 lowering: super::lower::java::RULES,
-semantics: Semantics { has_implicit_this: true, ..Semantics::PLAIN },
+semantics: Semantics { has_implicit_this: true, chains_constructors: true, ..Semantics::PLAIN },
 };
 
 /// `a.b.C.member` imports the file `a/b/C`, and `a.b.*` the folder `a/b`.

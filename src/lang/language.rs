@@ -93,6 +93,8 @@ pub(crate) struct Semantics {
     /// Whether a method reaches its object's members by their bare names. Every variable then has
     /// a declared type.
     pub(crate) has_implicit_this: bool,
+    /// Whether a constructor runs its parent's without saying so.
+    pub(crate) chains_constructors: bool,
     /// Whether an import names a folder, in any file of which a type's methods may stand.
     pub(crate) has_packages: bool,
     /// Whether a call may leave out any of its last arguments.
@@ -105,6 +107,7 @@ impl Semantics {
     pub(super) const PLAIN: Semantics = Semantics {
         ignores_case: false,
         has_implicit_this: false,
+        chains_constructors: false,
         has_packages: false,
         has_optional_arguments: false,
         module_path: |_| None,

@@ -71,6 +71,7 @@ impl<'p> Comparison<'p> {
             let statements = outlines[side].statements[range.clone()].iter_mut();
             statements.for_each(|it| it.is_changed = !it.is_import());
         }
+        ranges.iter().for_each(|it| pass_over_logs(&mut outlines, it));
         keep_moved_statements(&mut outlines);
 
         let runs = |ranges: [Range<usize>; 2]| {
@@ -154,6 +155,23 @@ impl<'p> Comparison<'p> {
                 hunk.iter_mut().for_each(|run| run.lone.clear());
             }
         }
+    }
+}
+
+/// A line of logging that comes or goes by itself neither defends nor stands in for what does.
+fn pass_over_logs(outlines: &mut [Outline; 2], hunk: &[Range<usize>; 2]) {
+    let logs = [0, 1].map(|side| {
+        let outline = &outlines[side];
+        let is_log = |&place: &usize| {
+            let term = outline.statements[place].terms[0];
+            outline.is_statement(term)
+                && outline.api.logs(term)
+                && !outline.is_changed(outline.parent(term))
+        };
+        hunk[side].clone().filter(is_log).collect::<Vec<_>>()
+    });
+    for side in [0, 1].into_iter().filter(|side| logs[1 - side].is_empty()) {
+        logs[side].iter().for_each(|&place| outlines[side].statements[place].is_changed = false);
     }
 }
 

@@ -4,12 +4,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::outline::{Outline, Statement};
 use crate::flow::guard_in;
-use crate::lang::ir::Term;
+use crate::lang::ir::{Op, Term};
 
 /// A piece is searched for this many guards.
 const MAX_GUARDS: usize = 16;
 
-/// The old side's guards that a dangerous call has overtaken, or all the calls that followed them.
+/// The old side's guards that an action has overtaken: a dangerous call, or one that is made for
+/// its effect.
 pub(super) fn overtaken<'p>([old, new]: &[Outline<'p>; 2]) -> Vec<Term<'p>> {
     let is_guard = |it: &Term| old.is_statement(*it) && guard_in(old.api, *it).is_some();
     let guards = old.statements.iter().map(|it| it.terms[0]).filter(is_guard).take(MAX_GUARDS);
@@ -17,8 +18,12 @@ pub(super) fn overtaken<'p>([old, new]: &[Outline<'p>; 2]) -> Vec<Term<'p>> {
     for term in new.statements.iter().map(|it| it.terms[0]) {
         first_twins.entry(new.hash(term)).or_insert(term);
     }
-    let callees = |it: &Statement<'p>| {
-        it.terms.iter().filter(|it| it.is_call()).filter_map(|it| it.first()).collect::<Vec<_>>()
+    let acts = |statement: &Statement<'p>| {
+        let (first, calls) = (statement.terms[0], statement.terms.iter().filter(|it| it.is_call()));
+        let is_for_effect = first.is(Op::Call) && !new.api.logs(first);
+        let mut callees = calls.filter_map(|it| it.first());
+        is_for_effect && callees.clone().all(|it| new.api.defence_called(it).is_none())
+            || callees.any(|it| new.api.is_sink(it))
     };
     let is_overtaken = |&guard: &Term<'p>| {
         let Some(twin) = first_twins.get(&old.hash(guard)) else { return false };
@@ -27,12 +32,14 @@ pub(super) fn overtaken<'p>([old, new]: &[Outline<'p>; 2]) -> Vec<Term<'p>> {
         let [earlier, later] =
             [earlier, later].map(|it| it.into_iter().map(Statement::hash).collect::<HashSet<_>>());
         let before = new.statements.iter().take_while(|it| it.terms[0].index < twin.index);
-        let passed =
+        let mut passed =
             before.filter(|it| later.contains(&it.hash()) && !earlier.contains(&it.hash()));
-        let passed: Vec<_> = passed.flat_map(callees).collect();
-        let mut after = new.statements.iter().filter(|it| it.terms[0].index >= twin.after());
-        passed.iter().any(|&it| new.api.is_sink(it))
-            || !passed.is_empty() && after.all(|it| callees(it).is_empty())
+        // What another guard does when it refuses is no action.
+        let refuses = |it: &Statement| {
+            guard_in(new.api, new.statements[new.statement_of(new.parent(it.terms[0]))].terms[0])
+                .is_some()
+        };
+        passed.any(|it| acts(it) && !refuses(it))
     };
     guards.filter(is_overtaken).collect()
 }

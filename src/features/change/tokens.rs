@@ -135,7 +135,8 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         self.defences.insert(defence);
         self.known.push(Known {
             defence,
-            name: name.into(),
+            // What follows is an argument, as in `token:1234`.
+            name: name.split(':').next().unwrap_or("").into(),
             lines: term.lines(),
             is_statement: self.outline.is_statement(term),
             statements: term

@@ -150,6 +150,7 @@ pub(crate) struct Api {
     not_guard_words: WordList,
     middleware_words: WordList,
     setter_words: WordList,
+    pub(crate) loggers: Vec<Names>,
     pub(crate) refusal_words: WordList,
     pub(crate) open_words: WordList,
     pub(crate) write_guard_words: WordList,
@@ -449,5 +450,6 @@ impl Api {
             self.routes.push(route);
         }
         self.settings.extend(framework.settings);
+        self.loggers.push(framework.loggers);
     }
 }

@@ -62,6 +62,8 @@ pub(crate) struct Framework {
     pub(crate) normalises: Names,
     /// Calls that give no text, and that check nothing which matters.
     pub(crate) neutral: Names,
+    /// Objects whose methods only write to a log, and functions that do.
+    pub(crate) loggers: Names,
     /// Calls that do not return.
     pub(crate) exits: Names,
     /// Calls that do not return unless their first argument is true.

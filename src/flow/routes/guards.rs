@@ -63,7 +63,7 @@ impl Guard {
 
     /// None if it has no name that a report may show.
     pub(crate) fn public_name(&self) -> Option<&str> {
-        Some(&*self.name).filter(|name| !self.is_named_by_value && *name != CHECK)
+        self.name.split(':').next().filter(|name| !self.is_named_by_value && *name != CHECK)
     }
 
     /// Whether it asks the same of a caller, wherever it stands.
@@ -122,6 +122,13 @@ impl Guards {
     pub(super) fn add_all(&mut self, other: &Guards) {
         other.all.iter().for_each(|it| push(&mut self.all, it.clone()));
         other.openings.iter().for_each(|it| push(&mut self.openings, it.clone()));
+    }
+
+    /// Each of `below` holds for the addresses with its start.
+    pub(super) fn add_below(&mut self, below: &[(String, Guards)], address: &str) {
+        let applying =
+            below.iter().filter(|(start, _)| address.starts_with(start.trim_end_matches('*')));
+        applying.for_each(|(_, guards)| self.add_all(&guards.clone().held_by(Holder::Group)));
     }
 
     pub(super) fn held_by(mut self, holder: Holder) -> Guards {
@@ -250,11 +257,31 @@ impl Guards {
     }
 
     /// What a class gives all its handlers: annotations, parents, lists of guards, and middleware
-    /// that its constructor adds. `method` is the handler's name.
-    pub(super) fn add_class(&mut self, scope: Scope, class: Term, method: &str) {
+    /// that its constructor adds. `method` is the handler's name, and `hidden` gathers the
+    /// members that a class overrides, so that those of its ancestors do not count.
+    pub(super) fn add_class<'p>(
+        &mut self,
+        scope: Scope<'p>,
+        class: Term<'p>,
+        method: &str,
+        hidden: &mut Vec<&'p str>,
+    ) {
         let api = scope.module.api();
         self.add_annotations(scope, class);
+        let (inherited, chains) =
+            (hidden.len(), scope.module.language.semantics.chains_constructors);
         for member in class.children() {
+            let name = if member.is(Op::Assign) {
+                member.first().map_or("", Term::name)
+            } else {
+                member.name()
+            };
+            if member.is(Op::Assign) || name == "<init>" && !chains {
+                if hidden[..inherited].contains(&name) {
+                    continue;
+                }
+                hidden.extend((!extends_parent(member)).then_some(name));
+            }
             match (member.op(), member.first(), member.nth(1)) {
                 (Op::Type, ..) if api.is_guard(member.last_name()) => {
                     self.add(scope, member, member.last_name())
@@ -283,6 +310,15 @@ impl Guards {
             }
         }
     }
+}
+
+/// Whether a constructor runs its parent's, or a list is made from another class's.
+fn extends_parent(member: Term) -> bool {
+    let own = member.first().map_or("", Term::name);
+    let is_parents = |it: Term| {
+        it.name() == "super" || it.is(Op::Field) && (it.name() == own || it.name().contains("init"))
+    };
+    member.subtree().skip(2).any(is_parents)
 }
 
 /// Whether an option or a call lists the only methods that middleware is for, or those it is not.

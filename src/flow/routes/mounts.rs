@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use super::guards::{Guards, Holder, names};
+use super::guards::{Guard, Guards, Holder, names};
 use crate::source::{folder_of, upwards};
 
 /// Routers that are mounted in one another are followed this far.
@@ -29,19 +29,27 @@ pub(super) struct Mount {
     pub(super) by: FunctionId,
     pub(super) prefix: String,
     pub(super) guards: Guards,
+    /// Those that hold only for the addresses with a start.
+    pub(super) below: Vec<(String, Guards)>,
 }
 
 impl Mount {
     pub(super) fn apply(&self, route: &mut Route) {
+        add_guards(route, self.guards_of(route));
         (route.route, route.mounts) =
             (joined(&self.prefix, &route.route), route.mounts.saturating_add(1));
-        self.guard(route);
     }
 
-    fn guard(&self, route: &mut Route) {
-        route.checks.extend(self.guards.clone().held_by(Holder::Group).all);
-        route.guards = names(&route.checks);
+    fn guards_of(&self, route: &Route) -> Vec<Guard> {
+        let mut guards = self.guards.clone();
+        guards.add_below(&self.below, &joined(&self.prefix, &route.route));
+        guards.held_by(Holder::Group).all
     }
+}
+
+fn add_guards(route: &mut Route, guards: Vec<Guard>) {
+    route.checks.extend(guards);
+    route.guards = names(&route.checks);
 }
 
 pub(super) fn apply_all(mounts: &[Mount], routes: &mut [Route]) {
@@ -53,17 +61,29 @@ pub(super) fn apply_all(mounts: &[Mount], routes: &mut [Route]) {
             Mounted::Folder(folder) => by_folder.entry(folder).or_default().push(mount),
         }
     }
-    let only = |function: FunctionId| {
-        let found = by_target.get(&function).or(by_target.get(&(function.0, 0)))?;
-        // What is mounted twice has no one address.
-        (found.len() == 1).then(|| found[0])
-    };
+    let of = |function: FunctionId| by_target.get(&function).or(by_target.get(&(function.0, 0)));
     for route in routes {
-        let outer = std::iter::successors(only(route.function), |mount| only(mount.by));
-        outer.take(MAX_MOUNTS).for_each(|mount| mount.apply(route));
+        let mut function = route.function;
+        for _ in 0..MAX_MOUNTS {
+            let Some([first, others @ ..]) = of(function).map(Vec::as_slice) else { break };
+            if others.is_empty() {
+                first.apply(route);
+            } else {
+                // What is mounted twice has no one address, and only the guards that all mounts have.
+                let mut shared = first.guards_of(route);
+                for other in others.iter().take(MAX_MOUNTS).map(|it| it.guards_of(route)) {
+                    shared.retain(|guard| other.iter().any(|it| it.is_like(guard)));
+                }
+                add_guards(route, shared);
+                if others.iter().any(|it| it.by != first.by) {
+                    break;
+                }
+            }
+            function = first.by;
+        }
         let folders = upwards(folder_of(&route.place.path)).filter(|_| route.openings.is_empty());
         let around: Vec<_> = folders.filter_map(|it| by_folder.get(it)).flatten().collect();
-        around.into_iter().for_each(|mount| mount.guard(route));
+        around.into_iter().for_each(|mount| add_guards(route, mount.guards_of(route)));
     }
 }
 

@@ -101,7 +101,8 @@ fn finding(context: &Context, loss: &Loss) -> Option<(Place, Finding)> {
             let hunk = &file.hunks[hunk];
             (hunk.before.clone(), context.spots.place(&old)?.line, hunk.after.clone())
         }
-        // The function has moved, or the lines are paired with those of another.
+        Spot::Kept(path, line) if path == file.path => (old.line..old.line + 1, line, line..line),
+        // The function has moved to another file.
         _ => (old.line..old.line + 1, loss.site.line, loss.site.line..loss.site.line),
     };
     let defences =

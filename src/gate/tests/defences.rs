@@ -232,3 +232,64 @@ fn a_helper_takes_over_only_the_escapes_that_it_has() {
     check_all(&[("a.php", &page("htmlspecialchars($s)"))], &[]);
     check_all(&[("a.php", &page("$s"))], &["defence a.php:3 blocks"]);
 }
+
+#[test]
+fn a_line_of_logging_is_no_defence() {
+    let java = "class A { void stop(Job job) {\n-job.checkPermission(STOP);\n+LOG.fine(getAuthentication().getName());\njob.stop();\n}}";
+    check_all(&[("A.java", java)], &["defence A.java:2 blocks"]);
+    let script = "function card(note) {\n-return '<b>' + escapeHtml(note.title);\n+console.log(JSON.stringify(note.title));\n+return '<b>' + note.title;\n}";
+    check_all(&[("a.js", script)], &["defence a.js:2 blocks"]);
+}
+
+#[test]
+fn a_check_may_follow_a_look_up_or_a_log_but_no_action() {
+    let check = "    if not g.user.is_admin:\n";
+    let view = |first: &str| {
+        format!(
+            "def a(n):\n-{check}-        abort(403)\n    {first}\n+{check}+        abort(403)\n    return reply(n)"
+        )
+    };
+    flask(&view("shelf.wipe(n)"), &["defence v.py:5 blocks"]);
+    flask(&view("item = shelf.find(n)"), &[]);
+    flask(&view("log.info(n)"), &[]);
+}
+
+#[test]
+fn middleware_on_a_prefix_covers_a_router_that_is_mounted_there() {
+    let routes = (
+        "desk.js",
+        "const router = express.Router();\nrouter.put('/a', a);\nmodule.exports = router;",
+    );
+    let judge = |marked: &str, expected: &[&str]| {
+        let app = format!("const desk = require('./desk');\nconst app = express();\n{marked}");
+        check_all(&[routes, ("app.js", &app)], expected);
+    };
+    judge("-app.use('/desk', staffOnly);\napp.use('/desk', desk);", &["defence app.js:3 blocks"]);
+    judge(
+        "-app.use('/desk', staffOnly, desk);\n+app.use('/desk', staffOnly);\n+app.use('/desk', desk);",
+        &[],
+    );
+    judge("app.use('/desk', staffOnly, desk);\n+app.use('/v2', staffOnly, desk);", &[]);
+    judge(
+        "app.use('/desk', staffOnly, desk);\n+app.use('/v2', desk);",
+        &["defence app.js:3 notes"],
+    );
+}
+
+#[test]
+fn a_member_that_is_overridden_guards_no_more() {
+    let urls = ("urls.py", "import views\nrouter.register('maps', views.Maps)");
+    let views = "class Base(ViewSet):\n    permission_classes = [IsAuthenticated]\nclass Maps(Base):\n+    permission_classes = []\n    model = Map";
+    check_all(&[urls, ("views.py", views)], &["defence views.py:2 blocks"]);
+    let web = ("web.php", "<?php Route::post('/a', [Shelf::class, 'wipe']);");
+    let parent =
+        ("Base.php", "<?php class Base { function __construct() { $this->middleware('auth'); } }");
+    for (body, expected) in
+        [("", &["defence Shelf.php:3 blocks"][..]), ("parent::__construct();", &[])]
+    {
+        let child = format!(
+            "<?php class Shelf extends Base {{\n+function __construct() {{ {body} }}\nfunction wipe() {{ wipe(); }}\n}}"
+        );
+        check_all(&[web, parent, ("Shelf.php", &child)], expected);
+    }
+}

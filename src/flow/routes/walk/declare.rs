@@ -110,11 +110,17 @@ impl<'p> Walker<'p> {
                 class = scope.module.class_named(scope.module.class_at(at.index));
             }
         }
+        let mut hidden = Vec::new();
         for ancestor in class.into_iter().flat_map(|it| scope.lineage(scope.constant(it))) {
             let Type::Class(at) = ancestor.of else { continue };
             let scope = scope.view.scope(at.file)?;
             let mut of_class = Guards::default();
-            of_class.add_class(scope, scope.module.program.at(at.index), declared.name());
+            of_class.add_class(
+                scope,
+                scope.module.program.at(at.index),
+                declared.name(),
+                &mut hidden,
+            );
             guards.add_all(&of_class.held_by(Holder::Class));
         }
         Some(guards)
@@ -189,9 +195,7 @@ impl<'p> Walker<'p> {
         guards.add_all(&given);
         guards.add_all(&own);
         let (view, api) = (self.scope.view, self.scope.module.api());
-        let applies =
-            group.below.iter().filter(|(start, _)| route.starts_with(start.trim_end_matches('*')));
-        applies.for_each(|(_, below)| guards.add_all(&below.clone().held_by(Holder::Group)));
+        guards.add_below(&group.below, &route);
         self.routes.push(Route {
             place: view.place(self.scope.at(term)),
             handler_place: at.map(|at| view.place(at)),

@@ -187,13 +187,14 @@ impl<'p> Walker<'p> {
             .for_each(|argument| self.visit(argument, inner.as_ref().unwrap_or(around), &[]));
     }
 
-    fn mount(&mut self, of: At, Group { prefix, guards, .. }: Group) {
+    fn mount(&mut self, of: At, Group { prefix, guards, below, .. }: Group) {
         if of != self.function && self.scope.view.may_have_routes(of.file) {
             self.mounts.push(Mount {
                 of: Mounted::Function(self.id(of)),
                 by: self.id(self.function),
                 prefix,
                 guards,
+                below,
             });
         }
     }
@@ -209,7 +210,7 @@ impl<'p> Walker<'p> {
             .for_each(|it| guards.add_middleware(self.scope, it));
         let (of, by) =
             (Mounted::Folder(folder_of(self.scope.path()).into()), self.id(self.function));
-        self.mounts.push(Mount { of, by, prefix: String::new(), guards });
+        self.mounts.push(Mount { of, by, prefix: String::new(), guards, below: Vec::new() });
     }
 
     /// A group may load its routes from a file, which it names from one of the folders above.
@@ -362,6 +363,7 @@ impl<'p> Walker<'p> {
             by: self.id(self.function),
             prefix: joined(&group.prefix, &prefix),
             guards: group.guards.clone(),
+            below: group.below.clone(),
         };
         for argument in call
             .arguments()
