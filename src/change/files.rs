@@ -24,7 +24,7 @@ struct Side<'t> {
 }
 
 impl ChangeLoader<'_> {
-    /// `libraries` gives the base's. It is called only if there may be something to score.
+    /// `libraries` gives the base's. It is called only if there may be something to judge.
     pub(super) fn change<'t>(
         &self,
         base: &'t Tree,
@@ -51,7 +51,8 @@ impl ChangeLoader<'_> {
         let skipped = kept.par_iter().filter_map(unjudged).collect();
         let mut change = Change { skipped, ..Change::default() };
         let added = self.added(scope, head, added, &gone, &mut change);
-        let has_asked = edited.iter().chain(&added).any(|(entry, _)| self.is_asked(&entry.path));
+        let has_asked =
+            edited.iter().chain(&added).chain(&gone).any(|(entry, _)| self.is_asked(&entry.path));
         let old_libraries = if has_asked { libraries()? } else { Vec::new() };
         let new_libraries = source::carried_over(&old_libraries, base, head);
         let old = |files| self.sides(scope, base, files, &old_libraries);

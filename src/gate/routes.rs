@@ -42,11 +42,8 @@ impl<'c> Routes<'c> {
                 let spot = spots.in_base(&guard.place);
                 let stands =
                     |it: &'c Guard| it.holder == guard.holder && spots.in_head(&it.place) == spot;
-                let is_elsewhere = |it: &'c Guard| {
-                    let is_written = matches!(spots.in_head(&it.place), Spot::Edited(..));
-                    it.holder != guard.holder
-                        || it.is_like(guard) && (is_written || !it.is_statement)
-                };
+                let is_elsewhere =
+                    |it: &Guard| it.holder != guard.holder || it.is_like(guard) && !it.is_statement;
                 let twins = new.checks.iter().filter(|it| it.is_like(guard));
                 // A router's middleware is judged route by route, since only that shows what it covers.
                 let is_covered = guard.holder == Holder::Group

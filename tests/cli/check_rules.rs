@@ -174,3 +174,29 @@ fn a_check_against_forgery_replaces_no_access_check() {
         assert!(code == 1 && is_found, "{report}");
     }
 }
+
+#[test]
+fn a_change_that_only_deletes_a_file_can_bring_a_flow() {
+    let repo = Scratch::repo(&[
+        ("web/page.php", "<?php\nrun($_GET['a']);\n"),
+        ("web/run.php", "<?php\nfunction run($it) {}\n"),
+        ("lib/run.php", "<?php\nfunction run($it) { system($it); }\n"),
+    ]);
+    repo.git(&["rm", "-q", "web/run.php"]);
+    let (code, report) = check(&repo, "--base HEAD");
+    assert_eq!((code, findings(&report)), (1, vec!["flow web/page.php:2 true".into()]));
+    assert!(repo.run("check --base HEAD").stdout.contains("Failed: 1 new flow of request input"));
+}
+
+#[test]
+fn a_warm_check_sees_what_changed_since_the_last_one() {
+    let repo =
+        Scratch::repo(&[("page.php", PAGE), ("lib/show.php", ESCAPING), ("box.php", PLAIN_PHP)]);
+    for (text, code) in [(PRINTING, 1), (ESCAPING, 0), (PRINTING, 1)] {
+        repo.write("lib/show.php", text);
+        repo.write("box.php", format!("{PLAIN_PHP}// {code}\n"));
+        repo.commit("Edit");
+        let warm = check(&repo, "--base HEAD~ --head HEAD");
+        assert_eq!(warm, (code, check(&repo, "--base HEAD~ --head HEAD --no-cache").1));
+    }
+}

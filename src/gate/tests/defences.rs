@@ -250,6 +250,7 @@ fn a_check_may_follow_a_look_up_or_a_log_but_no_action() {
         )
     };
     flask(&view("shelf.wipe(n)"), &["defence v.py:5 blocks"]);
+    flask(&format!("@app.post('/a')\n{}", view("shelf.wipe(n)")), &["defence v.py:6 blocks"]);
     flask(&view("item = shelf.find(n)"), &[]);
     flask(&view("log.info(n)"), &[]);
 }
