@@ -1,5 +1,6 @@
 //! The entry points of a web application, with the guards that each has.
 
+mod guard;
 mod guards;
 mod mounts;
 mod recognise;
@@ -13,7 +14,8 @@ use super::Place;
 use super::link::{At, Linker, Reads, Scope, View};
 use super::memo::Memo;
 use crate::lang::ir::digest;
-pub(crate) use guards::{Guard, Holder, guard_in, is_string_in};
+pub(crate) use guard::{Guard, Holder, is_string_in};
+pub(crate) use guards::guard_in;
 use mounts::{FunctionId, Mount};
 pub(super) use recognise::{Registration, handler_of, has_free_part, shapes_routes};
 

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use super::guards::{Guard, Guards, Holder, names};
+use super::guard::{Guard, Holder, names};
+use super::guards::Guards;
 use crate::source::{folder_of, upwards};
 
 /// Routers that are mounted in one another are followed this far.

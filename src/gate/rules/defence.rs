@@ -1,6 +1,9 @@
 //! The change removes or weakens a defence, and the code that it protected stays.
 
+use std::ops::Range;
 use std::slice;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Context, Finding, Rule, RuleInfo, guards, quoted};
 use crate::config::RuleName;
@@ -36,23 +39,29 @@ fn check(context: &Context) -> Vec<Finding> {
     let difference = Difference::of(context.pieces, context);
     let sites = difference.done();
     let losses = context.change_model.losses(&sites);
-    let mut of_edits: Vec<_> = losses.iter().filter_map(|loss| finding(context, loss)).collect();
+    let mut handed_over = HashMap::default();
+    let of_edits = losses.iter().filter_map(|loss| finding(context, loss, &mut handed_over));
+    let mut of_edits: Vec<_> = of_edits.collect();
     let mut of_routes = guards::lost(context, &difference);
+
     // A guard may be missed in both ways. The clearer finding stands.
-    let holds = |guard: &Guard, old: &Place| {
-        guard.place.path == old.path && (guard.place.line..=guard.last_line).contains(&old.line)
+    let lines = |guard: &Guard| {
+        let Place { path, line } = guard.place.clone();
+        (line..=guard.last_line).map(move |line| Place { path: path.clone(), line })
     };
+    let told: HashSet<_> = of_edits.iter().map(|(old, it)| (old.clone(), it.concern)).collect();
     of_routes.retain(|(guard, own)| {
-        !of_edits.iter().any(|(old, other)| holds(guard, old) && other.concern <= own.concern)
+        let is_told = |old: Place| {
+            [Concern::Added, own.concern].iter().any(|&it| told.contains(&(old.clone(), it)))
+        };
+        !lines(guard).any(is_told)
     });
-    of_edits.retain(|(old, _)| !of_routes.iter().any(|(guard, _)| holds(guard, old)));
+    let by_route: HashSet<_> = of_routes.iter().flat_map(|(guard, _)| lines(guard)).collect();
     let mut findings = guards::opened(context);
-    let is_told = |it: &Finding| {
-        findings.iter().any(|other| (&other.path, other.line) == (&it.path, it.line))
-    };
-    of_edits.retain(|(_, it)| !is_told(it));
-    findings
-        .extend(of_edits.into_iter().map(|it| it.1).chain(of_routes.into_iter().map(|it| it.1)));
+    let opened: HashSet<_> = findings.iter().map(|it| (&it.path, it.line)).collect();
+    of_edits.retain(|(old, it)| !by_route.contains(old) && !opened.contains(&(&it.path, it.line)));
+    findings.extend(of_edits.into_iter().map(|it| it.1));
+    findings.extend(of_routes.into_iter().map(|it| it.1));
     findings
 }
 
@@ -90,8 +99,15 @@ pub(in crate::gate) fn only_adds_defences(
     }
 }
 
+/// For the edits and the lines of both sides of a hunk, whether a helper has taken its defences over.
+type HandedOver = HashMap<([usize; 2], [Range<u32>; 2]), bool>;
+
 /// Also gives the place in the base of what was lost.
-fn finding(context: &Context, loss: &Loss) -> Option<(Place, Finding)> {
+fn finding(
+    context: &Context,
+    loss: &Loss,
+    handed_over: &mut HandedOver,
+) -> Option<(Place, Finding)> {
     let [old_file, new_file] = loss.site.files;
     let (before, file) = (context.change.old_version(old_file)?, &context.change.files[new_file]);
     let old =
@@ -108,9 +124,11 @@ fn finding(context: &Context, loss: &Loss) -> Option<(Place, Finding)> {
     let defences =
         |side: usize, path, lines| Defences::on(context.sides[side].linker.view(), path, lines);
     // The helper may apply it in other cases, or to another value, so it is still listed.
+    let hunk = (loss.site.files, [old_lines.clone(), new_lines.clone()]);
     let is_clear = loss.is_clear
-        && !defences(0, &old.path, &old_lines)
-            .are_handed_over(&defences(1, &file.path, &new_lines));
+        && !*handed_over.entry(hunk).or_insert_with(|| {
+            defences(0, &old.path, &old_lines).are_handed_over(&defences(1, &file.path, &new_lines))
+        });
     let removed = (old.line..old_lines.end).filter_map(|line| quoted('-', &before.text, line));
     let added =
         (line.max(new_lines.start)..new_lines.end).filter_map(|line| quoted('+', &file.text, line));

@@ -3,7 +3,8 @@
 use super::{Group, MAX_OPTIONS, Walker};
 use crate::flow::catalogue::entry::{self, Names};
 use crate::flow::link::{At, Meaning, Scope, Type};
-use crate::flow::routes::guards::{Guard, Guards, Holder, names};
+use crate::flow::routes::guard::{Guard, Holder, names};
+use crate::flow::routes::guards::Guards;
 use crate::flow::routes::mounts::joined;
 use crate::flow::routes::recognise::{
     Handler, Registration, is_method, method_in, route_in, spelling,
