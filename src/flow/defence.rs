@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::catalogue::{Api, Effect, SymbolId};
 use super::kind::Kinds;
 use super::link::{Type, View};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Call, Term};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Defence {
@@ -32,8 +32,7 @@ impl<'p> Defences<'p> {
         let Some(scope) = view.file(path).and_then(|file| view.scope(file)) else {
             return Defences::default();
         };
-        let callees =
-            |code: Term<'p>| code.subtree().filter(|it| it.is_call()).flat_map(Term::first);
+        let callees = |code: Term<'p>| code.subtree().filter_map(Term::as_call).map(|it| it.callee);
         let defence = |it: Term<'p>| scope.module.api().defence_called(it).map(|_| it.last_name());
         let own = callees(scope.module.program.root()).filter(|it| lines.contains(&it.line()));
         let helper = |callee: Term<'p>| match scope
@@ -64,7 +63,7 @@ impl<'p> Defences<'p> {
 impl Api {
     fn symbol_of(&self, callee: Term) -> SymbolId {
         let name = self.key(callee.last_name());
-        match callee.first().filter(|_| callee.is(Op::Field)) {
+        match callee.object() {
             None => self.member(SymbolId::ROOT, name),
             Some(receiver) => {
                 let owner = self.key(receiver.last_name());
@@ -107,10 +106,10 @@ impl Api {
 
     /// Whether a statement only writes to a log.
     pub(crate) fn logs(&self, statement: Term) -> bool {
-        let Some(callee) = statement.first().filter(|_| statement.is(Op::Call)) else {
+        let Some(Call { callee, .. }) = statement.as_plain_call() else {
             return false;
         };
-        let logger = callee.first().filter(|_| callee.is(Op::Field)).unwrap_or(callee);
+        let logger = callee.object().unwrap_or(callee);
         let name = logger.last_name().trim_start_matches(['$', '_']);
         self.loggers.iter().any(|it| it.has(name))
             && !self.exits(callee)

@@ -87,9 +87,7 @@ fn describe(view: View, function: At, found: &Found) -> Flow {
     let trail = found.taint.trail.steps().into_iter().map(|step| (step.at, step.action));
     let last = if found.is_returned { Action::Returned } else { Action::Used };
     for (at, action) in trail.chain([(found.sink, last)]) {
-        let named = view
-            .term(at)
-            .map(|term| if term.is(Op::Assign) { term.first().unwrap_or(term) } else { term });
+        let named = view.term(at).map(|term| term.as_assign().map_or(term, |it| it.target));
         let step = Step {
             place: view.place(at),
             action,

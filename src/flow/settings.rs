@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::catalogue::Api;
 use super::catalogue::entry::Setting;
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, Op, Term};
 
 /// A value is looked for among this many terms.
 const SEARCHED_TERMS: usize = 12;
@@ -32,10 +32,7 @@ pub(crate) fn switched_off<'p>(api: &'p Api, code: Term<'p>) -> Vec<SwitchedOff<
             continue;
         }
         // Importing a name is not using it.
-        if term.is(Op::Assign)
-            && term.nth(1).is_some_and(Term::is_imported)
-            && term.after() - term.index <= 4
-        {
+        if term.as_assign().is_some_and(|it| it.value.as_import().is_some()) {
             import_end = term.after();
         }
         for (name, value) in
@@ -104,7 +101,7 @@ fn operands<'p>(api: &Api, term: Term<'p>) -> impl Iterator<Item = Term<'p>> {
     let compares = match term.op() {
         Op::Operator => !matches!(term.name(), "|" | "^"),
         Op::Case => true,
-        Op::Call => term.first().is_some_and(|callee| api.compares(callee)),
+        Op::Call => term.callee().is_some_and(|callee| api.compares(callee)),
         _ => false,
     };
     let operands = term.children().take(if compares { SEARCHED_TERMS } else { 0 });
@@ -118,21 +115,17 @@ fn operands<'p>(api: &Api, term: Term<'p>) -> impl Iterator<Item = Term<'p>> {
 
 /// The names that a term gives a value, each with that value. A bare name has none.
 fn assignments(term: Term<'_>) -> Vec<(Term<'_>, Option<Term<'_>>)> {
-    match (term.op(), term.first()) {
-        (Op::Keyed, value) => vec![(term, None), (term, value)],
-        (Op::Assign, Some(target)) if target.is(Op::Index) => {
-            target.nth(1).map(|key| (key, term.nth(1))).into_iter().collect()
-        }
+    if let Some(Assign { target, value, .. }) = term.as_assign() {
         // A local variable may have any name.
-        (Op::Assign, Some(target))
-            if target.is(Op::Name) && target.name().contains(char::is_lowercase) =>
-        {
-            Vec::new()
-        }
-        (Op::Assign, Some(target)) => vec![(target, term.nth(1))],
+        let is_local = target.is(Op::Name) && target.name().contains(char::is_lowercase);
+        let name = target.as_index().map_or(Some(target), |it| it.key).filter(|_| !is_local);
+        return Vec::from_iter(name.map(|name| (name, Some(value))));
+    }
+    match (term.op(), term.callee()) {
+        (Op::Keyed, _) => vec![(term, None), (term, term.keyed_value())],
         (Op::Function, _) => term
             .body()
-            .filter(|body| body.first().is_none())
+            .filter(|body| body.is_leaf())
             .map(|body| (term, Some(body)))
             .into_iter()
             .collect(),
@@ -156,9 +149,7 @@ fn spelling(name: Term<'_>) -> &str {
 fn is_named(entry: &Setting, name: Term) -> bool {
     entry.names.iter().any(|wanted| match wanted.split_once('.') {
         Some((owner, member)) => {
-            member == name.name()
-                && name.is(Op::Field)
-                && name.first().is_some_and(|it| it.last_name() == owner)
+            member == name.name() && name.object().is_some_and(|it| it.last_name() == owner)
         }
         None => wanted == spelling(name),
     })

@@ -35,7 +35,7 @@ pub(crate) fn uses(program: Program, language: &'static Language) -> Vec<(Use, u
             continue;
         }
         let routes = term.own_subtree().filter(|&it| Registration::of(scope, it).is_some());
-        let routes = routes.filter_map(Term::first).chain(handler_of(scope, term).map(|_| term));
+        let routes = routes.filter_map(Term::callee).chain(handler_of(scope, term).map(|_| term));
         found.extend(routes.map(|it| (Use::Route, it.line())));
 
         let analysis = analyse(view, At { file: 0, index: function.index }.into(), &summaries);
@@ -45,7 +45,7 @@ pub(crate) fn uses(program: Program, language: &'static Language) -> Vec<(Use, u
         given.sort_unstable();
         for &(call, entry) in &analysis.sink_calls {
             let (call, sink) = (module.program.at(call), &module.api().sinks[entry as usize]);
-            let Some(callee) = call.first().filter(|_| is_certain(sink, call)) else { continue };
+            let Some(callee) = call.callee().filter(|_| is_certain(sink, call)) else { continue };
             // An include is a sink of paths, though what it does is to load code.
             let known = module.api().get(module.api().at_path([callee.name()]));
             let kind = if known.effect == Effect::Includes { Kind::Code } else { sink.kind };

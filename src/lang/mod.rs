@@ -3,7 +3,7 @@
 
 mod diff;
 mod distinct;
-mod excerpt;
+
 mod facts;
 #[cfg(feature = "go")]
 mod go;

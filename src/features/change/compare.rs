@@ -147,8 +147,9 @@ impl<'p> Comparison<'p> {
                     outline.is_variable(it)
                         || it.is(Op::Type)
                         || run.staying.contains(&outline.hash(it))
-                        || it.is_call()
-                            && it.first().is_some_and(|it| run.staying.contains(&outline.hash(it)))
+                        || it
+                            .as_call()
+                            .is_some_and(|it| run.staying.contains(&outline.hash(it.callee)))
                 })
             };
             if is_swap && keeps_parts(0) && keeps_parts(1) {

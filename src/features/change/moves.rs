@@ -9,7 +9,7 @@ use super::outline::Outline;
 use super::piece::{Kind, Piece};
 use super::renames::declared;
 use super::stock::Stock;
-use crate::lang::ir::{Op, Term, digest};
+use crate::lang::ir::{CONSTRUCTOR, Op, Term, digest};
 
 /// A hunk has moved if this share of its names turns up in one place.
 const MOVED: f32 = 0.6;
@@ -63,7 +63,7 @@ impl<'p> Supplies<'p> {
 
     fn add(&mut self, piece: &'p Piece<'p>, terms: Vec<Term<'p>>) {
         if piece.kind == Kind::Function {
-            let name = if piece.name == "<init>" { &piece.class } else { &piece.name };
+            let name = if piece.name == CONSTRUCTOR { &piece.class } else { &piece.name };
             return self.named.entry(name).or_default().push(Supply { piece, terms });
         }
         let annotations =

@@ -21,7 +21,7 @@ pub(super) fn overtaken<'p>([old, new]: &[Outline<'p>; 2]) -> Vec<Term<'p>> {
     let acts = |statement: &Statement<'p>| {
         let (first, calls) = (statement.terms[0], statement.terms.iter().filter(|it| it.is_call()));
         let is_for_effect = first.is(Op::Call) && !new.api.logs(first);
-        let mut callees = calls.filter_map(|it| it.first());
+        let mut callees = calls.filter_map(|it| it.callee());
         is_for_effect && callees.clone().all(|it| new.api.defence_called(it).is_none())
             || callees.any(|it| new.api.is_sink(it))
     };

@@ -101,7 +101,7 @@ impl<'p> Outline<'p> {
 
     pub(super) fn is_callee(&self, term: Term) -> bool {
         let parent = self.parent(term);
-        (parent.is_call() || parent.is(Op::Annotation)) && parent.index + 1 == term.index
+        parent.callee().is_some_and(|it| it.index == term.index)
     }
 
     pub(super) fn is_variable(&self, term: Term) -> bool {
@@ -123,11 +123,6 @@ impl Statement<'_> {
     }
 
     pub(super) fn is_import(&self) -> bool {
-        let is_imported = |value: Term| match value.op() {
-            Op::Field => value.first().is_some_and(|it| it.is(Op::Import)),
-            op => op == Op::Import,
-        };
-        let term = self.terms[0];
-        term.is(Op::Assign) && term.name() == ":=" && term.nth(1).is_some_and(is_imported)
+        self.terms[0].as_assign().is_some_and(|it| it.import().is_some())
     }
 }

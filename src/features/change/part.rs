@@ -75,7 +75,7 @@ impl Part {
         let handles =
             |it: &Term| outline.is_callee(*it) && !outline.is_statement(outline.parent(*it));
         let handlers = lone().filter(handles).map(|it| outline.parent(it));
-        let tests = lone().filter(|it| it.is(Op::If)).filter_map(Term::first);
+        let tests = lone().filter_map(|it| Some(it.first_branch()?.0));
         let handled = handlers.chain(tests).flat_map(|it| it.subtree().take(MAX_TERMS));
         let called = references(lone().filter(|&it| outline.is_callee(it) || it.is(Op::Name)));
         let called: std::collections::BTreeSet<_> = called.take(MAX_TERMS).collect();

@@ -15,6 +15,18 @@ pub(super) enum Kind {
     Route,
 }
 
+impl Kind {
+    /// Its name in the tokens that models store.
+    pub(super) fn token(self) -> &'static str {
+        match self {
+            Kind::Script => "Script",
+            Kind::Class => "Class",
+            Kind::Function => "Function",
+            Kind::Route => "Route",
+        }
+    }
+}
+
 pub(crate) struct Piece<'c> {
     pub(crate) api: &'c Api,
     /// The place of its edit.
@@ -70,9 +82,8 @@ pub(super) fn pieces<'c>(
 /// The call and the address with which a statement declares a route.
 fn route_of(api: &Api, statement: Term) -> Option<String> {
     // A route may have further calls chained to it.
-    let start = Some(statement).filter(|it| it.is(Op::Call));
-    let chain = std::iter::successors(start, |it| it.first()?.first().filter(|it| it.is(Op::Call)));
-    let call = chain.last()?;
-    let address = call.nth(2).and(call.nth(1)?.text())?;
-    api.declares_route(call.last_name()).then(|| format!("{} {address}", call.last_name()))
+    let call = statement.as_plain_call()?.chain().last()?;
+    let mut arguments = call.term.arguments();
+    let (address, _handler) = (arguments.next()?.text()?, arguments.next()?);
+    api.declares_route(call.name()).then(|| format!("{} {address}", call.name()))
 }

@@ -63,11 +63,6 @@ fn variables(sides: [&Piece; 2]) -> Vec<(String, String)> {
 }
 
 pub(super) fn declared(term: Term<'_>) -> Option<&str> {
-    let target = match term.op() {
-        Op::Parameter => term.target_and_default().0?,
-        Op::Assign | Op::Each => term.first()?,
-        _ => return None,
-    };
-    let is_own_field = target.is(Op::Field) && target.first().is_some_and(|it| it.is(Op::This));
-    (target.is(Op::Name) || is_own_field).then(|| target.name())
+    let target = term.target()?;
+    (target.is(Op::Name) || target.is_own_field()).then(|| target.name())
 }

@@ -154,7 +154,7 @@ impl Place {
         });
         features.extend(Vec::from_iter(net));
         features.extend(bag(Group::LostAlone, old.texts().filter(|_| old.size < LITTLE)));
-        features.push(measure(Group::Size, format!("{} {:?}", self.family, self.kind)));
+        features.push(measure(Group::Size, format!("{} {}", self.family, self.kind.token())));
         let sizes = [
             ("lost", old.size),
             ("gained", new.size),

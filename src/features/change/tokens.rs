@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::outline::Outline;
 use crate::flow::catalogue::Api;
 use crate::flow::{Defence, guard_in, is_string_in};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, AssignKind, Op, Term};
 use crate::lang::name_parts;
 
 /// Words are cut to this length, so that `sanitise` and `sanitized` are one.
@@ -82,7 +82,7 @@ pub(super) fn names_in<'p>(api: &Api, terms: impl Iterator<Item = Term<'p>>) -> 
     let mut tokens = Vec::new();
     for term in terms {
         tokens.extend(stems(term.name()).map(|stem| format!("word:{stem}")));
-        match (term.op(), term.first()) {
+        match (term.op(), term.callee()) {
             (Op::Call | Op::New | Op::Annotation, Some(callee)) => {
                 tokens.extend(api.defence_called(callee).map(|it| token_of(it).into()));
                 tokens.extend(api.is_sink(callee).then(|| "is:sink".into()));
@@ -92,7 +92,7 @@ pub(super) fn names_in<'p>(api: &Api, terms: impl Iterator<Item = Term<'p>>) -> 
                 tokens.extend(marks.map(|mark| format!("mark:{mark}")));
             }
             (Op::Name | Op::Field | Op::Block | Op::Other, _) => {}
-            (op, _) => tokens.push(format!("op:{op:?}")),
+            (op, _) => tokens.push(format!("op:{}", op.token())),
         }
     }
     tokens
@@ -171,24 +171,24 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
             Op::Assign => self.assignment(term),
             Op::Cast => self.cast(term),
             Op::Operator | Op::Not | Op::And | Op::Or if is_tested => {
-                self.push(term, &[&format!("if-op:{:?}{name}", term.op())]);
+                self.push(term, &["if-op:", term.op().token(), name]);
             }
             Op::Block | Op::Other | Op::This | Op::Class => return,
-            op => self.push(term, &[&format!("op:{op:?}{name}")]),
+            op => self.push(term, &["op:", op.token(), name]),
         }
         let parent = outline.parent(term);
         if parent.is_call()
             && !outline.is_callee(term)
-            && parent.first().is_some_and(|it| self.stays(it))
+            && parent.callee().is_some_and(|it| self.stays(it))
         {
             self.push(term, &["argument"]);
             self.whole(term, "argument-of:", parent.last_name());
         }
         if matches!(parent.op(), Op::And | Op::Or) && parent.children().any(|it| self.stays(it)) {
-            self.push(term, &[&format!("operand-of:{:?}", parent.op())]);
+            self.push(term, &["operand-of:", parent.op().token()]);
         }
         if parent.is(Op::List) && parent.children().take(MAX_WORDS).any(|it| self.stays(it)) {
-            self.push(term, &[&format!("element:{:?}", term.op())]);
+            self.push(term, &["element:", term.op().token()]);
         }
     }
 
@@ -201,7 +201,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         if !term.is(Op::Name) {
             self.whole(term, "name:", name);
         }
-        if let Some(value) = term.first().filter(|_| term.is(Op::Keyed)) {
+        if let Some(value) = term.keyed_value() {
             self.setting(term, name, value);
         }
         self.guard_name(term, name);
@@ -234,10 +234,13 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         }
         let call = outline.parent(given);
         let is_before_handler = || {
-            call.nth(1).is_some_and(is_route) && given.after() < call.after() && !term.is(Op::Text)
+            call.first_argument().is_some_and(is_route)
+                && given.after() < call.after()
+                && !term.is(Op::Text)
         };
         // As in `use("/auth", auth)`.
-        let may_be_router = || call.nth(1).is_some_and(is_route) && given.after() == call.after();
+        let may_be_router =
+            || call.first_argument().is_some_and(is_route) && given.after() == call.after();
         call.is(Op::Call)
             && !outline.is_callee(given)
             && !is_route(term)
@@ -271,7 +274,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
     }
 
     fn call(&mut self, term: Term<'p>) {
-        let Some(callee) = term.first() else { return };
+        let Some(callee) = term.callee() else { return };
         let (api, name) = (self.outline.api, term.last_name());
         let is_statement = self.outline.is_statement(term);
         self.push(term, &[if is_statement { "call statement" } else { "call" }]);
@@ -284,11 +287,12 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
             self.guard_statement(term);
         }
         let is_value = |it: &Term| !matches!(it.op(), Op::Text | Op::Literal | Op::This);
-        let receiver = callee.first().filter(|_| callee.is(Op::Field));
+        let receiver = callee.object();
         let mut given = term.arguments().chain(receiver).filter(is_value);
         let parent = self.outline.parent(term);
         // As in `name = escape(name)`, whose removal leaves the variable as it came.
-        let target = parent.first().filter(|_| parent.is(Op::Assign) && parent.name() == "=");
+        let target =
+            parent.as_assign().filter(|it| it.kind() == AssignKind::Sets).map(|it| it.target);
         let is_target =
             |it| target.is_some_and(|target| self.outline.hash(target) == self.outline.hash(it));
         let is_reassigned = given.clone().any(is_target);
@@ -310,14 +314,14 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
         let mut rest = self.outline.parent(statement).children();
         let protects = rest.any(|it| it.index > statement.index && self.stays(it));
         match protects {
-            true => self.know(statement, Defence::Guard, name, &format!("{:?}", statement.op())),
+            true => self.know(statement, Defence::Guard, name, statement.op().token()),
             false => self.push(statement, &["guard of nothing"]),
         }
     }
 
     fn branch(&mut self, term: Term<'p>) {
         self.push(term, &["if"]);
-        let Some(body) = term.nth(1) else { return };
+        let Some((condition, body)) = term.first_branch() else { return };
         let statements = || body.children().filter(|_| body.is(Op::Block));
         let last = statements().last().unwrap_or(body);
         let exit = match last.op() {
@@ -328,7 +332,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
                 Some(value) if value.is(Op::Literal) => "return constant",
                 Some(_) => "return value",
             }),
-            Op::Call if last.first().is_some_and(|it| self.outline.api.exits(it)) => Some("call"),
+            Op::Call if last.callee().is_some_and(|it| self.outline.api.exits(it)) => Some("call"),
             _ => None,
         };
         if self.stays(last) {
@@ -341,17 +345,17 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
                 self.push(term, &["if exits before what stays"]);
             }
         }
-        if term.nth(2).is_some() {
+        if term.branches().count() > 1 {
             self.push(term, &["else"]);
         }
-        if term.first().is_some_and(|condition| !self.stays(condition)) {
+        if !self.stays(condition) {
             self.guard_statement(term);
         }
     }
 
     fn annotation(&mut self, term: Term<'p>) {
         self.push(term, &["annotation"]);
-        if self.outline.api.is_guard(term.name()) && term.first().is_some_and(|it| !self.stays(it))
+        if self.outline.api.is_guard(term.name()) && term.callee().is_some_and(|it| !self.stays(it))
         {
             self.know(term, Defence::Guard, term.name(), "annotation");
         }
@@ -359,7 +363,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
 
     fn assignment(&mut self, term: Term<'p>) {
         self.push(term, &["assign", term.name()]);
-        if let Some((target, value)) = term.first().zip(term.nth(1)) {
+        if let Some(Assign { target, value, .. }) = term.as_assign() {
             self.setting(term, target.last_name(), value);
         }
     }
@@ -373,7 +377,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
 
     fn cast(&mut self, term: Term<'p>) {
         self.push(term, &["cast"]);
-        self.whole(term, "cast:", term.first().map_or("", Term::last_name));
+        self.whole(term, "cast:", term.written_type().map_or("", Term::last_name));
     }
 
     fn literal(&mut self, term: Term<'p>) {

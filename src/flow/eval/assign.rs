@@ -7,50 +7,42 @@ use crate::flow::key::Key;
 use crate::flow::kind::Kinds;
 use crate::flow::link::{Meaning, Type};
 use crate::flow::taint::{Action, SOME_PART, Taints, mark, part_named, position};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, AssignKind, Op, Term};
 
 impl<'p> Evaluator<'_, 'p> {
-    pub(super) fn assignment(&mut self, assignment: Term<'p>) -> Value {
-        let (Some(target), Some(assigned)) = (assignment.first(), assignment.nth(1)) else {
-            return Value::default();
-        };
+    pub(super) fn assignment(&mut self, assignment: Assign<'p>) -> Value {
+        let Assign { term, target, value: assigned } = assignment;
         // An import is found where its name is used, which spares loading the files of the others.
-        if assigned.is(Op::Import)
-            && self.function.index == 0
-            && target.is(Op::Name)
-            && !target.name().starts_with('$')
-            || self.function.index == 0
-                && assigned.is(Op::Field)
-                && assigned.first().is_some_and(|it| it.is(Op::Import))
-                && assignment.name() == ":="
-        {
+        let is_variable = !target.is(Op::Name) || target.name().starts_with('$');
+        let binds_import = assigned.as_import().is_some_and(|import| {
+            if import.member.is_some() { assignment.declares() } else { !is_variable }
+        });
+        if binds_import && self.function.index == 0 {
             return Value::default();
         }
-        let mut value = self.value(assigned);
-        let operator = assignment.name();
-        match operator {
-            "=" | ":=" => {}
-            "+=" | ".=" => {
+        let (mut value, kind) = (self.value(assigned), assignment.kind());
+        match kind {
+            AssignKind::Sets | AssignKind::Declares => {}
+            AssignKind::Appends => {
                 let mut joiner = Joiner::default();
                 for part in [self.value(target), value] {
                     joiner.push(self.text_of(&part), part);
                 }
                 value = joiner.finish();
             }
-            "??=" | "||=" => value.alternate(self.value(target)),
-            _ => value = Value::of(Meaning::of(Type::Scalar)),
+            AssignKind::Defaults => value.alternate(self.value(target)),
+            AssignKind::Computes => value = Value::of(Meaning::of(Type::Scalar)),
         }
-        let at = self.scope.at(assignment);
-        let is_new = |taint: &crate::flow::taint::Taint| taint.is_live();
-        if operator.len() == 1 || operator == ":=" || assigned.is(Op::Join) {
+        let at = self.scope.at(term);
+        if matches!(kind, AssignKind::Sets | AssignKind::Declares) || assigned.is(Op::Join) {
             value.taints.change(|taint| {
-                if is_new(taint) {
+                if taint.is_live() {
                     taint.trail.push(at, Action::Assigned)
                 }
             });
         }
-        let is_declaration = operator == ":=" || assignment.children_of(Op::Type).next().is_some();
-        let declared = is_declaration.then(|| self.scope.declared_type(assignment));
+        let is_declaration = assignment.declares() || term.written_type().is_some();
+        let declared = is_declaration.then(|| self.scope.declared_type(term));
         self.assign_to(target, value.clone(), declared);
         value
     }
@@ -78,7 +70,8 @@ impl<'p> Evaluator<'_, 'p> {
             }
             Op::List => self.destructure(target, value, declared.map(|_| Meaning::UNKNOWN)),
             Op::Or | Op::Spread => target
-                .first()
+                .head()
+                .or(target.operand())
                 .into_iter()
                 .for_each(|it| self.assign_to(it, value.clone(), declared)),
             Op::Field | Op::Index => self.assign_to_part(target, value),
@@ -88,7 +81,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     fn destructure(&mut self, pattern: Term<'p>, whole: Value, declared: Option<Meaning>) {
         for (place, part) in pattern.children().enumerate() {
-            let (target, value) = match part.first().filter(|_| part.is(Op::Keyed)) {
+            let (target, value) = match part.keyed_value() {
                 Some(target) => (target, self.part(whole.clone(), part)),
                 None => {
                     // Of several results, a library's type is that of the first.
@@ -109,7 +102,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn assign_to_part(&mut self, target: Term<'p>, value: Value) {
-        let object = self.first_value(target);
+        let object = self.value_of(Self::whole_of(target));
         if target.is(Op::Field) && value.taints.is_live() {
             self.reach_assigned_field(target, object.meaning, &value);
         }
@@ -132,14 +125,20 @@ impl<'p> Evaluator<'_, 'p> {
         self.store(target, value.taints, true);
     }
 
+    /// What a field or an element is a part of.
+    fn whole_of(access: Term<'p>) -> Option<Term<'p>> {
+        access.object().or_else(|| Some(access.as_index()?.object))
+    }
+
     fn part_of(access: Term) -> Key {
-        if access.is(Op::Index) { Self::part_at(access.nth(1)) } else { part_named(access.name()) }
+        access.as_index().map_or_else(|| part_named(access.name()), |it| Self::part_at(it.key))
     }
 
     /// The variable that an expression is, or is a part of, and that part from the inside out.
     fn root_of(&self, mut place: Term<'p>) -> Option<(Term<'p>, VariableId, Vec<Key>)> {
         let mut parts = Vec::new();
         loop {
+            let is_call = place.is(Op::Call);
             match place.op() {
                 Op::This => return Some((place, THIS, parts)),
                 Op::Name if !self.state.has(place.name_id()) && self.is_own_field(place) => {
@@ -149,10 +148,10 @@ impl<'p> Evaluator<'_, 'p> {
                 Op::Name => return Some((place, place.name_id(), parts)),
                 Op::Field | Op::Index => parts.push(Self::part_of(place)),
                 // A chain of calls on one builder.
-                Op::Call => place = place.first().filter(|callee| callee.is(Op::Field))?,
+                Op::Call => place = place.callee()?,
                 _ => return None,
             }
-            place = place.first()?;
+            place = if is_call { place.object() } else { Self::whole_of(place) }?;
         }
     }
 

@@ -61,15 +61,17 @@ impl<'p> Call<'p> {
 impl<'p> Evaluator<'_, 'p> {
     /// Gives the result, and the checks that hold if it is true.
     pub(super) fn call(&mut self, term: Term<'p>) -> (Value, Vec<Check>) {
-        let Some(callee) = term.first() else { return Default::default() };
+        let Some(callee) = term.callee() else { return Default::default() };
         let (receiver, target) = self.callee(callee, term.arguments().count());
         if let Some(field) = receiver.as_ref().and_then(|it| self.field_read_by(term, it, target)) {
             return (self.part_spelt(receiver.unwrap_or_default(), callee, &field), Vec::new());
         }
         let callee_is = self.resolve(callee, receiver.is_some(), target);
         if callee_is.known.effect == Effect::Asserts {
-            let verdict =
-                term.nth(1).map(|condition| self.condition(condition)).unwrap_or_default();
+            let verdict = term
+                .first_argument()
+                .map(|condition| self.condition(condition))
+                .unwrap_or_default();
             self.state.add_checks(verdict.when_true);
             return Default::default();
         }
@@ -247,7 +249,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// The receiver may be a list, a map or a builder of text.
     fn store_in_receiver(&mut self, call: Call<'p>) -> Value {
-        let Some((receiver, place)) = call.receiver.clone().zip(call.callee.first()) else {
+        let Some((receiver, place)) = call.receiver.clone().zip(call.callee.object()) else {
             return Value::default();
         };
         let part = if call.arguments.len() == 2 {
@@ -291,7 +293,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn check(&mut self, call: &Call<'p>, kinds: Kinds, subject: Argument) -> Vec<Check> {
-        let receiver = call.callee.first().zip(call.receiver.clone());
+        let receiver = call.callee.object().zip(call.receiver.clone());
         let mut operands = call.arguments.iter().cloned().chain(receiver.clone());
         let checked = match subject {
             Argument::At(place) => call.arguments.get(usize::from(place)).cloned(),
@@ -401,7 +403,7 @@ impl<'p> Evaluator<'_, 'p> {
                     .chain(receiver.live().filter(|_| may_check || !call.arguments.is_empty())),
             );
         }
-        if let ([(_, value)], Some(object)) = (&call.arguments[..], call.callee.first())
+        if let ([(_, value)], Some(object)) = (&call.arguments[..], call.callee.object())
             && name.strip_prefix("set").is_some_and(|field| field.starts_with(char::is_uppercase))
         {
             self.store(object, value.taints.clone().with(|it| it.hold(part_named(name))), false);

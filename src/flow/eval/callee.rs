@@ -5,7 +5,7 @@ use super::{Evaluator, Value};
 use crate::flow::catalogue::api::Symbol;
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::link::{At, Meaning, Type};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{CONSTRUCTOR, Op, Takes, Term};
 
 /// What is called, and the catalogue's entries for it: by its type, and by its name alone.
 pub(super) struct Callee<'p> {
@@ -23,7 +23,7 @@ impl<'p> Evaluator<'_, 'p> {
         callee: Term<'p>,
         arguments: usize,
     ) -> (Option<Value>, Meaning) {
-        let (receiver, target) = match (callee.op(), callee.first()) {
+        let (receiver, target) = match (callee.op(), callee.object()) {
             (Op::Field, Some(object))
                 if !object.is(Op::Import) || !self.scope.imports_modules() =>
             {
@@ -69,7 +69,7 @@ impl<'p> Evaluator<'_, 'p> {
         let is_implied = matches!(receiver.meaning.of, Type::Class(_))
             && !matches!(target.of, Type::Function(_) | Type::Class(_));
         if !is_implied
-            || call.nth(1).is_some()
+            || call.first_argument().is_some()
             || !self.scope.module.language.semantics.has_implicit_this
         {
             return None;
@@ -99,7 +99,7 @@ impl<'p> Evaluator<'_, 'p> {
                 let owner = owner.unwrap_or_else(|| self.scope.this());
                 Some((self.scope.only_implementation(owner, call.callee, count, is_wanted)?, true))
             }
-            Type::Class(_) => match self.scope.member(target, "<init>", Some(count)).of {
+            Type::Class(_) => match self.scope.member(target, CONSTRUCTOR, Some(count)).of {
                 Type::Function(at) => Some((at, true)),
                 _ => None,
             },
@@ -109,13 +109,10 @@ impl<'p> Evaluator<'_, 'p> {
                 })?;
                 let at = self.scope.only_implementation(owner, call.callee, count, is_wanted)?;
                 // A library's method may have the name too, but seldom takes the same arguments.
-                let parameters =
-                    || view.term(at).into_iter().flat_map(|it| it.children_of(Op::Parameter));
-                let is_optional =
-                    |it: &Term| it.name_id() != 0 || it.target_and_default().1.is_some();
-                let is_short = count < parameters().filter(|it| !is_optional(it)).count();
+                let parameters = || view.term(at).into_iter().flat_map(Term::parameters);
+                let is_short = count < parameters().filter(|it| !it.is_optional()).count();
                 let is_long =
-                    count > parameters().count() && parameters().all(|it| it.name_id() == 0);
+                    count > parameters().count() && parameters().all(|it| it.takes() == Takes::One);
                 if is_long
                     || is_short && !self.scope.module.language.semantics.has_optional_arguments
                 {
@@ -123,7 +120,7 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 // A name of one word may be a library's as well, unless the receiver is named after the file.
                 let file = crate::source::name_of(view.path(at.file)).to_ascii_lowercase();
-                let receiver = call.callee.first().map_or("", Term::last_name);
+                let receiver = call.callee.object().map_or("", Term::last_name);
                 let is_namesake = crate::lang::name_parts(receiver).any(|word| {
                     word.len() > 2 && file.contains(word.to_ascii_lowercase().trim_end_matches('s'))
                 });

@@ -31,7 +31,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn test(&mut self, condition: Term<'p>) -> Verdict {
-        match (condition.op(), condition.first(), condition.name()) {
+        match (condition.op(), condition.operand(), condition.name()) {
             (Op::Not, Some(operand), _) => self.test(operand).negated_if(true),
             (Op::And | Op::Or, ..) => {
                 let is_or = condition.is(Op::Or);
@@ -56,8 +56,8 @@ impl<'p> Evaluator<'_, 'p> {
                 }
                 verdict
             }
-            (Op::Operator, Some(left), operator @ ("==" | "===" | "!=" | "!==" | "<>" | "in")) => {
-                let Some(right) = condition.nth(1) else { return Verdict::default() };
+            (Op::Operator, _, operator @ ("==" | "===" | "!=" | "!==" | "<>" | "in")) => {
+                let Some((left, right)) = condition.operands() else { return Verdict::default() };
                 self.compare(left, right, operator == "in")
                     .negated_if(operator.starts_with(['!', '<']))
             }
@@ -134,7 +134,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub(super) fn is_exit(&self, term: Term<'p>) -> bool {
-        let callee = term.first().filter(|callee| term.is_call() && callee.is(Op::Name));
+        let callee = term.as_call().map(|it| it.callee).filter(|it| it.is(Op::Name));
         let symbol = callee.map(|callee| self.scope.name(callee, None).symbol).unwrap_or_default();
         term.is(Op::Throw) || self.api.get(symbol).effect == Effect::Exits
     }

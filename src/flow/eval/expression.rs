@@ -29,7 +29,10 @@ impl<'p> Evaluator<'_, 'p> {
             Op::Field => self.field(term),
             Op::Index => self.element(term),
             Op::Call | Op::New => self.call(term).0,
-            Op::Assign => self.untested(|it| it.assignment(term)),
+            Op::Assign => term
+                .as_assign()
+                .map(|own| self.untested(|it| it.assignment(own)))
+                .unwrap_or_default(),
             Op::Block => self.block(term),
             Op::If | Op::Choice => self.untested(|it| it.conditional(term)),
             Op::Switch => self.switch(term),
@@ -44,10 +47,11 @@ impl<'p> Evaluator<'_, 'p> {
             Op::List => self.list(term),
             Op::Or => self.either(term),
             Op::And => self.both(term),
-            Op::Keyed | Op::Spread => self.first_value(term),
+            Op::Keyed => self.value_of(term.keyed_value()),
+            Op::Spread => self.value_of(term.operand()),
             Op::Cast => {
                 let declared = self.scope.declared_type(term);
-                let value = term.children().last().map(|it| self.value(it)).unwrap_or_default();
+                let value = self.value_of(term.operand());
                 Value { meaning: declared.with_value(value.meaning), ..value }
             }
             Op::Operator | Op::Not | Op::Other => self.operation(term),
@@ -79,7 +83,7 @@ impl<'p> Evaluator<'_, 'p> {
             Op::Try => self.attempt(statement),
             Op::Return => self.give_back(statement),
             Op::Throw => {
-                self.first_value(statement);
+                self.value_of(statement.operand());
                 self.state.progress = Progress::Left;
             }
             Op::Jump => self.state.progress = Progress::Jumped,
@@ -100,8 +104,8 @@ impl<'p> Evaluator<'_, 'p> {
         result
     }
 
-    pub(super) fn first_value(&mut self, term: Term<'p>) -> Value {
-        term.first().map(|first| self.value(first)).unwrap_or_default()
+    pub(super) fn value_of(&mut self, term: Option<Term<'p>>) -> Value {
+        term.map(|it| self.value(it)).unwrap_or_default()
     }
 
     /// A named function has its own run, and needs one here only for the input that it captures.
@@ -152,7 +156,7 @@ impl<'p> Evaluator<'_, 'p> {
 
     pub(super) fn object(&mut self, this: Term) -> Value {
         let value = self.state.get(THIS).unwrap_or_else(|| Value::of(self.scope.this()));
-        match this.is(Op::This) && this.name_id() != 0 {
+        match this.is_super() {
             true => Value { meaning: self.scope.parent_of(value.meaning), ..value },
             false => value,
         }
@@ -175,13 +179,12 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn field(&mut self, field: Term<'p>) -> Value {
-        if field.first().is_some_and(|object| object.is(Op::Import)) {
+        if field.as_import().is_some() {
             return Value::of(self.scope.constant(field));
         }
-        let object = self.first_value(field);
-        let is_own = field.first().is_some_and(|object| object.is(Op::This));
+        let object = self.value_of(field.object());
         let value = self.part(object, field);
-        if is_own { self.set_by_framework(field, value) } else { value }
+        if field.is_own_field() { self.set_by_framework(field, value) } else { value }
     }
 
     /// The part of a value that a field, a key or a variable of this name stands for.
@@ -252,8 +255,7 @@ impl<'p> Evaluator<'_, 'p> {
     fn set_by_framework(&mut self, field: Term<'p>, mut value: Value) -> Value {
         let Some(class) = self.scope.module.class_named(self.scope.class) else { return value };
         let is_text = || value.meaning.symbol == self.api.class_named(self.api.key("String"));
-        if class.children().next().is_none() || value.meaning.symbol == SymbolId::NONE || !is_text()
-        {
+        if class.is_leaf() || value.meaning.symbol == SymbolId::NONE || !is_text() {
             return value;
         }
         let input =
@@ -279,14 +281,15 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn element(&mut self, element: Term<'p>) -> Value {
-        let (object, index) = (self.first_value(element), element.nth(1));
+        let Some(element) = element.as_index() else { return Value::default() };
+        let (object, index) = (self.value(element.object), element.key);
         if let Some(key) =
             index.filter(|it| it.is(Op::Text) && object.meaning.symbol != SymbolId::NONE)
         {
             let value = self.part(object, key);
             return Value { meaning: Meaning { text: None, ..value.meaning }, ..value };
         }
-        let key = index.map(|index| self.value(index)).unwrap_or_default();
+        let key = self.value_of(index);
         let symbol = self.api.member(object.meaning.symbol, self.api.key("*"));
         let taints = self.look_up(object.taints, Self::part_at(index), key.taints);
         let taints = self.as_column(index.and_then(Term::text).unwrap_or(""), taints);

@@ -8,7 +8,7 @@ use crate::flow::kind::Kinds;
 use crate::flow::link::{Meaning, Type};
 use crate::flow::routes::{Registration, handler_of, has_free_part};
 use crate::flow::taint::{Origin, Taint, Taints, part_named};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Op, Param, Term};
 
 const SURE: Input = Input { kinds: Kinds::ALL, is_sure: true, is_stored: false };
 
@@ -37,8 +37,9 @@ impl<'p> Evaluator<'_, 'p> {
     pub(super) fn note_schema(&mut self, route: &Registration<'p>) {
         let options = route.call.arguments().filter(|it| it.is(Op::List));
         let limits = |field: &Term| {
-            let mut rules = field.first().into_iter().flat_map(|it| it.children_of(Op::Keyed));
-            field.is(Op::Keyed) && rules.any(|rule| self.api.limits_values(rule))
+            let mut rules =
+                field.keyed_value().into_iter().flat_map(|it| it.children_of(Op::Keyed));
+            rules.any(|rule| self.api.limits_values(rule))
         };
         let fields = options.flat_map(Term::own_subtree).filter(limits);
         let parts: Vec<_> = fields.map(|field| part_named(field.name())).collect();
@@ -46,15 +47,16 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn bind(&mut self, handler: Option<(&'p Route, &'p str)>, given: impl Fn(usize) -> Taints) {
-        for (place, parameter) in self.function.children_of(Op::Parameter).enumerate() {
-            let Some(target) = parameter.target_and_default().0 else { continue };
-            let declared = self.scope.declared_type(parameter);
+        for (place, parameter) in self.function.parameters().enumerate() {
+            let Some(target) = parameter.target else { continue };
+            let declared = self.scope.declared_type(parameter.term);
             let mut meaning = self.scope.by_convention(declared, target);
             if let Some(usual) = handler.and_then(|(entry, _)| entry.parameters.get(place)) {
                 meaning.symbol = meaning.symbol.or(|| self.api.at_path([usual.as_str()]));
             }
-            let input =
-                self.annotated(parameter).or_else(|| self.routed(parameter, declared, handler?));
+            let input = self
+                .annotated(parameter.term)
+                .or_else(|| self.routed(parameter, declared, handler?));
             let taints = match input {
                 _ if declared.of == Type::Scalar => Taints::default(),
                 Some(input) => self.input(input, target, 0),
@@ -65,7 +67,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn annotated(&self, parameter: Term<'p>) -> Option<Input> {
-        let annotations = parameter.children_of(Op::Annotation);
+        let annotations = parameter.annotations();
         let input = annotations
             .clone()
             .find_map(|it| self.api.annotated_input(self.scope.module.key(it)))?;
@@ -89,21 +91,19 @@ impl<'p> Evaluator<'_, 'p> {
     /// Whether the framework fills a handler's parameter from the request.
     fn routed(
         &self,
-        parameter: Term<'p>,
+        parameter: Param<'p>,
         declared: Meaning,
         (entry, route): (&Route, &str),
     ) -> Option<Input> {
-        let (target, default) = parameter.target_and_default();
-        let mut provided =
-            parameter.children_of(Op::Annotation).chain(default.filter(|it| it.is_call()));
-        let written = parameter.children_of(Op::Type).next();
+        let Param { term, target, default } = parameter;
+        let written = term.written_type();
         let is_text =
             written.is_none_or(|it| self.api.text_types.contains(&self.api.key(it.last_name())));
         let is_named = has_free_part(route, target?.name().trim_start_matches('$'));
-        let is_checked = self.api.is_validated(parameter);
+        let is_checked = self.api.is_validated(term);
         let is_other = self.scope.by_convention(Meaning::UNKNOWN, target?).symbol != SymbolId::NONE;
         match entry.input? {
-            _ if provided.any(|it| entry.injected.has(it.last_name()))
+            _ if parameter.providers().any(|it| entry.injected.has(it.last_name()))
                 || is_named == Some(false) =>
             {
                 None
@@ -127,12 +127,12 @@ impl<'p> Evaluator<'_, 'p> {
         for function in registration.functions(self.scope) {
             let Some(declaration) = self.scope.view.term(function) else { continue };
             let mut given = Vec::new();
-            for parameter in declaration.children_of(Op::Parameter) {
-                let name =
-                    parameter.target_and_default().0.map_or("", Term::name).trim_start_matches('$');
+            for parameter in declaration.parameters() {
+                let name = parameter.name().trim_start_matches('$');
                 let is_text = parameter
-                    .children_of(Op::Type)
-                    .all(|it| self.api.text_types.contains(&self.api.key(it.last_name())));
+                    .term
+                    .written_type()
+                    .is_none_or(|it| self.api.text_types.contains(&self.api.key(it.last_name())));
                 given.push(
                     match is_text && has_free_part(registration.route, name) == Some(true) {
                         true => self.input(SURE, registration.call, part_named(name)),

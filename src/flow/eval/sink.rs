@@ -79,14 +79,11 @@ impl<'p> Evaluator<'_, 'p> {
         };
         let mut taints = Taints::default();
         if sink.argv && chosen.len() > 1 {
-            let is_options = |(term, _): &(Term, Value)| {
-                term.first().is_some_and(|it| term.is(Op::List) && it.is(Op::Keyed))
-            };
             let flat = |(term, value): (Term<'p>, Value)| {
                 (term, Value { taints: value.taints.with(|it| it.flatten(0)), ..value })
             };
             taints = self
-                .gather(chosen.into_iter().filter(|it| !is_options(it)).map(flat).collect())
+                .gather(chosen.into_iter().filter(|it| !it.0.is_map()).map(flat).collect())
                 .taints;
         } else {
             // `printf("<b>%s</b>", name)` makes HTML of its arguments. `query(text, name)` binds them.
@@ -114,7 +111,7 @@ impl<'p> Evaluator<'_, 'p> {
         let is_shell_option = |it: Term| {
             it.is(Op::Keyed)
                 && it.name() == "shell"
-                && !it.first().is_some_and(|it| it.name().eq_ignore_ascii_case("false"))
+                && !it.keyed_value().is_some_and(|it| it.name().eq_ignore_ascii_case("false"))
         };
         if sink.argv && call.term.subtree().take(MAX_SEARCHED_TERMS).any(is_shell_option) {
             taints.change(|it| it.marks |= mark::SHELL);

@@ -5,7 +5,7 @@ use super::{Evaluator, Value};
 use crate::flow::Bound;
 use crate::flow::kind::Kinds;
 use crate::flow::taint::{ANY_PART, Action};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, Op, Term};
 
 /// A loop runs again while its variables gain input, at most this often.
 const MAX_ROUNDS: usize = 12;
@@ -35,11 +35,10 @@ impl<'p> Evaluator<'_, 'p> {
     /// An `if` or a choice between two values.
     pub(super) fn conditional(&mut self, conditional: Term<'p>) -> Value {
         let (mut branches, mut failed, mut result) = (Vec::new(), Vec::new(), Value::default());
-        let mut parts = conditional.children();
         let mut otherwise = None;
-        while let Some(condition) = parts.next() {
-            let Some(body) = parts.next() else {
-                otherwise = Some(condition);
+        for way in conditional.branches() {
+            let (Some(condition), body) = (way.condition, way.body) else {
+                otherwise = Some(way.body);
                 break;
             };
             let verdict = self.condition(condition);
@@ -56,7 +55,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub(super) fn switch(&mut self, switch: Term<'p>) -> Value {
-        let Some(subject) = switch.first() else { return Value::default() };
+        let Some(subject) = switch.subject() else { return Value::default() };
         let value = self.value(subject);
         let is_equal = self.allow(subject, &value, Kinds::ALL);
         let has_subject = !matches!(subject.op(), Op::Other | Op::Literal);
@@ -64,23 +63,22 @@ impl<'p> Evaluator<'_, 'p> {
         // A case without statements falls through to the next.
         let (mut has_default, mut reaches_default) = (false, false);
         for case in switch.children_of(Op::Case) {
-            let Some(body) = case.children().last() else { continue };
+            let Some(body) = case.body() else { continue };
             let mut assumed = is_equal.clone();
-            for label in case.children().filter(|label| label.index != body.index) {
+            for label in case.labels() {
                 match has_subject {
                     true => drop(self.value(label)),
                     false => assumed = self.condition(label).when_true,
                 }
             }
-            reaches_default |= case.children().count() == 1;
-            if body.first().is_none() {
+            reaches_default |= case.labels().next().is_none();
+            if body.is_leaf() {
                 continue;
             }
             has_default |= reaches_default;
             let assumed = if std::mem::take(&mut reaches_default) { &[] } else { &assumed[..] };
             branches.push(self.branch(assumed, |it| {
-                let statements =
-                    body.children().take_while(|it| !it.is(Op::Jump) || it.name() != "break");
+                let statements = body.children().take_while(|it| !it.is_break());
                 let mut last = Value::default();
                 for statement in statements {
                     if it.state.progress == Progress::Goes {
@@ -112,14 +110,15 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub(super) fn each(&mut self, each: Term<'p>) {
-        let (Some(target), Some(collection)) = (each.first(), each.nth(1)) else { return };
-        let Value { taints, meaning, .. } = self.value(collection);
+        let Some(head) = each.as_each() else { return };
+        let Value { taints, meaning, .. } = self.value(head.collection);
         // The keys of a map that the code builds are its own.
-        let is_key = each.name_id() != 0;
-        let taints = taints.map(|it| (!(is_key && it.is_held())).then(|| it.read(ANY_PART))?);
+
+        let taints =
+            taints.map(|it| (!(head.takes_keys && it.is_held())).then(|| it.read(ANY_PART))?);
         let element =
             Value { taints, ..Value::of(crate::flow::link::Meaning { text: None, ..meaning }) };
-        self.assign_to(target, element, Some(self.scope.declared_type(each)));
+        self.assign_to(head.target, element, Some(self.scope.declared_type(each)));
     }
 
     pub(super) fn attempt(&mut self, attempt: Term<'p>) {
@@ -131,7 +130,7 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     pub(super) fn give_back(&mut self, statement: Term<'p>) {
-        if let Some(returned) = statement.first() {
+        if let Some(returned) = statement.operand() {
             let mut value = self.value(returned);
             match self.is_handler {
                 true => self.reach_return_of_handler(statement, &value),
@@ -164,15 +163,12 @@ impl<'p> Evaluator<'_, 'p> {
         run.changes.retain(|(id, it)| it.value.taints.is_live() && self.state.has(*id));
         let declarations = closure
             .subtree()
-            .filter(|it| it.is(Op::Parameter) || it.is(Op::Assign) && it.name() == ":=");
+            .filter(|it| it.is(Op::Parameter) || it.as_assign().is_some_and(Assign::declares));
         for (id, variable) in run.changes {
             let declares = |declaration: Term| {
-                let target = if declaration.is(Op::Parameter) {
-                    declaration.target_and_default().0
-                } else {
-                    declaration.first()
-                };
-                target.is_some_and(|target| target.subtree().any(|name| name.name_id() == id))
+                declaration
+                    .target()
+                    .is_some_and(|target| target.subtree().any(|name| name.name_id() == id))
             };
             if self.spend((closure.after() - closure.index) as usize)
                 && !declarations.clone().any(declares)

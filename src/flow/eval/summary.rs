@@ -7,7 +7,7 @@ use super::{Evaluator, Value};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{At, Meaning, Type};
 use crate::flow::taint::{ANY_PART, Action, Origin, SOME_PART, Taint, Taints, mark, part_named};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Op, Param, Takes, Term};
 
 /// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
 const MAX_HITS_PER_ORIGIN: usize = 24;
@@ -151,13 +151,12 @@ impl<'p> Call<'p> {
             }
             all
         };
-        let given = |parameter: Term| {
-            let name =
-                parameter.target_and_default().0.map_or("", Term::name).trim_start_matches('$');
-            match parameter.name() {
-                "..." => gather(&mut positional),
-                "**" => gather(&mut keyed()),
-                _ => match keyed()
+        let given = |parameter: Param| {
+            let name = parameter.name().trim_start_matches('$');
+            match parameter.takes() {
+                Takes::Rest => gather(&mut positional),
+                Takes::Keywords => gather(&mut keyed()),
+                Takes::One => match keyed()
                     .find(|(term, _)| term.name() == name)
                     .or_else(|| positional.next())
                 {
@@ -169,7 +168,7 @@ impl<'p> Call<'p> {
                 },
             }
         };
-        function.children_of(Op::Parameter).map(given).collect()
+        function.parameters().map(given).collect()
     }
 }
 
@@ -216,10 +215,8 @@ impl<'p> Evaluator<'_, 'p> {
             if !is_certain {
                 result.returns.change(|it| it.doubt(Kinds::ALL));
             }
-            if declaration.name() == "<init>" {
-                let names = declaration
-                    .children_of(Op::Parameter)
-                    .map(|it| it.target_and_default().0.map_or("", Term::name));
+            if declaration.is_constructor() {
+                let names = declaration.parameters().map(Param::name);
                 for (name, taints) in names.zip(given) {
                     result.returns.add_all(taints.with(|it| it.hold(part_named(name))));
                 }
@@ -238,7 +235,7 @@ impl<'p> Evaluator<'_, 'p> {
         let mut all = Taints::default();
         for (term, value) in call.arguments.iter().filter(|_| call.has_live_argument()) {
             let field =
-                if term.is(Op::Keyed) { Some(*term) } else { fields.next().and_then(Term::first) };
+                if term.is(Op::Keyed) { Some(*term) } else { fields.next().and_then(Term::target) };
             all.add_all(value.taints.clone().with(|taint| match field {
                 Some(field) if !term.is(Op::Spread) => taint.hold(part_named(field.name())),
                 _ => taint.doubt(Kinds::ALL),
@@ -265,7 +262,7 @@ impl<'p> Evaluator<'_, 'p> {
             });
             return result;
         };
-        let (none, at) = (Taints::default(), self.scope.at(call.first().unwrap_or(call)));
+        let (none, at) = (Taints::default(), self.scope.at(call.callee().unwrap_or(call)));
         let given_for = |origin| match origin {
             Origin::Parameter(place) => given.get(usize::from(place)).unwrap_or(&none),
             _ => object,

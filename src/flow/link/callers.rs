@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::interface::note_uses;
 use super::{At, Module, View, module_stem};
 use crate::flow::key::Key;
-use crate::lang::ir::{Term, digest};
+use crate::lang::ir::{CONSTRUCTOR, Term, digest};
 use crate::source::{folder_of, name_of};
 
 /// A name that more classes implement than this is common, as `get` and `execute` are.
@@ -32,7 +32,7 @@ impl Callee {
         let (api, class) = (module.api(), module.class_at(callee.index));
         let name = match function.name() {
             _ if callee.index == 0 => api.key(name_of(scope.path())),
-            "<init>" => class,
+            CONSTRUCTOR => class,
             _ => module.key(function),
         };
         let is_common = scope.implementers(name).len() > COMMON_FROM;

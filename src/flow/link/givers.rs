@@ -17,7 +17,8 @@ pub(crate) fn note_givers(interface: &mut Interface, module: &Module, readers: &
     let (mut givers, mut relays, mut returned) = (Vec::new(), Vec::new(), Vec::new());
     for function in module.functions[1..].iter().map(|it| module.program.at(it.index)) {
         let name = module.key(function);
-        let values = function.own_subtree().filter(|it| it.is(Op::Return)).filter_map(Term::first);
+        let values =
+            function.own_subtree().filter(|it| it.is(Op::Return)).filter_map(Term::operand);
         returned.clear();
         returned.extend(values.flat_map(Term::subtree));
         if returned.is_empty() {
@@ -33,7 +34,7 @@ pub(crate) fn note_givers(interface: &mut Interface, module: &Module, readers: &
         let assigned =
             function.own_subtree().filter(is_returned).flat_map(|it| it.subtree().take(64));
         let calls = returned.iter().copied().chain(assigned).filter(|it| it.is(Op::Call));
-        relays.extend(calls.filter_map(Term::first).map(|callee| [name, module.key(callee)]));
+        relays.extend(calls.filter_map(Term::callee).map(|callee| [name, module.key(callee)]));
     }
     relays.sort_unstable();
     relays.dedup();

@@ -12,7 +12,7 @@ pub(super) fn module_stem(path: &str) -> &str {
 }
 
 pub(super) fn included_path(call: Term<'_>) -> Option<&str> {
-    let path = call.nth(1)?;
+    let path = call.first_argument()?;
     path.text().or_else(|| path.children().last().filter(|_| path.is(Op::Join))?.text())
 }
 
@@ -41,12 +41,9 @@ impl<'p> Scope<'p> {
 
     /// The project's file that an expression comes from, by an import or by its dotted path.
     pub(crate) fn imported_file(self, term: Term<'p>) -> Option<u32> {
-        let root = std::iter::successors(Some(term), |it| {
-            it.first().filter(|_| matches!(it.op(), Op::Field | Op::Call))
-        })
-        .last()?;
+        let root = term.root();
         let imported = self.initialiser(root).unwrap_or(root);
-        match (self.constant(imported).of, imported.first()) {
+        match (self.constant(imported).of, imported.object().or(imported.callee())) {
             (Type::Module(file), _) => Some(file),
             _ if imported.is(Op::Text) => self.module_file(imported.name()),
             (_, Some(path)) if path.is(Op::Import) => self.module_file(path.name()),

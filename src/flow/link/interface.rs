@@ -33,7 +33,8 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
         extends.extend(class.children_of(Op::Type).map(|it| module.api().key(it.last_name())));
     }
     for (&(_, name), &index) in module.bindings.iter().filter(|(it, _)| has_packages && it.0 == 0) {
-        let is_import = module.program.at(index).nth(1).is_some_and(|it| it.is(Op::Import));
+        let is_import =
+            module.program.at(index).as_assign().is_some_and(|it| it.import().is_some());
         defines.extend((!is_import).then_some(name));
     }
     module.program.root().subtree().for_each(|term| note_uses(module, term, &mut uses));
@@ -53,25 +54,20 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
 
 /// Adds the names by which a term may refer to a function of another file.
 pub(super) fn note_uses(module: &Module, term: Term, uses: &mut Vec<Key>) {
-    let Some(first) = term.first() else {
-        if term.is(Op::Import) && module.language.name_scope == NameScope::File {
-            uses.push(module.api().key(crate::flow::link::module_stem(term.name())));
+    match (term.as_call().map(|it| it.callee), term.as_import()) {
+        (Some(callee), _) if callee.is(Op::Import) => {
+            uses.push(module.api().key(callee.last_name()))
         }
-        return;
-    };
-    match term.op() {
-        Op::Call | Op::New if first.is(Op::Import) => {
-            uses.push(module.api().key(first.last_name()))
-        }
-        Op::Call | Op::New => {
-            uses.push(module.key(first));
+        (Some(callee), _) => {
+            uses.push(module.key(callee));
             let api = module.api();
-            if first.is(Op::Name)
-                && api.get(api.member(SymbolId::ROOT, module.key(first))).effect == Effect::Includes
+            if callee.is(Op::Name)
+                && api.get(api.member(SymbolId::ROOT, module.key(callee))).effect
+                    == Effect::Includes
             {
                 uses.extend(super::imports::included_path(term).map(|path| api.key(name_of(path))));
             }
-            if module.api().routes_by_call(module.key(first)).next().is_some() {
+            if module.api().routes_by_call(module.key(callee)).next().is_some() {
                 let handlers = term.arguments().skip(1).filter(|it| !it.is(Op::Function));
                 let parts = handlers.flat_map(|handler| handler.subtree().take(8));
                 uses.extend(
@@ -80,7 +76,10 @@ pub(super) fn note_uses(module: &Module, term: Term, uses: &mut Vec<Key>) {
             }
         }
         // An import may give the function another name.
-        Op::Field if first.is(Op::Import) => uses.push(module.key(term)),
+        (_, Some(import)) if import.member.is_some() => uses.push(module.key(term)),
+        (_, Some(import)) if module.language.name_scope == NameScope::File => {
+            uses.push(module.api().key(crate::flow::link::module_stem(import.path)));
+        }
         _ => {}
     }
 }

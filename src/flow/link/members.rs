@@ -2,7 +2,7 @@
 
 use super::{At, Meaning, Scope, Type};
 use crate::flow::catalogue::SymbolId;
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{DEFAULT_EXPORT, Op, Term};
 use crate::source::folder_of;
 
 /// A look-up visits at most this many of a class's ancestors.
@@ -110,7 +110,8 @@ impl<'p> Scope<'p> {
     fn member_of_module(self, file: u32, name: &str, arguments: Option<usize>) -> Option<Meaning> {
         let scope = self.enter(file)?;
         let of_default = || {
-            let exported = scope.declared("default", None).filter(|_| name != "default")?;
+            let exported =
+                scope.declared(DEFAULT_EXPORT, None).filter(|_| name != DEFAULT_EXPORT)?;
             scope.member(exported, name, arguments).known()
         };
         let passed_on = || {
@@ -131,13 +132,13 @@ impl<'p> Scope<'p> {
         let scope = self.enter(at.file)?;
         let mut parts = scope.module.program.at(at.index).children().take(super::MAX_CANDIDATES);
         let part = parts.find(|part| part.name() == name)?;
-        Some(scope.constant(if part.is(Op::Keyed) { part.first()? } else { part }))
+        Some(scope.constant(if part.is(Op::Keyed) { part.keyed_value()? } else { part }))
     }
 
     /// What a module stands for when it is used whole.
     pub(crate) fn default_export(self, module: Meaning) -> Meaning {
         let Type::Module(file) = module.of else { return module };
-        let exported = self.enter(file).and_then(|scope| scope.declared("default", None));
+        let exported = self.enter(file).and_then(|scope| scope.declared(DEFAULT_EXPORT, None));
         exported.map_or(module, |exported| exported.or(module))
     }
 

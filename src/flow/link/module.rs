@@ -9,7 +9,7 @@ use crate::flow::catalogue::api::Suggestion;
 use crate::flow::catalogue::{Api, Catalogue};
 use crate::flow::key::Key;
 use crate::lang::Language;
-use crate::lang::ir::{Op, Program, Term, segments};
+use crate::lang::ir::{Assign, DEFAULT_EXPORT, Op, Program, Term, is_qualified, segments};
 
 /// A named function, or the code outside all of them.
 #[derive(Clone, Copy)]
@@ -107,25 +107,24 @@ impl Module {
             Op::Function if name != 0 => {
                 self.functions.push(Function { index: term.index, class: place.class });
                 self.by_name.push((place.class, name, term.index));
-                let in_constructor = term.name() == "<init>";
-                for parameter in term.children_of(Op::Parameter).filter(|_| in_constructor) {
-                    let field = parameter.target_and_default().0.map_or("", Term::name);
-                    let field = self.api.key(field.trim_start_matches('$'));
-                    self.bind(program, (place.class, field), parameter);
+                let in_constructor = term.is_constructor();
+                for parameter in term.parameters().filter(|_| in_constructor) {
+                    let field = self.api.key(parameter.name().trim_start_matches('$'));
+                    self.bind(program, (place.class, field), parameter.term);
                 }
                 Some(Place { in_function: true, in_constructor, ..place })
             }
             Op::Assign => {
-                self.declare_assigned(program, term, place);
+                self.declare_assigned(program, term.as_assign()?, place);
                 None
             }
             _ => None,
         }
     }
 
-    fn declare_assigned(&mut self, program: &Program, assignment: Term, place: Place) {
-        let (Some(target), Some(value)) = (assignment.first(), assignment.nth(1)) else { return };
-        let is_import = || value.subtree().take(3).any(|part| part.is(Op::Import));
+    fn declare_assigned(&mut self, program: &Program, assign: Assign, place: Place) {
+        let Assign { term: assignment, target, value } = assign;
+        let is_import = || value.comes_from_import();
         let is_visible =
             || !place.in_function || !self.language.semantics.has_implicit_this && is_import();
         let class = if place.in_function { 0 } else { place.class };
@@ -136,18 +135,15 @@ impl Module {
             self.aliases.push(value.index);
         }
         match target.op() {
-            Op::Name if target.name() == "*" => self.whole_imports.push(value.index),
+            Op::Name if assign.whole_import().is_some() => self.whole_imports.push(value.index),
             Op::Name if is_visible() => self.bind(program, (class, self.key(target)), assignment),
             Op::List if is_visible() => {
-                for name in target.children_of(Op::Keyed).filter_map(Term::first) {
+                for name in target.children().filter_map(Term::keyed_value) {
                     self.bind(program, (class, self.key(name)), assignment);
                 }
             }
             // Outside a constructor, a constant is a field's value only for a while.
-            Op::Field
-                if target.first().is_some_and(|object| object.is(Op::This))
-                    && (place.in_constructor || value.is_call()) =>
-            {
+            Op::Field if target.is_own_field() && (place.in_constructor || value.is_call()) => {
                 self.bind(program, (place.class, self.key(target)), assignment);
             }
             _ => {}
@@ -156,8 +152,8 @@ impl Module {
 
     fn bind(&mut self, program: &Program, name: (Key, Key), declaration: Term) {
         let tells = |declaration: Term| {
-            let value = declaration.nth(1).filter(|_| declaration.is(Op::Assign));
-            declaration.children().any(|part| part.is(Op::Type))
+            let value = declaration.as_assign().map(|it| it.value);
+            declaration.written_type().is_some()
                 || value.is_some_and(|value| !matches!(value.op(), Op::Other | Op::Literal))
         };
         let known = self.bindings.entry(name).or_insert(declaration.index);
@@ -184,7 +180,7 @@ impl Module {
         for path in
             self.program.root().subtree().filter(|it| matches!(it.op(), Op::Import | Op::Type))
         {
-            if path.name().contains(['.', '/', '\\', ':']) {
+            if is_qualified(path.name()) {
                 mentioned.extend(segments(path.name()).map(|part| self.api.key(part)));
             }
         }
@@ -237,8 +233,8 @@ impl Module {
 
     /// Whether the module gives this function to those who import it without a name.
     pub(crate) fn is_default_export(&self, function: Term) -> bool {
-        let exported = self.bindings.get(&(0, self.api.key("default")));
-        let value = exported.and_then(|&index| self.program.at(index).nth(1));
-        value.is_some_and(|value| value.name_id() == function.name_id() && function.name_id() != 0)
+        let exported = self.bindings.get(&(0, self.api.key(DEFAULT_EXPORT)));
+        let value = exported.and_then(|&index| self.program.at(index).as_assign());
+        value.is_some_and(|it| it.value.name_id() == function.name_id() && function.has_name())
     }
 }

@@ -4,7 +4,7 @@ use super::{Meaning, Reads, Scope, Type};
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::key::Key;
 use crate::lang::NameScope;
-use crate::lang::ir::{Op, Term, segments};
+use crate::lang::ir::{Assign, Op, Takes, Term, segments};
 use crate::source::{folder_of, shared_start};
 
 impl<'p> Scope<'p> {
@@ -51,7 +51,7 @@ impl<'p> Scope<'p> {
     pub(crate) fn initialiser(self, name: Term) -> Option<Term<'p>> {
         let declaration =
             self.module.bindings.get(&(0, self.module.key(name))).filter(|_| name.is(Op::Name))?;
-        self.module.program.at(*declaration).nth(1)
+        Some(self.module.program.at(*declaration).as_assign()?.value)
     }
 
     fn find_global(self, name: &str) -> Meaning {
@@ -115,9 +115,8 @@ impl<'p> Scope<'p> {
         let bound = || {
             let declaration =
                 self.module.program.at(*self.module.bindings.get(&(self.class, key))?);
-            let is_import =
-                declaration.first().is_some_and(|it| it.is(Op::Name)) && self.class == 0;
-            if is_import && !declaration.first().is_some_and(|it| is_alike(it.name())) {
+            let target = declaration.target().filter(|it| it.is(Op::Name) && self.class == 0);
+            if target.is_some_and(|it| !is_alike(it.name())) {
                 return None;
             }
             let inner = self.enter(self.file).map(|it| it.in_class(self.class));
@@ -136,10 +135,10 @@ impl<'p> Scope<'p> {
         arguments: Option<usize>,
     ) -> Option<Meaning> {
         let misfit = |function: &Term| {
-            let parameters = || function.children_of(Op::Parameter);
-            let takes_more = parameters().any(|parameter| parameter.name_id() != 0);
+            let parameters = || function.parameters();
+            let takes_more = parameters().any(|parameter| parameter.takes() != Takes::One);
             let gap = arguments.map_or(0, |count| count.abs_diff(parameters().count()));
-            let types = parameters().flat_map(|parameter| parameter.children_of(Op::Type));
+            let types = parameters().filter_map(|parameter| parameter.term.written_type());
             let not_text = types.filter(|it| !it.name().eq_ignore_ascii_case("string")).count();
             (if takes_more { gap.min(1) } else { gap * 2 }, function.body().is_none(), not_text)
         };
@@ -155,16 +154,16 @@ impl<'p> Scope<'p> {
     /// What an assignment or a parameter gives to one of the names that it binds.
     fn bound(self, declaration: Term<'p>, name: Key) -> Meaning {
         let declared = self.declared_type(declaration);
-        let (target, value) = (declaration.first(), declaration.nth(1));
-        let Some((target, value)) = target.zip(value).filter(|_| declaration.is(Op::Assign)) else {
+        let Some(Assign { target, value, .. }) = declaration.as_assign() else {
             return declared;
         };
         // `exports.a = a` and `this.a = a` say nothing by themselves.
         if value.is(Op::Name) && self.module.key(value) == name {
             return declared.or(self.in_class(0).import_named(value));
         }
-        let is_wanted = |part: &Term| part.first().is_some_and(|it| self.module.key(it) == name);
-        match target.children_of(Op::Keyed).find(is_wanted).filter(|_| target.is(Op::List)) {
+        let is_wanted =
+            |part: &Term| part.keyed_value().is_some_and(|it| self.module.key(it) == name);
+        match target.children().find(is_wanted).filter(|_| target.is(Op::List)) {
             Some(part) => self.member(self.constant(value), part.name(), None),
             None => declared.with_value(self.constant(value)),
         }
@@ -178,28 +177,28 @@ impl<'p> Scope<'p> {
 
     /// The meaning of an expression that uses no variable of a function.
     pub(crate) fn constant(self, term: Term<'p>) -> Meaning {
-        let first = || term.first().map_or(Meaning::UNKNOWN, |first| self.constant(first));
+        let of = |part: Option<Term<'p>>| part.map_or(Meaning::UNKNOWN, |it| self.constant(it));
         match term.op() {
             Op::Text => Meaning { text: Some(self.at(term)), ..Meaning::UNKNOWN },
-            Op::Join => Meaning { text: first().text, ..Meaning::UNKNOWN },
+            Op::Join => Meaning { text: of(term.head()).text, ..Meaning::UNKNOWN },
             Op::Name => self.by_convention(self.name(term, None), term),
             Op::This => self.this(),
             Op::Import => self.import(term.name()),
             Op::Function => Meaning::of(Type::Function(self.at(term))),
             Op::Class => self.class(term),
             Op::List => self.literal(term),
-            Op::Or | Op::Assign => {
-                term.children().last().map_or(Meaning::UNKNOWN, |it| self.constant(it))
-            }
-            Op::Field => match term.first() {
-                Some(path) if path.is(Op::Import) => self.import_member(path.name(), term.name()),
-                _ => self.by_convention(self.member(first(), term.name(), None), term),
+            Op::Or | Op::Assign => of(term.children().last()),
+            Op::Field => match term.as_import() {
+                Some(import) => self.import_member(import.path, term.name()),
+                None => self.by_convention(self.member(of(term.object()), term.name(), None), term),
             },
             Op::Call | Op::New => {
-                let callee = first();
-                let any = term.first().filter(|it| it.is(Op::Field)).map(|it| self.module.key(it));
+                let callee = of(term.callee());
+                let any = term.callee().filter(|it| it.is(Op::Field)).map(|it| self.module.key(it));
                 let symbol = callee.symbol.or(|| self.module.api().on_any(any.unwrap_or(0)));
-                match term.nth(1).filter(|_| self.module.api().get(symbol).effect == Effect::Wraps)
+                match term
+                    .first_argument()
+                    .filter(|_| self.module.api().get(symbol).effect == Effect::Wraps)
                 {
                     Some(wrapped) => self.constant(wrapped),
                     None => self.result(Meaning { symbol, ..callee }),
@@ -210,12 +209,10 @@ impl<'p> Scope<'p> {
     }
 
     pub(crate) fn literal(self, list: Term) -> Meaning {
-        match list.name_id() {
-            0 if list.first().is_some_and(|it| it.is(Op::Keyed)) => {
-                Meaning::of(Type::Object(self.at(list)))
-            }
-            0 => Meaning::UNKNOWN,
-            _ => self.type_named(list),
+        match list.has_name() {
+            true => self.type_named(list),
+            false if list.is_map() => Meaning::of(Type::Object(self.at(list))),
+            false => Meaning::UNKNOWN,
         }
     }
 
@@ -248,10 +245,10 @@ impl<'p> Scope<'p> {
 
     /// The type that a declaration, a parameter, a cast or a function's result has, if it has one.
     pub(crate) fn declared_type(self, owner: Term) -> Meaning {
-        let Some(written) = owner.children_of(Op::Type).next() else { return Meaning::UNKNOWN };
+        let Some(written) = owner.written_type() else { return Meaning::UNKNOWN };
         let meaning = self.type_named(written);
         let holds_scalars =
-            || written.first().is_some_and(|it| self.type_named(it).of == Type::Scalar);
+            || written.written_type().is_some_and(|it| self.type_named(it).of == Type::Scalar);
         match meaning.of {
             Type::Class(_) if self.is_scalar(meaning) => Meaning::of(Type::Scalar),
             Type::Unknown | Type::Library if holds_scalars() => Meaning::of(Type::Scalar),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::guard::{CHECK, Guard, Holder, SEARCHED_TERMS, named};
 use crate::flow::catalogue::Api;
 use crate::flow::link::{Scope, Type};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, Op, Param, Term};
 
 /// A check counts as a guard among this many of a handler's first statements.
 const TOP_STATEMENTS: usize = 6;
@@ -80,7 +80,7 @@ impl Guards {
     /// Also those that stand on the declaration of one of them.
     pub(super) fn add_annotations<'p>(&mut self, scope: Scope<'p>, owner: Term<'p>) {
         self.add_own_annotations(scope, owner);
-        for name in owner.children_of(Op::Annotation).filter_map(Term::first) {
+        for name in owner.annotations().filter_map(Term::callee) {
             if let Type::Class(at) = scope.constant(name).of
                 && let Some(scope) = scope.view.scope(at.file)
             {
@@ -91,7 +91,7 @@ impl Guards {
 
     fn add_own_annotations(&mut self, scope: Scope, owner: Term) {
         let api = scope.module.api();
-        for annotation in owner.children_of(Op::Annotation) {
+        for annotation in owner.annotations() {
             let name = annotation.name();
             let is_route =
                 api.routes.iter().any(|it| it.annotations.has(name) || it.prefixes.has(name));
@@ -113,9 +113,8 @@ impl Guards {
                 || name == "Depends"
             {
                 let known = self.all.len();
-                let holds_guards = |it: &Term| {
-                    !is_route || it.is(Op::Keyed) && it.first().is_some_and(|it| it.is(Op::List))
-                };
+                let holds_guards =
+                    |it: &Term| !is_route || it.keyed_value().is_some_and(|it| it.is(Op::List));
                 annotation
                     .arguments()
                     .filter(holds_guards)
@@ -131,7 +130,7 @@ impl Guards {
     pub(super) fn openings_of(scope: Scope, function: Term) -> Vec<Guard> {
         let (api, mut guards) = (scope.module.api(), Guards::default());
         guards.add_annotations(scope, function);
-        let options = function.children_of(Op::Annotation).flat_map(Term::arguments);
+        let options = function.annotations().flat_map(Term::arguments);
         let options = options.filter(|it| it.is(Op::Keyed) && api.is_guard(it.name()));
         options.for_each(|it| guards.add_middleware(scope, it));
         // Two methods may be opened in the same words.
@@ -144,12 +143,9 @@ impl Guards {
     pub(super) fn add_function(&mut self, scope: Scope, function: Term) {
         let api = scope.module.api();
         self.add_annotations(scope, function);
-        for parameter in function.children_of(Op::Parameter) {
-            let default = parameter.target_and_default().1.filter(|it| it.is_call());
-            for provider in parameter.children_of(Op::Annotation).chain(default) {
-                if api.routes.iter().any(|it| it.injected.has(provider.last_name())) {
-                    provider.arguments().for_each(|it| self.add_middleware(scope, it));
-                }
+        for provider in function.parameters().flat_map(Param::providers) {
+            if api.routes.iter().any(|it| it.injected.has(provider.last_name())) {
+                provider.arguments().for_each(|it| self.add_middleware(scope, it));
             }
         }
         self.add_checks(scope, function);
@@ -160,9 +156,9 @@ impl Guards {
         let statements = function.body().into_iter().flat_map(Term::children).take(TOP_STATEMENTS);
         // The whole of a handler is often inside one `try`.
         let tried =
-            function.body().and_then(Term::first).and_then(Term::first).filter(|it| it.is(Op::Try));
+            function.body().and_then(Term::head).and_then(Term::head).filter(|it| it.is(Op::Try));
         let tried =
-            tried.and_then(Term::first).into_iter().flat_map(Term::children).take(TOP_STATEMENTS);
+            tried.and_then(Term::body).into_iter().flat_map(Term::children).take(TOP_STATEMENTS);
         for statement in statements.chain(tried) {
             let found = guard_among(api, statement, |term| !is_handed_on(statement, term));
             let Some(name) = found else { continue };
@@ -187,28 +183,23 @@ impl Guards {
         let (inherited, chains) =
             (hidden.len(), scope.module.language.semantics.chains_constructors);
         for member in class.children() {
-            let name = if member.is(Op::Assign) {
-                member.first().map_or("", Term::name)
-            } else {
-                member.name()
-            };
-            if member.is(Op::Assign) || name == "<init>" && !chains {
+            let name = member.target().unwrap_or(member).name();
+            if member.is(Op::Assign) || member.is_constructor() && !chains {
                 if hidden[..inherited].contains(&name) {
                     continue;
                 }
                 hidden.extend((!extends_parent(member)).then_some(name));
             }
-            match (member.op(), member.first(), member.nth(1)) {
+            match (member.op(), member.as_assign()) {
                 (Op::Type, ..) if api.is_guard(member.last_name()) => {
                     self.add(scope, member, member.last_name())
                 }
-                (Op::Assign, Some(name), Some(list))
-                    if list.is(Op::List)
-                        && (api.is_guard(name.name()) || name.name() == "decorators") =>
+                (_, Some(Assign { value: list, .. }))
+                    if list.is(Op::List) && (api.is_guard(name) || name == "decorators") =>
                 {
                     self.add_middleware(scope, list);
                 }
-                (Op::Function, ..) if member.name() == "<init>" => {
+                _ if member.is_constructor() => {
                     let adds = |it: &Term| {
                         it.is_call()
                             && api.routes.iter().any(|route| route.middleware.has(it.last_name()))
@@ -230,9 +221,9 @@ impl Guards {
 
 /// Whether a constructor runs its parent's, or a list is made from another class's.
 fn extends_parent(member: Term) -> bool {
-    let own = member.first().map_or("", Term::name);
+    let own = member.target().map_or("", Term::name);
     let is_parents = |it: Term| {
-        it.name() == "super" || it.is(Op::Field) && (it.name() == own || it.name().contains("init"))
+        it.is_super() || it.is(Op::Field) && (it.name() == own || it.name().contains("init"))
     };
     member.subtree().skip(2).any(is_parents)
 }
@@ -279,7 +270,7 @@ fn guard_among<'p>(
             (api.is_guarding_call(statement.last_name()) || refuses).then(|| statement.last_name())
         }
         Op::If => {
-            let (condition, body) = (statement.first()?, statement.nth(1)?);
+            let (condition, body) = statement.first_branch()?;
             let last = if body.is(Op::Block) { body.children().last()? } else { body };
             let ends = matches!(last.op(), Op::Return | Op::Throw | Op::Call);
             let tested = named(condition).filter(|it| !it.is(Op::Literal)).find(is_guard);

@@ -2,7 +2,7 @@
 
 use crate::flow::catalogue::entry::{Names, Route};
 use crate::flow::link::{At, Meaning, Scope, Type};
-use crate::lang::ir::{Op, Term, last_segment};
+use crate::lang::ir::{Call, DEFAULT_EXPORT, Op, Param, Term, last_segment};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
@@ -22,21 +22,26 @@ pub(super) fn is_global(scope: Scope, term: Term) -> bool {
     let is_marker =
         |it: Term| scope.module.api().routes.iter().any(|entry| entry.everywhere.has(it.name()));
     match term.op() {
-        Op::Call => term.first().is_some_and(is_marker),
-        Op::List => term.children_of(Op::Keyed).take(4).filter_map(Term::first).any(is_marker),
+        Op::Call => term.callee().is_some_and(is_marker),
+        Op::List => {
+            term.children_of(Op::Keyed).take(4).filter_map(Term::keyed_value).any(is_marker)
+        }
         _ => false,
     }
 }
 
 /// Whether a call declares a route, or gives others a prefix or guards.
 pub(crate) fn shapes_routes<'p>(scope: Scope<'p>, call: Term<'p>) -> bool {
-    let is_on_router = call.is(Op::Call) && call.first().is_some_and(|it| it.is(Op::Field));
-    let has_prefix = || call.nth(1).and_then(Term::text).is_some_and(|it| it.starts_with('/'));
+    let is_on_router = call.is(Op::Call) && call.receiver().is_some();
+    let has_prefix =
+        || call.first_argument().and_then(Term::text).is_some_and(|it| it.starts_with('/'));
     let shapes = |entry: &Route| {
         entry.mounts.has(call.last_name()) || entry.groups.has(call.last_name()) && has_prefix()
     };
     Registration::of(scope, call).is_some()
-        || is_on_router && call.nth(1).is_some() && scope.module.api().routes.iter().any(shapes)
+        || is_on_router
+            && call.first_argument().is_some()
+            && scope.module.api().routes.iter().any(shapes)
 }
 
 /// The route among the arguments of a call or an annotation.
@@ -50,23 +55,24 @@ pub(super) fn route_in(owner: Term<'_>) -> Option<Term<'_>> {
     let options = owner
         .arguments()
         .flat_map(|it| std::iter::once(it).chain(it.children().filter(move |_| it.is(Op::List))));
-    let keyed = options.filter(|it| it.is(Op::Keyed)).find(is_route_key).and_then(Term::first);
+    let keyed =
+        options.filter(|it| it.is(Op::Keyed)).find(is_route_key).and_then(Term::keyed_value);
     let is_methods = |it: &Term| {
         it.is(Op::List)
-            && it.first().and_then(Term::text).and_then(method_in).is_some()
-            && !it.first().is_some_and(|it| it.name().contains('/'))
+            && it.head().and_then(Term::text).and_then(method_in).is_some()
+            && !it.head().is_some_and(|it| it.name().contains('/'))
     };
     let first = owner.arguments().find(|it| !is_methods(it)).filter(|it| !it.is(Op::Keyed));
     // A router or a method may come before the route.
     let is_path = |it: &Term| {
-        let start = if it.is(Op::Join) { it.first() } else { Some(*it) };
+        let start = if it.is(Op::Join) { it.head() } else { Some(*it) };
         start.and_then(Term::text).is_some_and(|it| it.starts_with('/'))
     };
     let is_lead =
         |it: &Term| it.is(Op::Name) || it.text().is_some_and(|it| is_method(it).is_some());
     let later = owner.arguments().take(3).find(|it| !is_lead(it)).filter(is_path);
     let route = keyed.or(later).or(first)?;
-    let route = if route.is(Op::List) { route.first()? } else { route };
+    let route = if route.is(Op::List) { route.head()? } else { route };
     route
         .subtree()
         .take(6)
@@ -108,9 +114,9 @@ pub(crate) struct Registration<'p> {
 
 impl<'p> Registration<'p> {
     pub(crate) fn of(scope: Scope<'p>, call: Term<'p>) -> Option<Self> {
-        let callee = call.first().filter(|_| call.is(Op::Call))?;
+        let callee = call.as_plain_call()?.callee;
         scope.module.api().routes_by_call(scope.module.key(callee)).find_map(|entry| {
-            let is_chained = callee.first().is_some_and(|it| is_route_builder(entry, it));
+            let is_chained = callee.object().is_some_and(|it| is_route_builder(entry, it));
             let written = route_in(call).filter(|it| !is_chained || it.name().starts_with('/'));
             let route = written
                 .and_then(|it| it.subtree().find_map(Term::text))
@@ -148,7 +154,8 @@ impl<'p> Registration<'p> {
     /// The function or the class that the handler is.
     pub(super) fn meaning(&self, scope: Scope<'p>) -> Meaning {
         let handler = self.handler;
-        match (handler.op(), handler.first(), handler.nth(1)) {
+        let mut parts = handler.children();
+        match (handler.op(), parts.next(), parts.next()) {
             (Op::List, Some(class), Some(method)) => {
                 scope.member(scope.constant(class), method.name(), Some(0))
             }
@@ -162,7 +169,8 @@ impl<'p> Registration<'p> {
             (Op::Call, Some(callee), argument) => {
                 let wrapped =
                     argument.filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Call));
-                let inner = wrapped.or(callee.first().filter(|_| callee.name().starts_with("as_")));
+                let inner =
+                    wrapped.or(callee.object().filter(|_| callee.name().starts_with("as_")));
                 inner.map_or(scope.constant(callee), |handler| {
                     Registration { handler, ..*self }.meaning(scope)
                 })
@@ -181,10 +189,8 @@ fn imports_any(scope: Scope, names: &Names) -> bool {
 
 /// `router.route("/a")` and the methods that are chained to it.
 fn is_route_builder(entry: &Route, receiver: Term) -> bool {
-    let mut calls = std::iter::successors(Some(receiver), |call| call.first()?.first()).take(8);
-    calls.any(|call| {
-        call.is(Op::Call) && entry.groups.has(call.last_name()) && entry.calls.has(call.last_name())
-    })
+    let mut calls = receiver.as_plain_call().into_iter().flat_map(Call::chain).take(8);
+    calls.any(|call| entry.groups.has(call.name()) && entry.calls.has(call.name()))
 }
 
 fn handler_in<'p>(
@@ -197,9 +203,9 @@ fn handler_in<'p>(
             && matches!(it.name(), "handler" | "callback" | "view" | "view_func" | "uses")
     };
     let nested = call.arguments().filter(|it| it.is(Op::List)).flat_map(Term::children);
-    let keyed = call.arguments().chain(nested).find(is_handler_key).and_then(Term::first);
+    let keyed = call.arguments().chain(nested).find(is_handler_key).and_then(Term::keyed_value);
     let follows = |it: &Term| route.is_none_or(|route| it.index >= route.after());
-    let is_options = |it: &Term| it.is(Op::List) && it.first().is_none_or(|it| it.is(Op::Keyed));
+    let is_options = |it: &Term| it.is_map() || it.is(Op::List) && it.is_leaf();
     let later = call
         .arguments()
         .filter(follows)
@@ -214,9 +220,8 @@ fn is_router<'p>(scope: Scope<'p>, entry: &Route, callee: Term<'p>, handler: Ter
         return (takes_text || !handler.is(Op::Text))
             && (entry.starts.is_empty() || callee.is(Op::Name));
     }
-    let Some(receiver) = callee.first().filter(|_| callee.is(Op::Field)) else { return false };
-    let chain =
-        std::iter::successors(Some(receiver), |it| it.first().filter(|_| it.is(Op::Call))?.first());
+    let Some(receiver) = callee.object() else { return false };
+    let chain = std::iter::successors(Some(receiver), |it| it.as_plain_call()?.callee.object());
     let Some(root) = chain.take(16).last() else { return false };
     let is_named_so = |name: &str| {
         entry.routers.has(name)
@@ -242,12 +247,12 @@ pub(crate) struct Handler<'p> {
 pub(crate) fn handler_of<'p>(scope: Scope<'p>, function: Term<'p>) -> Option<Handler<'p>> {
     let api = scope.module.api();
     let is_known = |term: &Term| api.input_names.contains(&scope.module.key(*term));
-    let annotated = function.children_of(Op::Annotation).filter(is_known).find_map(|annotation| {
+    let annotated = function.annotations().filter(is_known).find_map(|annotation| {
         let entry =
             api.routes.iter().find(|it| it.annotations.iter().any(|it| it == annotation.name()))?;
         let route = route_in(annotation).and_then(|it| it.subtree().find_map(Term::text));
         // A decorator on an object, such as `mock.patch("a.b")`, has many other uses.
-        let is_method = annotation.first().is_some_and(|callee| callee.is(Op::Field));
+        let is_method = annotation.receiver().is_some();
         let is_route = !is_method || route.is_some_and(|it| it.is_empty() || it.starts_with('/'));
         is_route.then_some(Handler {
             entry,
@@ -260,11 +265,14 @@ pub(crate) fn handler_of<'p>(scope: Scope<'p>, function: Term<'p>) -> Option<Han
         let names =
             |name: &str| api.routes.iter().find(|it| it.functions.iter().any(|it| it == name));
         let entry = is_known(&function).then(|| names(function.name())).flatten();
-        let entry = entry.or_else(|| is_default().then(|| names("default"))?)?;
+        let entry = entry.or_else(|| is_default().then(|| names(DEFAULT_EXPORT))?)?;
         // Without the file's name to go by, such a function must take the framework's parameters.
-        let takes_them = |it: Term| it.target_and_default().0.is_some_and(|it| it.is(Op::List));
+        let takes_them = |it: Param| it.target.is_some_and(|it| it.is(Op::List));
         let is_by_method = method_in(function.name()).is_some();
-        (is_by_method || function.children_of(Op::Parameter).next().is_some_and(takes_them))
-            .then_some(Handler { entry, route: "", annotation: None })
+        (is_by_method || function.parameters().next().is_some_and(takes_them)).then_some(Handler {
+            entry,
+            route: "",
+            annotation: None,
+        })
     })
 }

@@ -12,6 +12,7 @@ use crate::flow::catalogue::Catalogue;
 use crate::flow::{Defence, Defences, Guard, Place};
 use crate::gate::spots::Spot;
 use crate::gate::{ChangedFile, Concern};
+use crate::lang::ir::CONSTRUCTOR;
 use crate::lang::{Count, FileFacts, clip};
 use crate::model::change::{ChangeModel, Loss};
 
@@ -136,7 +137,7 @@ fn finding(
 
     let subject = match loss.site.function {
         "" => "this code".into(),
-        "<init>" => "the constructor".into(),
+        CONSTRUCTOR => "the constructor".into(),
         name => format!("`{}`", clip(name)),
     };
     let (title, message) = match loss.site.known.filter(|_| is_clear) {

@@ -54,7 +54,7 @@ fn import<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let path = versioned.map_or(path, |it| it.0);
     let package = path.rsplit(['/', '-']).find(|part| *part != "go").unwrap_or(path);
     let name = node.child("name").map_or(package, Node::text);
-    it.import(if name == "." { "*" } else { name }, path, None, node);
+    it.import(if name == "." { mark::EVERY_NAME } else { name }, path, None, node);
 }
 
 /// Pointers, slices and type arguments are left out.
@@ -94,7 +94,8 @@ fn method<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     it.term(Op::Function, name_of(node), node, |it| {
         for group in node.child("parameters").into_iter().flat_map(Node::named_children) {
-            let takes = if group.kind() == "variadic_parameter_declaration" { "..." } else { "" };
+            let takes =
+                if group.kind() == "variadic_parameter_declaration" { mark::REST } else { "" };
             let unnamed = group.child("name").is_none().then_some(None);
             for name in in_field(group, "name").map(Some).chain(unnamed) {
                 it.term(Op::Parameter, takes, group, |it| {
@@ -115,7 +116,7 @@ fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 fn variables<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let mut values = node.child("value").into_iter().flat_map(Node::named_children);
     for name in in_field(node, "name") {
-        it.term(Op::Assign, ":=", name, |it| {
+        it.term(Op::Assign, mark::DECLARES, name, |it| {
             it.lower(name);
             it.one(values.next(), name);
             declared_type(it, node.child("type"));
@@ -169,7 +170,7 @@ fn cases<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
                 it.all(case.child_in(&["value", "type", "communication"]));
                 it.term(Op::Block, "", case, |it| {
                     it.all(child_of_kind(case, "statement_list"));
-                    it.leaf(Op::Jump, "break", case);
+                    it.leaf(Op::Jump, mark::BREAK, case);
                 });
             });
         }

@@ -64,7 +64,7 @@ pub(in crate::lang) const RULES: Rules = &[
 fn import<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let Some(path) = node.named_children().next().map(Node::text) else { return };
     let is_whole = child_of_kind(node, "asterisk").is_some();
-    it.import(if is_whole { "*" } else { last_segment(path) }, path, None, node);
+    it.import(if is_whole { mark::EVERY_NAME } else { last_segment(path) }, path, None, node);
 }
 
 fn declared_type<'s>(it: &mut Lowerer<'s>, node: Option<Node<'s>>) {
@@ -123,7 +123,7 @@ fn class<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn method<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let name = if node.kind() == "method_declaration" { name_of(node) } else { "<init>" };
+    let name = if node.kind() == "method_declaration" { name_of(node) } else { CONSTRUCTOR };
     it.term(Op::Function, name, node.child("name").unwrap_or(node), |it| {
         annotations(it, node);
         it.all(node.child("parameters").into_iter().flat_map(Node::named_children));
@@ -148,7 +148,7 @@ fn lambda<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let rest = child_of_kind(node, "variable_declarator");
-    it.term(Op::Parameter, rest.map_or("", |_| "..."), node, |it| {
+    it.term(Op::Parameter, rest.map_or("", |_| mark::REST), node, |it| {
         annotations(it, node);
         declared_type(it, node.child("type"));
         it.field(rest.unwrap_or(node), "name");
@@ -156,7 +156,7 @@ fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn declare<'s>(it: &mut Lowerer<'s>, declarator: Node<'s>, declaration: Node<'s>) {
-    it.term(Op::Assign, ":=", declarator, |it| {
+    it.term(Op::Assign, mark::DECLARES, declarator, |it| {
         it.field(declarator, "name");
         it.field(declarator, "value");
         declared_type(it, declaration.child("type"));
@@ -182,7 +182,7 @@ fn group<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
         it.term(Op::Block, "", node, |it| {
             it.all(node.named_children().filter(|part| !is_label(part)));
             if node.kind() == "switch_rule" {
-                it.leaf(Op::Jump, "break", node);
+                it.leaf(Op::Jump, mark::BREAK, node);
             }
         });
     });
@@ -229,7 +229,7 @@ fn creation<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn constructor_call<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     it.term(Op::Call, "", node, |it| {
-        it.term(Op::Field, "<init>", node, |it| it.field(node, "constructor"));
+        it.term(Op::Field, CONSTRUCTOR, node, |it| it.field(node, "constructor"));
         it.arguments_of(node);
     });
 }

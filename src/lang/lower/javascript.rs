@@ -90,13 +90,13 @@ fn export<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     match (node.child("source").map(|it| unquoted(it.text())), child_of_kind(node, "export_clause"))
     {
         (Some(path), Some(specifiers)) => import_each(it, specifiers, path),
-        (Some(path), None) => it.import("*", path, None, node),
+        (Some(path), None) => it.import(mark::EVERY_NAME, path, None, node),
         _ => it.all(declaration),
     }
     if child_of_kind(node, "'default").is_some() {
-        it.term(Op::Assign, ":=", node, |it| {
-            it.leaf(Op::Name, "default", node);
-            bound(it, "default", value.or(declaration.and_then(|it| it.child("name"))), node);
+        it.term(Op::Assign, mark::DECLARES, node, |it| {
+            it.leaf(Op::Name, DEFAULT_EXPORT, node);
+            bound(it, DEFAULT_EXPORT, value.or(declaration.and_then(|it| it.child("name"))), node);
         });
     }
 }
@@ -157,7 +157,7 @@ fn enumeration<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn function<'s>(it: &mut Lowerer<'s>, name: &'s str, node: Node<'s>) {
-    it.term(Op::Function, if name == "constructor" { "<init>" } else { name }, node, |it| {
+    it.term(Op::Function, if name == "constructor" { CONSTRUCTOR } else { name }, node, |it| {
         if node.kind() == "method_definition" {
             decorators(it, node);
         }
@@ -173,19 +173,24 @@ fn function<'s>(it: &mut Lowerer<'s>, name: &'s str, node: Node<'s>) {
 
 fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let target = node.child_in(&["pattern", "left"]).unwrap_or(node);
-    it.term(Op::Parameter, if target.kind() == "rest_pattern" { "..." } else { "" }, node, |it| {
-        if !node.is_leaf() {
-            decorators(it, node);
-        }
-        declared_type(it, node.child("type"));
-        it.lower(target);
-        it.all(node.child_in(&["value", "right"]));
-    });
+    it.term(
+        Op::Parameter,
+        if target.kind() == "rest_pattern" { mark::REST } else { "" },
+        node,
+        |it| {
+            if !node.is_leaf() {
+                decorators(it, node);
+            }
+            declared_type(it, node.child("type"));
+            it.lower(target);
+            it.all(node.child_in(&["value", "right"]));
+        },
+    );
 }
 
 fn declarator<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let target = node.child_in(&["name", "property"]);
-    it.term(Op::Assign, ":=", node, |it| {
+    it.term(Op::Assign, mark::DECLARES, node, |it| {
         it.one(target, node);
         bound(it, target.map_or("", Node::text), node.child("value"), node);
         declared_type(it, node.child("type"));
@@ -201,11 +206,11 @@ fn exporting_assignment<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let last_name = target.child("property").unwrap_or(target).text();
     let is_exports = |node: Node| matches!(node.text(), "module.exports" | "exports");
     let exported = match target.child("object") {
-        _ if is_exports(target) => Some("default"),
+        _ if is_exports(target) => Some(DEFAULT_EXPORT),
         Some(object) if is_exports(object) && target.child("property").is_some() => Some(last_name),
         _ => None,
     };
-    it.term(Op::Assign, "=", node, |it| {
+    it.term(Op::Assign, mark::SETS, node, |it| {
         match exported {
             Some(name) => it.leaf(Op::Name, name, target),
             None => it.field(node, "left"),
@@ -215,7 +220,7 @@ fn exporting_assignment<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn for_each<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let takes = if child_of_kind(node, "'in").is_some() { "key" } else { "" };
+    let takes = if child_of_kind(node, "'in").is_some() { mark::KEYS } else { "" };
     it.term(Op::Loop, "", node, |it| {
         it.term(Op::Each, takes, node, |it| {
             it.field(node, "left");

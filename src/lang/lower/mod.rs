@@ -12,7 +12,7 @@ pub(super) mod python;
 
 use foldhash::HashMap;
 
-use super::ir::{Entry, Op, Program};
+use super::ir::{CONSTRUCTOR, DEFAULT_EXPORT, Entry, Op, Program, mark};
 use super::language::{Role, by_kind_name};
 use super::syntax::{Node, Syntax};
 
@@ -166,7 +166,7 @@ impl<'s> Lowerer<'s> {
 
     /// Binds a name to what a path, or a member of it, refers to.
     fn import(&mut self, name: &'s str, path: &'s str, member: Option<&'s str>, at: Node<'s>) {
-        self.term(Op::Assign, ":=", at, |it| {
+        self.term(Op::Assign, mark::DECLARES, at, |it| {
             it.leaf(Op::Name, name, at);
             match member {
                 Some(member) => {
@@ -278,7 +278,11 @@ fn name<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn this<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.leaf(Op::This, if matches!(node.text(), "super" | "parent") { "super" } else { "" }, node);
+    it.leaf(
+        Op::This,
+        if matches!(node.text(), "super" | "parent") { mark::PARENT } else { "" },
+        node,
+    );
 }
 
 fn text<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {

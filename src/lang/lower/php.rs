@@ -156,7 +156,7 @@ fn class<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let name = if name_of(node) == "__construct" { "<init>" } else { name_of(node) };
+    let name = if name_of(node) == "__construct" { CONSTRUCTOR } else { name_of(node) };
     it.term(Op::Function, name, node.child("name").unwrap_or(node), |it| {
         attributes(it, node);
         it.all(node.child("parameters").into_iter().flat_map(Node::named_children));
@@ -168,7 +168,7 @@ fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     it.term(
         Op::Parameter,
-        if node.kind() == "variadic_parameter" { "..." } else { "" },
+        if node.kind() == "variadic_parameter" { mark::REST } else { "" },
         node,
         |it| {
             attributes(it, node);
@@ -181,7 +181,7 @@ fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn properties<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     for element in node.named_children().filter(|part| part.kind() == "property_element") {
-        it.term(Op::Assign, ":=", element, |it| {
+        it.term(Op::Assign, mark::DECLARES, element, |it| {
             it.leaf(Op::Name, name_of(element).trim_start_matches('$'), element);
             it.field(element, "default_value");
             declared_type(it, node.child("type"));
@@ -191,7 +191,7 @@ fn properties<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn constants<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let elements = node.named_children().filter(|part| part.kind() == "const_element");
-    elements.for_each(|element| it.plain(Op::Assign, ":=", element));
+    elements.for_each(|element| it.plain(Op::Assign, mark::DECLARES, element));
 }
 
 fn statement<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
@@ -237,7 +237,7 @@ fn arm<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
         it.all(node.child("conditional_expressions").into_iter().flat_map(Node::named_children));
         it.term(Op::Block, "", node, |it| {
             it.field(node, "return_expression");
-            it.leaf(Op::Jump, "break", node);
+            it.leaf(Op::Jump, mark::BREAK, node);
         });
     });
 }
@@ -252,7 +252,7 @@ fn for_each<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
             it.one(collection, node);
         });
         if let Some(pair) = pair {
-            it.term(Op::Each, "key", node, |it| {
+            it.term(Op::Each, mark::KEYS, node, |it| {
                 it.one(pair.named_children().next(), node);
                 it.one(collection, node);
             });
@@ -280,7 +280,7 @@ fn property<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 fn method_call<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     it.term(Op::Call, "", node, |it| {
         let name = node.child("name").unwrap_or(node);
-        let spelt = if name.text() == "__construct" { "<init>" } else { name.text() };
+        let spelt = if name.text() == "__construct" { CONSTRUCTOR } else { name.text() };
         it.term(Op::Field, spelt, name, |it| it.one(node.named_children().next(), node));
         it.arguments_of(node);
     });

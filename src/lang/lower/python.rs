@@ -31,7 +31,7 @@ pub(in crate::lang) const RULES: Rules = &[
     (|it, node| it.builtin("exec", node, |it| inner(it, node)), "exec_statement"),
     (typed_assignment, "assignment"),
     (assignment, "augmented_assignment"),
-    (|it, node| it.plain(Op::Assign, "=", node), "named_expression"),
+    (|it, node| it.plain(Op::Assign, mark::SETS, node), "named_expression"),
     (alias, "as_pattern"),
     (name, "identifier"),
     (interpolated, "string"),
@@ -53,7 +53,7 @@ pub(in crate::lang) const RULES: Rules = &[
 fn import<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let module = node.child("module_name").map(Node::text);
     if let Some(module) = module.filter(|_| child_of_kind(node, "wildcard_import").is_some()) {
-        it.import("*", module, None, node);
+        it.import(mark::EVERY_NAME, module, None, node);
     }
     for imported in in_field(node, "name") {
         let path = imported.child("name").unwrap_or(imported).text();
@@ -119,7 +119,7 @@ fn class<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let name = if name_of(node) == "__init__" { "<init>" } else { name_of(node) };
+    let name = if name_of(node) == "__init__" { CONSTRUCTOR } else { name_of(node) };
     let outer_receiver = it.receiver;
     it.term(Op::Function, name, node, |it| {
         decorators(it, node);
@@ -139,7 +139,7 @@ fn function<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn parameter<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let stars = ["**", "*"].into_iter().find(|stars| node.text().starts_with(stars));
-    let takes = stars.map_or("", |stars| if stars == "*" { "..." } else { "**" });
+    let takes = stars.map_or("", |stars| if stars == "*" { mark::REST } else { mark::KEYWORDS });
     it.term(Op::Parameter, takes, node, |it| {
         declared_type(it, node.child("type"));
         it.one(node.subtree().find(|part| part.role() == Role::Identifier), node);
@@ -173,7 +173,7 @@ fn matching<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
                 label.into_iter().for_each(|label| literal(it, label));
                 it.term(Op::Block, "", case, |it| {
                     it.field(case, "consequence");
-                    it.leaf(Op::Jump, "break", case);
+                    it.leaf(Op::Jump, mark::BREAK, case);
                 });
             });
         }
@@ -213,7 +213,7 @@ fn comprehension<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn typed_assignment<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Assign, "=", node, |it| {
+    it.term(Op::Assign, mark::SETS, node, |it| {
         it.field(node, "left");
         it.field(node, "right");
         declared_type(it, node.child("type"));
@@ -221,7 +221,7 @@ fn typed_assignment<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 }
 
 fn alias<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Assign, "=", node, |it| {
+    it.term(Op::Assign, mark::SETS, node, |it| {
         it.one(
             node.child("alias").map(|target| target.named_children().next().unwrap_or(target)),
             node,
@@ -232,14 +232,14 @@ fn alias<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 
 fn attribute<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let name = node.child("attribute").unwrap_or(node);
-    let spelt = if name.text() == "__init__" { "<init>" } else { name.text() };
+    let spelt = if name.text() == "__init__" { CONSTRUCTOR } else { name.text() };
     it.term(Op::Field, spelt, name, |it| it.field(node, "object"));
 }
 
 fn python_call<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     match node.child("arguments") {
         _ if node.child("function").is_some_and(|callee| callee.text() == "super") => {
-            it.leaf(Op::This, "super", node);
+            it.leaf(Op::This, mark::PARENT, node);
         }
         Some(generator) if generator.kind() == "generator_expression" => {
             it.plain(Op::Call, "", node)

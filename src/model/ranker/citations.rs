@@ -59,7 +59,7 @@ impl Citations {
     fn add_names(&mut self, program: &Program) {
         // For each name, as a call and as a mere name. Most names are strings, and never asked about.
         let mut topics = vec![(None, None); program.names().len()];
-        for owner in program.root().subtree().filter(|it| it.first().is_some()) {
+        for owner in program.root().subtree().filter(|it| !it.is_leaf()) {
             for (term, is_called) in used_names(owner) {
                 let (as_call, as_name) = &mut topics[term.name_id() as usize];
                 let (line, name) = (term.line(), || term.last_name());
@@ -121,7 +121,11 @@ impl Citations {
 fn used_names(owner: Term<'_>) -> impl Iterator<Item = (Term<'_>, bool)> {
     let only_lists = match owner.op() {
         Op::Parameter | Op::List | Op::Keyed | Op::Case | Op::Class | Op::Function => true,
-        Op::Assign => owner.nth(1).is_none_or(|it| it.is_imported() || it.is(Op::Text)),
+        Op::Assign => {
+            let is_named =
+                |it: Term| it.callee().unwrap_or(it).is(Op::Import) || it.as_import().is_some();
+            owner.as_assign().is_none_or(|it| is_named(it.value) || it.value.is(Op::Text))
+        }
         _ => false,
     };
     let calls = owner.is_call() || owner.is(Op::Annotation);

@@ -34,7 +34,7 @@ impl<'p> Walker<'p> {
         while let Some(inner) = wrapped.arguments().last().filter(|it| {
             wrapped.is_call() && !matches!(it.op(), Op::Text | Op::Keyed | Op::Literal)
         }) {
-            wrapped.first().into_iter().for_each(|it| guards.add_middleware(scope, it));
+            wrapped.callee().into_iter().for_each(|it| guards.add_middleware(scope, it));
             wrapped = inner;
         }
         let declared = match registration.meaning(scope).of {
@@ -43,7 +43,7 @@ impl<'p> Walker<'p> {
             // The only method of that name, where the code does not show the receiver's type.
             _ if wrapped.is(Op::Field) => scope
                 .only_implementation(Meaning::UNKNOWN, wrapped, 1, |_| true)
-                .filter(|_| wrapped.first().is_some_and(|it| !scope.constant(it).is_known())),
+                .filter(|_| wrapped.object().is_some_and(|it| !scope.constant(it).is_known())),
             _ => None,
         };
 
@@ -67,7 +67,7 @@ impl<'p> Walker<'p> {
         let name = match wrapped.op() {
             Op::Function => ANONYMOUS.into(),
             Op::Text => wrapped.name().into(),
-            Op::Field => match wrapped.first().map_or("", Term::last_name) {
+            Op::Field => match wrapped.object().map_or("", Term::last_name) {
                 "" => wrapped.name().into(),
                 owner => format!("{owner}.{}", wrapped.name()),
             },
@@ -77,15 +77,15 @@ impl<'p> Walker<'p> {
                 .collect::<Vec<_>>()
                 .join("."),
             _ => wrapped
-                .first()
-                .filter(|it| wrapped.is_call() && it.name().starts_with("as_"))
-                .and_then(Term::first)
+                .callee()
+                .filter(|it| it.name().starts_with("as_"))
+                .and_then(Term::object)
                 .unwrap_or(wrapped)
                 .last_name()
                 .into(),
         };
         self.add(
-            call.first().unwrap_or(call),
+            call.callee().unwrap_or(call),
             Declared {
                 method,
                 route,
@@ -131,15 +131,10 @@ impl<'p> Walker<'p> {
         let (scope, entry) = (self.scope, handler.entry);
         let class = scope.module.class_named(scope.class);
         let prefix_of = |owner: Term<'p>| {
-            let mut prefixes =
-                owner.children_of(Op::Annotation).filter(|it| entry.prefixes.has(it.name()));
+            let mut prefixes = owner.annotations().filter(|it| entry.prefixes.has(it.name()));
             prefixes.find_map(|it| annotated_route(scope, it)).unwrap_or_default()
         };
-        let router = handler
-            .annotation
-            .and_then(Term::first)
-            .filter(|it| it.is(Op::Field))
-            .and_then(Term::first);
+        let router = handler.annotation.and_then(Term::receiver);
         let mut group = router.map(|router| self.group_of(router)).unwrap_or_default();
         group.id = class.map_or(group.id, |class| class.index);
         let prefix = joined(&group.prefix, &class.map(prefix_of).unwrap_or_default());
@@ -166,9 +161,7 @@ impl<'p> Walker<'p> {
                 self.add(function, declared(method.into(), route), Guards::default(), &group)
             });
         }
-        for annotation in
-            function.children_of(Op::Annotation).filter(|it| entry.annotations.has(it.name()))
-        {
+        for annotation in function.annotations().filter(|it| entry.annotations.has(it.name())) {
             let own = annotated_route(scope, annotation).unwrap_or_else(|| prefix_of(function));
             let method = method_in(annotation.name())
                 .map_or_else(|| methods_in(entry, [annotation].into_iter()), String::from);
@@ -236,9 +229,10 @@ struct Declared {
 
 /// An annotation may name a constant.
 fn annotated_route<'p>(scope: Scope<'p>, annotation: Term<'p>) -> Option<String> {
-    let first = annotation.arguments().next().map(|it| {
-        if it.is(Op::Keyed) && it.name() == "value" { it.first().unwrap_or(it) } else { it }
-    });
+    let first = annotation
+        .arguments()
+        .next()
+        .map(|it| it.keyed_value().filter(|_| it.name() == "value").unwrap_or(it));
     let constant = first.filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Join));
     Some(spelling(scope, constant.or_else(|| route_in(annotation))?))
 }

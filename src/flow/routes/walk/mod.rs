@@ -10,7 +10,7 @@ use super::mounts::{FunctionId, Mount, Mounted, joined};
 use super::recognise::{Registration, handler_of, is_global, method_in, route_in, spelling};
 use crate::flow::catalogue::entry::{self, Names};
 use crate::flow::link::{At, Scope, Type};
-use crate::lang::ir::{Op, Term};
+use crate::lang::ir::{Assign, Op, Term};
 use crate::source::{self, folder_of};
 
 /// Words in the keys of options that hold middleware.
@@ -86,8 +86,8 @@ impl<'p> Walker<'p> {
     }
 
     fn add_annotated_middleware(&mut self, function: Term<'p>) {
-        for annotation in function.children_of(Op::Annotation) {
-            let Some(router) = annotation.first().and_then(Term::first) else { continue };
+        for annotation in function.annotations() {
+            let Some(router) = annotation.receiver() else { continue };
             if self.is_listed(|it| &it.middleware, annotation.name()) {
                 let mut group = self.group_of(router);
                 let mut own = Guards::default();
@@ -118,9 +118,7 @@ impl<'p> Walker<'p> {
                 if outer.index == 0 {
                     self.function = self.scope.at(term);
                 }
-                for parameter in
-                    term.children_of(Op::Parameter).filter_map(|it| it.target_and_default().0)
-                {
+                for parameter in term.parameters().filter_map(|it| it.target) {
                     self.set(parameter.name(), Group { id: parameter.index, ..Group::default() });
                 }
                 term.body().into_iter().for_each(|body| self.visit(body, around, &[]));
@@ -133,7 +131,7 @@ impl<'p> Walker<'p> {
                 }
             }
             Op::Assign => {
-                let (Some(target), Some(value)) = (term.first(), term.nth(1)) else { return };
+                let Some(Assign { target, value, .. }) = term.as_assign() else { return };
                 if value.is_call() && self.is_listed(|it| &it.groups, value.last_name()) {
                     let mut group = Group { id: value.index, ..self.group_of(value) };
                     group.guards.add_all(&self.group_of(target).guards);
@@ -150,9 +148,9 @@ impl<'p> Walker<'p> {
     }
 
     fn visit_call(&mut self, call: Term<'p>, around: &Group, chained: &[Term<'p>]) {
-        let receiver = call.first().filter(|callee| callee.is(Op::Field)).and_then(Term::first);
+        let receiver = call.receiver();
         let later = [&[call], &chained[..chained.len().min(8)]].concat();
-        receiver.or(call.first()).into_iter().for_each(|it| self.visit(it, around, &later));
+        receiver.or(call.callee()).into_iter().for_each(|it| self.visit(it, around, &later));
         let name = call.last_name();
         let mut inner = None;
         // `route("/a", middleware).get(handler)` is declared by what is chained to it.
@@ -231,7 +229,7 @@ impl<'p> Walker<'p> {
             Op::Call => self.is_listed(|it| &it.groups, it.last_name()),
             _ => false,
         };
-        let (Some(callee), Some(router)) = (call.first(), call.arguments().find(is_router)) else {
+        let (Some(callee), Some(router)) = (call.callee(), call.arguments().find(is_router)) else {
             return;
         };
         let group = self.within(around, self.group_of(router));
@@ -258,7 +256,7 @@ impl<'p> Walker<'p> {
         if !router.is_call() {
             return self.routers.get(router.last_name()).cloned().unwrap_or_default();
         }
-        let receiver = router.first().filter(|callee| callee.is(Op::Field)).and_then(Term::first);
+        let receiver = router.receiver();
         let mut group = receiver.map(|receiver| self.group_of(receiver)).unwrap_or_default();
         let name = router.last_name();
         let adds_middleware = self.is_listed(|it| &it.middleware, name);
@@ -298,7 +296,7 @@ impl<'p> Walker<'p> {
                 && !crate::lang::name_parts(it.name()).any(names_middleware)
         };
         let list_in = |it: Term| {
-            let name = if it.is(Op::Spread) { it.first()? } else { it };
+            let name = if it.is(Op::Spread) { it.operand()? } else { it };
             self.lists.get(name.name()).copied().filter(|_| name.is(Op::Name))
         };
         let argument = list_in(argument).unwrap_or(argument);
@@ -315,7 +313,7 @@ impl<'p> Walker<'p> {
         {
             let api = self.scope.module.api();
             if api.is_guard(call.last_name()) {
-                guards.add(self.scope, call.first().unwrap_or(*call), call.last_name());
+                guards.add(self.scope, call.callee().unwrap_or(*call), call.last_name());
             }
             call.arguments().for_each(|it| guards.add_middleware(self.scope, it));
         }

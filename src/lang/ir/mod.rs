@@ -1,6 +1,10 @@
 //! The intermediate representation: a file's code in a small form that all languages share.
 //!
 //! It is a tree in a flat array, in source order, and is never deeper than the lowering allows.
+//! Only `views` knows in which order a term has its children, and what the [`mark`]s mean.
+
+mod excerpt;
+mod views;
 
 use std::hash::{BuildHasher, Hash};
 use std::ops::RangeInclusive;
@@ -8,6 +12,8 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::Span;
+pub(super) use views::mark;
+pub(crate) use views::{Assign, AssignKind, CONSTRUCTOR, Call, DEFAULT_EXPORT, Param, Takes};
 
 /// What a term is. Each comment gives its name, if it has one, and then its children.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -16,7 +22,7 @@ pub(crate) enum Op {
     Class,
     /// Its name, or none for a closure. Annotations, parameters, the returned type, the body.
     Function,
-    /// `...` if it takes the remaining arguments. Annotations, a type, the target, the default.
+    /// A mark if it takes the remaining arguments. Annotations, a type, the target, the default.
     Parameter,
     /// The last part of its name. What it refers to, then its arguments.
     Annotation,
@@ -32,7 +38,7 @@ pub(crate) enum Op {
     Case,
     /// What may run any number of times.
     Loop,
-    /// The target that takes each element, and the collection.
+    /// A mark if it takes the keys. The target that takes each element, and the collection.
     Each,
     /// The body, then handlers.
     Try,
@@ -40,11 +46,10 @@ pub(crate) enum Op {
     Throw,
     /// `break` or `continue`.
     Jump,
-    /// `=`, `:=` for a declaration, or the operator that combines. The target, the value, a type,
-    /// annotations.
+    /// Its operator, or the mark of a declaration. The target, the value, a type, annotations.
     Assign,
     Name,
-    /// `super` for the parent class.
+    /// A mark for the parent class.
     This,
     /// The path of a module, a package or a class.
     Import,
@@ -79,6 +84,50 @@ pub(crate) enum Op {
     Cast,
     /// Anything else. Its parts run, and its value is unknown.
     Other,
+}
+
+impl Op {
+    /// Its name in the tokens that models store, which must never change.
+    pub(crate) fn token(self) -> &'static str {
+        match self {
+            Op::Class => "Class",
+            Op::Function => "Function",
+            Op::Parameter => "Parameter",
+            Op::Annotation => "Annotation",
+            Op::Type => "Type",
+            Op::Block => "Block",
+            Op::If => "If",
+            Op::Switch => "Switch",
+            Op::Case => "Case",
+            Op::Loop => "Loop",
+            Op::Each => "Each",
+            Op::Try => "Try",
+            Op::Return => "Return",
+            Op::Throw => "Throw",
+            Op::Jump => "Jump",
+            Op::Assign => "Assign",
+            Op::Name => "Name",
+            Op::This => "This",
+            Op::Import => "Import",
+            Op::Text => "Text",
+            Op::Literal => "Literal",
+            Op::Field => "Field",
+            Op::Index => "Index",
+            Op::Call => "Call",
+            Op::New => "New",
+            Op::Keyed => "Keyed",
+            Op::Spread => "Spread",
+            Op::List => "List",
+            Op::Join => "Join",
+            Op::Operator => "Operator",
+            Op::Not => "Not",
+            Op::And => "And",
+            Op::Or => "Or",
+            Op::Choice => "Choice",
+            Op::Cast => "Cast",
+            Op::Other => "Other",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -161,7 +210,11 @@ impl<'p> Term<'p> {
         self.op() == op
     }
 
-    /// Equal for equal names within one program, and zero for none.
+    pub(crate) fn has_name(self) -> bool {
+        self.name_id() != 0
+    }
+
+    /// Equal for equal names within one program.
     pub(crate) fn name_id(self) -> u32 {
         self.entry().name
     }
@@ -189,11 +242,15 @@ impl<'p> Term<'p> {
         self.children().filter(move |child| child.is(op))
     }
 
-    pub(crate) fn first(self) -> Option<Term<'p>> {
-        (self.entry().size > 1).then(|| self.program.at(self.index + 1))
+    pub(crate) fn is_leaf(self) -> bool {
+        self.entry().size == 1
     }
 
-    pub(crate) fn nth(self, place: usize) -> Option<Term<'p>> {
+    fn first(self) -> Option<Term<'p>> {
+        (!self.is_leaf()).then(|| self.program.at(self.index + 1))
+    }
+
+    fn nth(self, place: usize) -> Option<Term<'p>> {
         self.children().nth(place)
     }
 
@@ -225,49 +282,6 @@ impl<'p> Term<'p> {
         let add = |all, it: Term| digest((all, it.op(), it.name(), it.entry().size));
         self.subtree().fold(0, add)
     }
-
-    pub(crate) fn is_named_function(self) -> bool {
-        self.is(Op::Function) && self.name_id() != 0
-    }
-
-    /// A module, or a member or a call of one.
-    pub(crate) fn is_imported(self) -> bool {
-        self.subtree().take(2).any(|it| it.is(Op::Import))
-    }
-
-    pub(crate) fn is_call(self) -> bool {
-        matches!(self.op(), Op::Call | Op::New)
-    }
-
-    /// Of a call or an annotation.
-    pub(crate) fn arguments(self) -> impl Iterator<Item = Term<'p>> + Clone {
-        self.children().skip(1)
-    }
-
-    /// Of a function.
-    pub(crate) fn body(self) -> Option<Term<'p>> {
-        self.children_of(Op::Block).next()
-    }
-
-    /// What a parameter binds, and its default.
-    pub(crate) fn target_and_default(self) -> (Option<Term<'p>>, Option<Term<'p>>) {
-        let mut rest = self.children().filter(|it| !matches!(it.op(), Op::Annotation | Op::Type));
-        (rest.next(), rest.next())
-    }
-
-    pub(crate) fn text(self) -> Option<&'p str> {
-        self.is(Op::Text).then(|| self.name())
-    }
-
-    /// The last name of a reference, or of what a call calls: `c` for `a.b.c` and `a.b.c(x)`.
-    pub(crate) fn last_name(self) -> &'p str {
-        match self.op() {
-            Op::Call | Op::New => self.first().map_or("", Term::last_name),
-            Op::Import | Op::Type => last_segment(self.name()),
-            Op::Name | Op::Field | Op::Annotation | Op::Function => self.name(),
-            _ => "",
-        }
-    }
 }
 
 /// A hash that is the same in every run of one build.
@@ -275,9 +289,15 @@ pub(crate) fn digest(value: impl Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
+const SEPARATORS: [char; 4] = ['.', '/', '\\', ':'];
+
 /// The parts of a qualified name or of a module's path, whichever separator the language has.
 pub(crate) fn segments(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    path.split(['.', '/', '\\', ':']).filter(|part| !part.is_empty())
+    path.split(SEPARATORS).filter(|part| !part.is_empty())
+}
+
+pub(crate) fn is_qualified(name: &str) -> bool {
+    name.contains(SEPARATORS)
 }
 
 pub(crate) fn last_segment(path: &str) -> &str {
@@ -286,8 +306,8 @@ pub(crate) fn last_segment(path: &str) -> &str {
 
 impl std::fmt::Debug for Term<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let name = if self.name_id() == 0 { String::new() } else { format!(" {}", self.name()) };
-        write!(formatter, "({:?}{name}", self.op())?;
+        let name = if self.has_name() { format!(" {}", self.name()) } else { String::new() };
+        write!(formatter, "({}{name}", self.op().token())?;
         self.children().try_for_each(|child| write!(formatter, " {child:?}"))?;
         write!(formatter, ")")
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::ir::{Entry, Op, Program, Term};
+use super::{Entry, Op, Program, Term};
 
 impl<'p> Term<'p> {
     /// This term as a program, with the names that `name` gives. A term that is left out leaves an
@@ -46,8 +46,9 @@ impl<'p> Term<'p> {
 #[test]
 fn an_excerpt_leaves_terms_out_and_renames_others() {
     let text = "<?php\nfunction a() { one(); }\nfunction b() { two(one(), 3); }\n";
-    let syntax = super::Syntax::parse(super::language_of("a.php").unwrap(), text).unwrap();
-    let program = super::lower(&syntax).0;
+    let syntax =
+        crate::lang::Syntax::parse(crate::lang::language_of("a.php").unwrap(), text).unwrap();
+    let program = crate::lang::lower(&syntax).0;
     let excerpt = program.root().excerpt(
         |it| matches!(it.last_name(), "a" | "one"),
         |it| if it.name() == "two" { "pair" } else { it.name() },
