@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::signals::{Group, Signals, catalogue};
+use crate::lang::languages;
 
 /// The training set's averages weigh as much as this many of the project's files.
 const PRIOR_FILES: f32 = 20.0;
@@ -80,7 +81,7 @@ impl Averages {
         }
         let most = self.0.values().map(|average| average.files).max().unwrap_or(0) as f32;
         let aside = (most - own.map_or(0, |own| own.files) as f32) / (most + PRIOR_FILES);
-        signals
-            .set_group(Group::Language, [aside, if family == "javascript" { aside } else { 0.0 }]);
+        let is_script = languages::ALL.iter().any(|it| it.family == family && it.runs_in_browsers);
+        signals.set_group(Group::Language, [aside, if is_script { aside } else { 0.0 }]);
     }
 }

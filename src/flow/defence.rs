@@ -110,7 +110,7 @@ impl Api {
             return false;
         };
         let logger = callee.object().unwrap_or(callee);
-        let name = logger.last_name().trim_start_matches(['$', '_']);
+        let name = logger.last_name().trim_start_matches(|it: char| !it.is_alphanumeric());
         self.loggers.iter().any(|it| it.has(name))
             && !self.exits(callee)
             && self.defence_called(callee).is_none()

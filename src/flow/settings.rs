@@ -79,7 +79,11 @@ struct Switch {
 pub(crate) fn switched_off_in_template<'t>(engine: &str, text: &'t str) -> Vec<SwitchedOff<'t>> {
     const TESTED: &str = "a test reads the bundled catalogue";
     static TEMPLATES: LazyLock<Templates> = LazyLock::new(|| {
-        toml::from_str(include_str!("../../catalogue/templates.toml")).expect(TESTED)
+        toml::from_str(include_str!(concat!(
+            env!("CARGO_MANIFEST_DIR"),
+            "/catalogue/templates.toml"
+        )))
+        .expect(TESTED)
     });
     let mut found = Vec::new();
     for switch in TEMPLATES.switch.iter().filter(|it| it.engines.iter().any(|it| it == engine)) {

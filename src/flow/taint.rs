@@ -28,7 +28,7 @@ pub(super) fn position(place: usize) -> Key {
 pub(super) fn part_named(name: &str) -> Key {
     let accessor = name.strip_prefix("get").or_else(|| name.strip_prefix("set"));
     let field = accessor.filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(name);
-    super::key::key(field.trim_start_matches('$'), true).max(ANY_PART)
+    super::key::key(field, true).max(ANY_PART)
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]

@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use super::imports::Dependency;
 use super::interface::Interface;
 use super::ir::PackedProgram;
 use super::language::Language;
@@ -176,7 +177,7 @@ pub(crate) struct FileFacts {
     /// In the order in which they start.
     pub(crate) units: Vec<Unit>,
     pub(crate) classes: Vec<Class>,
-    pub(crate) imports: Vec<String>,
+    pub(crate) imports: Vec<Dependency>,
     /// The [`name_hash`] of each class and free function.
     pub(crate) defines: Vec<u32>,
     /// The [`name_hash`] of each capitalised name and each function called without a receiver.

@@ -5,21 +5,15 @@ mod diff;
 mod distinct;
 
 mod facts;
-#[cfg(feature = "go")]
-mod go;
+pub(crate) mod imports;
 mod interface;
 pub(crate) mod ir;
-mod java;
-#[cfg(feature = "javascript")]
-mod javascript;
 mod language;
+pub(crate) mod languages;
 mod lines;
 mod lower;
 mod mend;
 mod naming;
-mod php;
-#[cfg(feature = "python")]
-mod python;
 pub(crate) mod subtext;
 mod syntax;
 #[cfg(test)]
@@ -28,8 +22,6 @@ mod syntax_tests;
 mod tests;
 mod tokens;
 mod topic;
-#[cfg(feature = "typescript")]
-mod typescript;
 mod units;
 mod walk;
 mod word;
@@ -39,48 +31,11 @@ pub(crate) use diff::{Hunk, hunks, hunks_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use facts::{Count, Counts, FileFacts, Span, SyntaxErrors, Unit, UnitKind, name_hash};
 pub(crate) use interface::{Interface, KeyList};
-pub(crate) use language::{Language, NameScope, Role, by_kind_name};
+pub(crate) use language::{Language, NameScope, Role, Semantics, by_kind_name};
+pub(crate) use languages::{language_by_extension, language_names, language_of, without_extension};
 pub(crate) use lower::lower;
 pub(crate) use naming::clip;
 pub(crate) use syntax::{Node, Syntax, TooCostly};
 pub(crate) use topic::Topic;
 pub(crate) use walk::{bare_facts, facts};
 pub(crate) use word::{Word, WordKind, name_parts, split_words};
-
-static LANGUAGES: &[&Language] = &[
-    &java::JAVA,
-    &php::PHP,
-    #[cfg(feature = "python")]
-    &python::PYTHON,
-    #[cfg(feature = "javascript")]
-    &javascript::JAVASCRIPT,
-    #[cfg(feature = "typescript")]
-    &typescript::TYPESCRIPT,
-    #[cfg(feature = "typescript")]
-    &typescript::TSX,
-    #[cfg(feature = "go")]
-    &go::GO,
-];
-
-/// The language that a file's extension names, in any letter case.
-pub(crate) fn language_of(path: &str) -> Option<&'static Language> {
-    language_by_extension(path.rsplit_once('.')?.1)
-}
-
-pub(crate) fn language_by_extension(extension: &str) -> Option<&'static Language> {
-    LANGUAGES.iter().copied().find(|language| {
-        language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension))
-    })
-}
-
-/// A path without the extension of a language.
-pub(crate) fn without_extension(path: &str) -> &str {
-    language_of(path).and_then(|_| path.rsplit_once('.')).map_or(path, |(stem, _)| stem)
-}
-
-/// The names of the languages in this build.
-pub(crate) fn language_names() -> Vec<&'static str> {
-    let mut names: Vec<_> = LANGUAGES.iter().map(|language| language.name).collect();
-    names.dedup();
-    names
-}

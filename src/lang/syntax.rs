@@ -60,10 +60,11 @@ impl<'t> Syntax<'t> {
         let mender = first.grammar.mender.get_or_init(|| Mender::new(language.mends));
         let mut mended = mender.mend(&source);
         (language.join_lines)(&mut mended);
-        if language.wider_dialect.is_none() && mended == source.as_bytes() {
+        let wider = language.wider_dialect.filter(|it| it.is_built());
+        if wider.is_none() && mended == source.as_bytes() {
             return Ok(first);
         }
-        let second = Syntax::parse_as(language.wider_dialect.unwrap_or(language), text, &mended);
+        let second = Syntax::parse_as(wider.unwrap_or(language), text, &mended);
         // Even if its first error comes no later, it may have mended a larger one.
         let is_better = |second: &Syntax| {
             second.first_error.is_none()
@@ -333,7 +334,7 @@ impl<'s> Node<'s> {
     }
 
     /// The search climbs from the node before this one, which lies in that sibling.
-    #[cfg(feature = "javascript")]
+
     pub(crate) fn previous_sibling(self) -> Option<Node<'s>> {
         let parent = self.entry().parent;
         let mut node = self;

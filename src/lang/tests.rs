@@ -28,8 +28,8 @@ fn check_units(path: &str, text: &str, expected: &[&str]) {
 
 #[test]
 fn every_listed_kind_is_in_a_grammar_that_uses_the_table() {
-    for language in LANGUAGES {
-        let sharers = LANGUAGES.iter().filter(|other| other.roles == language.roles);
+    for language in languages::built() {
+        let sharers = languages::built().filter(|other| other.roles == language.roles);
         let known: Vec<_> = sharers.flat_map(|other| &other.grammar().kinds).collect();
         for name in language.roles.iter().flat_map(|(_, names)| names.split_whitespace()) {
             assert!(known.iter().any(|kind| kind.name == name), "{}: {name}", language.name);
@@ -39,7 +39,7 @@ fn every_listed_kind_is_in_a_grammar_that_uses_the_table() {
 
 #[test]
 fn every_mend_compiles_and_leaves_plain_code_alone() {
-    for language in LANGUAGES {
+    for language in languages::built() {
         assert_eq!(mend::Mender::new(language.mends).mend("f(a, b);"), b"f(a, b);");
     }
 }
@@ -110,16 +110,20 @@ fn long_scripts_are_cut_into_readable_pieces() {
     assert_eq!(facts.units.iter().map(|unit| unit.span.lines()).sum::<u32>(), 202);
 }
 
+fn imports(path: &str, text: &str) -> String {
+    format!("{:?}", read(path, text).imports).replace('"', "")
+}
+
 #[test]
-fn imports_are_paths() {
-    assert_eq!(read("A.java", "import static a.b.C.d; import e.*;").imports, ["a/b/C", "e"]);
-    assert_eq!(read("a.php", "<?php require_once(__DIR__ . '/a/b.php');").imports, ["a/b.php"]);
+fn imports_are_listed_as_written() {
+    assert_eq!(imports("A.java", "import static a.b.C.d; import e.*;"), "[Named(a.b.C), Whole(e)]");
+    assert_eq!(imports("a.php", "<?php require_once(__DIR__ . '/a/b.php');"), "[Script(a/b.php)]");
     assert_eq!(
-        read("a.py", "import a.b\nfrom ..c import d as e\n").imports,
-        ["./../c", "./../c/d", "a/b"]
+        imports("a.py", "import a.b\nfrom ..c import d as e\n"),
+        "[Named(..c), Named(..c.d), Named(a.b)]"
     );
-    assert_eq!(read("a.js", "import a from '@/a'; require('./b');").imports, ["./b", "a"]);
-    assert_eq!(read("a.go", "package a\nimport (\"x.org/b\")\n").imports, ["x.org/b"]);
+    assert_eq!(imports("a.js", "import a from '@/a'; require('./b');"), "[Named(./b), Named(@/a)]");
+    assert_eq!(imports("a.go", "package a\nimport (\"x.org/b/v2\")\n"), "[Named(x.org/b)]");
 }
 
 #[test]
@@ -127,7 +131,8 @@ fn a_long_path_is_not_copied_whole_for_each_import() {
     let long = "é".repeat(5000);
     let python = read("a.py", &format!("from {long} import a, b\n"));
     let php = read("a.php", &format!("<?php include include '{long}';"));
-    let lengths = |facts: FileFacts| facts.imports.iter().map(String::len).collect::<Vec<_>>();
+    let lengths =
+        |facts: FileFacts| facts.imports.iter().map(|it| it.path().len()).collect::<Vec<_>>();
     assert_eq!((lengths(python), lengths(php)), (vec![1000, 1002, 1002], vec![998]));
 }
 

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use super::facts::{Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
+use super::imports::Dependency;
 use super::language::Role;
 use super::lines::{Lines, TokenLines};
 use super::naming::{self, Function};
@@ -52,7 +53,7 @@ struct Walker<'s> {
     /// Those of the comments since that token. They belong to the unit of the next one.
     annotations: String,
     stray_tokens: u32,
-    imports: Vec<String>,
+    imports: Vec<Dependency>,
     defines: Vec<u32>,
     mentions: Vec<u32>,
     header: String,
@@ -279,7 +280,7 @@ impl<'s> Walker<'s> {
         if node.is_statement() && !self.units.in_function() && is_last() {
             self.leaves.push((node.after(), Leave::Import));
         }
-        (self.syntax.language.imports)(node, &mut self.imports);
+        (self.syntax.language.imports.list)(node, &mut self.imports);
     }
 
     fn open_function(&mut self, function: Function<'s>) {
@@ -331,7 +332,7 @@ impl<'s> Walker<'s> {
 
     fn open_call(&mut self, node: Node<'s>) {
         self.count(Count::Calls);
-        (self.syntax.language.imports)(node, &mut self.imports);
+        (self.syntax.language.imports.list)(node, &mut self.imports);
         let Some(name) = naming::callee(node) else { return };
         if name.start() == node.start() {
             self.mentions.push(name_hash(name.text()));

@@ -2,15 +2,19 @@
 
 use std::borrow::Borrow;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::File;
-use crate::lang::{FileFacts, Language, NameScope, without_extension};
-use crate::source::{endings, folder_of, name_of, shared_start};
+use crate::flow::catalogue::{Catalogue, SymbolId};
+use crate::lang::imports::{self, Dependency, Files, Imported};
+use crate::lang::{FileFacts, Language, NameScope, name_hash, without_extension};
+use crate::source::{folder_of, shared_start};
 
 /// A name that more files define than this says too little about which one is meant.
 const MAX_CANDIDATES: usize = 8;
+/// An import is sought among this many files, and a name in as many packages.
+const MAX_DEFINERS: usize = 64;
 
 /// Files are named by their place in the list that the graph was built from. Only product files
 /// are referred to, and only their references count as fan-in.
@@ -26,11 +30,10 @@ impl Graph {
         let index = Index::of(files);
         let uses: Vec<_> = (files.par_iter().enumerate())
             .map(|(place, file)| {
-                let mut uses = file
-                    .facts
-                    .borrow()
-                    .language()
-                    .map_or(Vec::new(), |language| index.uses(file, language));
+                let (path, facts) = (&*file.path, file.facts.borrow());
+                let user =
+                    facts.language().map(|language| User { index: &index, path, facts, language });
+                let mut uses = user.map_or(Vec::new(), |it| it.uses());
                 uses.retain(|&used| used as usize != place);
                 uses.sort_unstable();
                 uses.dedup();
@@ -45,103 +48,127 @@ impl Graph {
     }
 }
 
+/// The product's files. Tables by path also have the language's family in their key.
 #[derive(Default)]
 struct Index<'f> {
-    paths: Vec<&'f str>,
-    /// Files by each ending of their path, without the extension.
-    modules: HashMap<&'f str, Vec<u32>>,
-    /// The same by their whole path.
-    whole_modules: HashMap<&'f str, u32>,
-    /// Folders by each ending of their path.
-    folders: HashMap<&'f str, Vec<&'f str>>,
-    whole_folders: HashSet<&'f str>,
-    /// Files by the hash of each name that they define.
+    files: Vec<(&'f str, &'f FileFacts)>,
+    by_path: HashMap<&'f str, u32>,
+    by_stem: HashMap<(&'f str, &'static str), u32>,
+    by_folder: HashMap<(&'f str, &'static str), u32>,
+    /// By the hash of each name that they define.
     definers: HashMap<u32, Vec<u32>>,
     definer_in_folder: HashMap<(&'f str, u32), u32>,
 }
 
 impl<'f> Index<'f> {
     fn of<T: Borrow<FileFacts>>(files: &'f [File<T>]) -> Self {
-        let paths = files.iter().map(|file| file.path.as_str()).collect();
-        let mut index = Index { paths, ..Index::default() };
+        let all = files.iter().map(|file| (&*file.path, file.facts.borrow())).collect();
+        let mut index = Index { files: all, ..Index::default() };
         for (place, file) in (0..).zip(files).filter(|(_, file)| file.is_product) {
-            let (folder, mut module) = (folder_of(&file.path), without_extension(&file.path));
-            if file.facts.borrow().language().and_then(|language| language.folder_module)
-                == Some(name_of(module))
-            {
-                module = folder;
-            }
-            index.whole_modules.entry(module).or_insert(place);
-            endings(module).for_each(|ending| index.modules.entry(ending).or_default().push(place));
-            if index.whole_folders.insert(folder) {
-                endings(folder)
-                    .for_each(|ending| index.folders.entry(ending).or_default().push(folder));
-            }
-            for &name in &file.facts.borrow().defines {
+            let (path, facts) = (&*file.path, file.facts.borrow());
+            let (folder, family) = (folder_of(path), facts.family());
+            index.by_path.insert(path, place);
+            index.by_stem.entry((without_extension(path), family)).or_insert(place);
+            index.by_folder.entry((folder, family)).or_insert(place);
+            for &name in &facts.defines {
                 index.definers.entry(name).or_default().push(place);
                 index.definer_in_folder.entry((folder, name)).or_insert(place);
             }
         }
         index
     }
+}
 
-    fn uses<T: Borrow<FileFacts>>(&self, file: &File<T>, language: &Language) -> Vec<u32> {
-        let (facts, path) = (file.facts.borrow(), file.path.as_str());
-        let mut uses = Vec::new();
-        let mut folders = vec![folder_of(path)];
-        for import in facts.imports.iter().map(|import| without_extension(import)) {
-            match self.imported_file(path, import) {
-                Some(imported) => uses.push(imported),
-                None if language.name_scope == NameScope::Folder => {
-                    folders.extend(self.imported_folder(import))
-                }
-                None => {}
+/// One file, and the project as it sees it.
+struct User<'i> {
+    index: &'i Index<'i>,
+    path: &'i str,
+    facts: &'i FileFacts,
+    language: &'static Language,
+}
+
+impl User<'_> {
+    fn resolve(&self, path: &str) -> Option<Imported> {
+        let symbol = Catalogue::bundled().api(self.language).imported(self.language, path);
+        (self.language.imports.resolve)(path, symbol != SymbolId::NONE, self)
+    }
+
+    fn uses(&self) -> Vec<u32> {
+        let (mut uses, mut folders, mut packages) =
+            (Vec::new(), vec![folder_of(self.path)], Vec::new());
+        for dependency in &self.facts.imports {
+            match dependency {
+                Dependency::Script(end) => uses.extend(imports::script(end, self)),
+                Dependency::Whole(path) => packages.push(&**path),
+                Dependency::Named(path) => match self.resolve(path) {
+                    Some(Imported::Module(file) | Imported::Declaration(file)) => uses.push(file),
+                    Some(Imported::Package(file)) => folders.push(folder_of(self.path_of(file))),
+                    None => {}
+                },
             }
         }
-        if language.name_scope == NameScope::File {
-            return uses;
-        }
-        for name in facts.mentions.iter().filter(|name| facts.defines.binary_search(name).is_err())
-        {
-            let Some(definers) = self.definers.get(name) else { continue };
-            let near =
-                folders.iter().find_map(|&folder| self.definer_in_folder.get(&(folder, *name)));
-            match near {
-                Some(&near) => uses.push(near),
-                None if language.name_scope == NameScope::Project => {
-                    uses.extend(self.nearest(path, definers));
-                }
-                None => {}
-            }
-        }
+        let is_foreign = |name: &&u32| self.facts.defines.binary_search(name).is_err();
+        let mentions = self.facts.mentions.iter().filter(|_| !self.language.imports_modules());
+        uses.extend(
+            mentions.filter(is_foreign).filter_map(|&it| self.definer(it, &folders, &packages)),
+        );
         uses
     }
 
-    fn imported_file(&self, from: &str, import: &str) -> Option<u32> {
-        if !import.starts_with('.') {
-            return self.nearest(from, self.modules.get(import)?);
-        }
-        let mut parts: Vec<_> =
-            folder_of(from).split('/').filter(|part| !part.is_empty()).collect();
-        for part in import.split('/').filter(|part| !matches!(*part, "" | ".")) {
-            if part == ".." { _ = parts.pop() } else { parts.push(part) }
-        }
-        self.whole_modules.get(parts.join("/").as_str()).copied()
+    /// The file that a name means, by its hash. The user sees all in these folders and packages.
+    fn definer(&self, name: u32, folders: &[&str], packages: &[&str]) -> Option<u32> {
+        let definers = self.index.definers.get(&name)?;
+        let near = folders.iter().find_map(|&it| self.index.definer_in_folder.get(&(it, name)));
+        let imported = |package: &&str| {
+            let classes = &self.index.files[definers[0] as usize].1.classes;
+            let class = classes.iter().find(|class| name_hash(&class.name) == name)?;
+            match self.resolve(&imports::qualified(package, &class.name))? {
+                Imported::Declaration(file) => Some(file),
+                _ => None,
+            }
+        };
+        let nearest = || {
+            let is_seen =
+                self.language.name_scope == NameScope::Project && definers.len() <= MAX_CANDIDATES;
+            let seen = definers.iter().copied().filter(|_| is_seen);
+            seen.max_by_key(|&file| shared_start(self.path, self.path_of(file)))
+        };
+        near.copied()
+            .or_else(|| packages.iter().take(MAX_DEFINERS).find_map(imported))
+            .or_else(nearest)
+    }
+}
+
+impl Files for User<'_> {
+    fn own_path(&self) -> &str {
+        self.path
     }
 
-    /// A Java package is the end of a folder's path; a folder's path is the end of a Go import.
-    fn imported_folder(&self, import: &str) -> Vec<&'f str> {
-        let packages = self.folders.get(import).filter(|found| found.len() <= MAX_CANDIDATES);
-        let whole = |ending| self.whole_folders.get(ending).copied();
-        packages.cloned().unwrap_or_else(|| endings(import).find_map(whole).into_iter().collect())
+    fn language(&self) -> &'static Language {
+        self.language
     }
 
-    /// The candidate whose path shares the longest start with the referring file's.
-    fn nearest(&self, from: &str, candidates: &[u32]) -> Option<u32> {
-        if candidates.len() > MAX_CANDIDATES {
-            return None;
-        }
-        candidates.iter().copied().max_by_key(|&file| shared_start(from, self.paths[file as usize]))
+    fn path_of(&self, file: u32) -> &str {
+        self.index.files[file as usize].0
+    }
+
+    fn file_at(&self, path: &str) -> Option<u32> {
+        self.index.by_path.get(path).copied()
+    }
+
+    fn file_with_stem(&self, stem: &str) -> Option<u32> {
+        self.index.by_stem.get(&(stem, self.language.family)).copied()
+    }
+
+    fn file_in(&self, folder: &str) -> Option<u32> {
+        self.index.by_folder.get(&(folder, self.language.family)).copied()
+    }
+
+    fn definers_of(&self, name: &str) -> Vec<u32> {
+        let all = self.index.definers.get(&name_hash(name)).filter(|it| it.len() <= MAX_DEFINERS);
+        let is_kin =
+            |&file: &u32| self.index.files[file as usize].1.family() == self.language.family;
+        all.into_iter().flatten().copied().filter(is_kin).collect()
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::path::extension_of;
 use super::{Entry, Skip, Tree, decode, folder_of, is_one_of, name_of, template_engine};
-use crate::lang::{self, Language};
+use crate::lang::{self, Language, languages};
 
-/// Programming languages by extension. Those that this build reads are asked about first.
+/// Programming languages that riskrank does not read, by extension.
 const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("C", &["c", "h"]),
     ("C++", &["cc", "cpp", "cxx", "hpp", "hh"]),
@@ -13,17 +13,14 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Dart", &["dart"]),
     ("Elixir", &["ex", "exs"]),
     ("Erlang", &["erl"]),
-    ("Go", &["go"]),
     ("Groovy", &["groovy"]),
     ("Haskell", &["hs"]),
-    ("JavaScript", &["js", "jsx", "mjs", "cjs"]),
     ("JSP", &["jsp", "jspx", "jspf"]),
     ("Kotlin", &["kt"]),
     ("Lua", &["lua"]),
     ("Objective-C", &["m", "mm"]),
     ("Perl", &["pl", "pm"]),
     ("PowerShell", &["ps1"]),
-    ("Python", &["py", "pyw"]),
     ("Ruby", &["rb", "erb"]),
     ("Rust", &["rs"]),
     ("Scala", &["scala"]),
@@ -31,17 +28,11 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Solidity", &["sol"]),
     ("Svelte", &["svelte"]),
     ("Swift", &["swift"]),
-    ("TypeScript", &["ts", "tsx", "mts", "cts"]),
     ("Vue", &["vue"]),
 ];
 
-/// Programs that a `#!` line names, by an extension of the language that they run.
+/// Programs that a `#!` line names, by the extension of one of those.
 const INTERPRETERS: &[(&str, &str)] = &[
-    ("php", "php php-cgi php-cli"),
-    ("py", "python pypy jython uv"),
-    ("js", "node nodejs bun zx"),
-    ("ts", "ts-node tsx deno"),
-    ("java", "java jbang"),
     ("sh", "sh bash dash ash ksh zsh"),
     ("pl", "perl"),
     ("rb", "ruby jruby"),
@@ -50,15 +41,13 @@ const INTERPRETERS: &[(&str, &str)] = &[
     ("ps1", "pwsh"),
 ];
 
-/// Debian's packaging, desktop themes, shells and manuals use these too.
-const SHARED_PHP_EXTENSIONS: &str = "inc module install theme profile engine";
-
 /// The language of a source file that riskrank does not read.
 fn unread_language(path: &str) -> Option<&'static str> {
     let extension = extension_of(path)?;
     let matches = |known: &&str| known.eq_ignore_ascii_case(extension);
-    let (name, _) = OTHER_LANGUAGES.iter().find(|(_, known)| known.iter().any(matches))?;
-    lang::language_of(path).is_none().then_some(name)
+    let unbuilt = languages::ALL.iter().find(|it| !it.is_built() && it.has_extension(extension));
+    let other = || OTHER_LANGUAGES.iter().find(|(_, known)| known.iter().any(matches));
+    unbuilt.map(|it| it.title).or_else(|| Some(other()?.0))
 }
 
 /// The language to read a file in, or why its code is only listed. None if it holds no code.
@@ -69,10 +58,15 @@ impl Tree<'_> {
     pub(crate) fn language_of(&self, entry: &Entry) -> Found {
         let path = &entry.path;
         let text = || self.read(entry).ok().map(|bytes| decode(&bytes).into_owned());
-        if extension_of(path).is_some_and(|it| is_one_of(SHARED_PHP_EXTENSIONS, it)) {
-            // One that cannot be read stays PHP, so that the failure is reported.
+        let is_shared = |it: &&Language| {
+            extension_of(path).is_some_and(|own| is_one_of(it.files.shared_extensions, own))
+        };
+        if let Some(has_tag) =
+            lang::language_of(path).filter(is_shared).and_then(|it| it.files.has_tag)
+        {
+            // One that cannot be read keeps its language, so that the failure is reported.
             return text()
-                .filter(|it| !has_php_tag(it))
+                .filter(|it| !has_tag(it))
                 .map_or_else(|| by_name(path), |it| by_first_line(&it));
         }
         let start = may_be_script(path).then(|| self.start_of(entry)).flatten();
@@ -114,7 +108,9 @@ fn by_first_line(text: &str) -> Found {
         |word: &str| is_one_of("env npx", word) || word.starts_with('-') || word.contains('=');
     let program = words.find(|word| !is_launcher(word))?;
     let program = program.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
-    let (extension, _) = INTERPRETERS.iter().find(|(_, programs)| is_one_of(programs, program))?;
+    let own = languages::ALL.iter().map(|it| (it.extensions[0], it.files.interpreters));
+    let mut all = own.chain(INTERPRETERS.iter().copied());
+    let (extension, _) = all.find(|(_, programs)| is_one_of(programs, program))?;
     by_name(&format!("script.{extension}"))
 }
 
@@ -125,23 +121,17 @@ pub(crate) fn by_content(
     text: &str,
     parses: impl FnOnce() -> bool,
 ) -> Result<&'static Language, Skip> {
-    // Qt keeps its translations in XML files that end in `.ts`.
-    if named.name == "typescript" && ["<?xml", "<!DOCTYPE TS"].iter().any(|it| text.starts_with(it))
-    {
-        return Err(Skip::Language("XML".into()));
+    if let Some(format) = (named.files.other_format)(text) {
+        return Err(Skip::Language(format.into()));
     }
     match by_first_line(text) {
-        // A web server runs the PHP in a file whatever its first line says.
-        Some(_) if named.name == "php" && has_php_tag(text) => Ok(named),
+        // A web server runs the code between tags whatever its first line says.
+        Some(_) if named.files.has_tag.is_some_and(|has_tag| has_tag(text)) => Ok(named),
         Some(Ok(language)) if language.family != named.family => Ok(language),
         // A script may start in the shell only to hand itself to its real interpreter.
-        Some(Err(other)) if named.name == "php" || !parses() => Err(other),
+        Some(Err(other)) if named.files.has_tag.is_some() || !parses() => Err(other),
         _ => Ok(named),
     }
-}
-
-fn has_php_tag(text: &str) -> bool {
-    text.match_indices("<?").any(|(at, _)| !text[at..].starts_with("<?xml"))
 }
 
 #[cfg(feature = "typescript")]

@@ -18,7 +18,7 @@ pub(crate) use bundled::{bundled_folders, carried_over, copyright_holder};
 pub(crate) use language::{by_content, by_name, language_of_text, may_be_script};
 use path::slashed;
 pub(crate) use path::{
-    Asked, below, endings, folder_of, name_of, shared_start, stays_inside, upwards,
+    Asked, below, endings, folder_of, joined, name_of, shared_start, stays_inside, upwards,
 };
 pub(crate) use patterns::{Patterns, with_literal};
 pub(crate) use role::Role;

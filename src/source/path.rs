@@ -33,6 +33,19 @@ pub(crate) fn upwards(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| folder_of(path)))
 }
 
+/// The path that lies at a relative one from a folder.
+pub(crate) fn joined(folder: &str, relative: &str) -> String {
+    let mut path = String::with_capacity(folder.len() + relative.len() + 1);
+    path.push_str(folder);
+    for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        match part {
+            ".." => path.truncate(folder_of(&path).len()),
+            _ => path.extend([if path.is_empty() { "" } else { "/" }, part]),
+        }
+    }
+    path
+}
+
 /// `a/b/c`, `b/c`, `c`.
 pub(crate) fn endings(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.split_once('/').map(|(_, rest)| rest))

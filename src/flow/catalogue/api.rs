@@ -8,6 +8,7 @@ use super::entry::{Argument, Framework, Names, Route, Setting, Sink};
 use crate::flow::key::{Key, key};
 use crate::flow::kind::Kinds;
 use crate::flow::taint::{Access, Origin, part_named};
+use crate::lang::Language;
 use crate::lang::ir::{Op, Term, segments};
 
 /// A member with a name this long is seldom anything but what the catalogue knows it as.
@@ -204,11 +205,12 @@ impl Api {
         parts.into_iter().fold(SymbolId::ROOT, |owner, part| self.member(owner, self.key(part)))
     }
 
-    /// The symbol for the longest end of a path that has one.
-    pub(crate) fn at_end_of(&self, path: &str) -> SymbolId {
-        let ends =
-            (0..segments(path).count()).map(|skipped| self.at_path(segments(path).skip(skipped)));
-        ends.into_iter().find(|&it| it != SymbolId::NONE).unwrap_or_default()
+    /// What an import's path means. Only the end of a qualified name need be known.
+    pub(crate) fn imported(&self, language: &Language, path: &str) -> SymbolId {
+        let Some(name) = (language.imports.library_name)(path) else { return SymbolId::NONE };
+        let ends = 0..if language.imports_modules() { 1 } else { segments(name).count() };
+        let mut found = ends.map(|skipped| self.at_path(segments(name).skip(skipped)));
+        found.find(|&it| it != SymbolId::NONE).unwrap_or_default()
     }
 
     pub(crate) fn class_named(&self, name: Key) -> SymbolId {

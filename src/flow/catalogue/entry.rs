@@ -1,7 +1,7 @@
 //! The catalogue as it is written, in `catalogue/*.toml` and in `riskrank.toml`. Users store these
 //! types, and docs/frameworks.md describes them.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::flow::kind::{Kind, Kinds};
@@ -84,13 +84,11 @@ pub(crate) struct Family(pub(crate) String);
 impl TryFrom<String> for Family {
     type Error = anyhow::Error;
     fn try_from(name: String) -> Result<Family> {
-        let name = name.to_lowercase().replace("typescript", "javascript");
-        ensure!(
-            super::BUNDLED.iter().any(|(family, _)| *family == name),
-            "'{name}' is not one of {}",
-            lang::language_names().join(", ")
-        );
-        Ok(Family(name))
+        let name = name.to_lowercase();
+        let unknown = || format!("'{name}' is not one of {}", lang::language_names().join(", "));
+        let language =
+            lang::languages::ALL.iter().find(|it| it.name == name).with_context(unknown)?;
+        Ok(Family(language.family.into()))
     }
 }
 

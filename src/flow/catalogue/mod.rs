@@ -8,40 +8,39 @@ mod validate;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
-use crate::lang::Language;
+use crate::lang::{Language, languages};
 pub(crate) use api::Api;
-pub(super) use api::{Effect, SymbolId};
+pub(crate) use api::{Effect, SymbolId};
 pub(crate) use entry::Framework;
 pub(crate) use validate::validate;
 
-const COMMON: &str = include_str!("../../../catalogue/common.toml");
-const BUNDLED: [(&str, &str); 5] = [
-    ("java", include_str!("../../../catalogue/java.toml")),
-    ("php", include_str!("../../../catalogue/php.toml")),
-    ("python", include_str!("../../../catalogue/python.toml")),
-    ("javascript", include_str!("../../../catalogue/javascript.toml")),
-    ("go", include_str!("../../../catalogue/go.toml")),
-];
+const COMMON: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/common.toml"));
 
 /// The bundled entries and a project's own. A language's are read when a file first needs them.
-#[derive(Default)]
 pub(crate) struct Catalogue {
     own: Vec<Framework>,
-    apis: [OnceLock<Arc<Api>>; BUNDLED.len()],
+    /// By family.
+    apis: HashMap<&'static str, OnceLock<Arc<Api>>>,
 }
 
 impl Catalogue {
+    fn new(own: &[Framework]) -> Arc<Catalogue> {
+        let apis = languages::ALL.iter().map(|it| (it.family, OnceLock::new())).collect();
+        Arc::new(Catalogue { own: own.to_vec(), apis })
+    }
+
     pub(crate) fn bundled() -> &'static Arc<Catalogue> {
-        static CATALOGUE: LazyLock<Arc<Catalogue>> = LazyLock::new(Arc::default);
+        static CATALOGUE: LazyLock<Arc<Catalogue>> = LazyLock::new(|| Catalogue::new(&[]));
         &CATALOGUE
     }
 
     pub(crate) fn with(own: &[Framework]) -> Arc<Catalogue> {
         match own {
             [] => Arc::clone(Catalogue::bundled()),
-            _ => Arc::new(Catalogue { own: own.to_vec(), ..Catalogue::default() }),
+            _ => Catalogue::new(own),
         }
     }
 
@@ -58,12 +57,11 @@ impl Catalogue {
     }
 
     pub(crate) fn api(&self, language: &Language) -> &Arc<Api> {
-        let place = BUNDLED.iter().position(|(family, _)| *family == language.family).unwrap_or(0);
-        self.apis[place].get_or_init(|| {
+        self.apis[language.family].get_or_init(|| {
             let applies =
                 |it: &&Framework| it.language.as_ref().is_none_or(|it| it.0 == language.family);
             let own = self.own.iter().filter(applies).cloned();
-            let frameworks = parse(COMMON).into_iter().chain(parse(BUNDLED[place].1)).chain(own);
+            let frameworks = parse(COMMON).into_iter().chain(parse(language.catalogue)).chain(own);
             Arc::new(Api::new(frameworks.collect(), language.semantics.ignores_case))
         })
     }

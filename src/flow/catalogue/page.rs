@@ -1,8 +1,9 @@
 //! Writes docs/catalogue.md, the page of what the bundled catalogue covers.
 
 use super::entry::{Framework, Names};
-use super::{BUNDLED, COMMON, parse};
+use super::{COMMON, parse};
 use crate::flow::kind::{Kind, Kinds};
+use crate::lang::{Language, languages};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/catalogue.md");
 const COMMAND: &str = "UPDATE_DOCS=1 cargo test --lib catalogue";
@@ -16,13 +17,14 @@ fn page() -> String {
          type that several classes share, which a row called 'The type' defines.\n\n\
          The page is generated from `catalogue/*.toml` by `{COMMAND}`.\n"
     );
-    for (family, text) in BUNDLED.into_iter().chain([("", COMMON)]) {
-        let title = match family {
-            "" => "Every language".into(),
-            "javascript" => "JavaScript and TypeScript".into(),
-            "php" => "PHP".into(),
-            _ => family[..1].to_uppercase() + &family[1..],
-        };
+    let of_family = |dialects: &[&Language]| {
+        let mut titles: Vec<_> = dialects.iter().map(|it| it.title).collect();
+        titles.dedup();
+        (titles.join(" and "), dialects[0].catalogue)
+    };
+    for (title, text) in
+        languages::families().map(of_family).chain([("Every language".into(), COMMON)])
+    {
         page += &format!("\n## {title}\n");
         page.extend(parse(text).iter().map(section));
     }

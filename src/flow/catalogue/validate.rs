@@ -5,12 +5,15 @@ use std::cell::LazyCell;
 use anyhow::{Context, Result, ensure};
 
 use super::entry::{Argument, Arguments, Framework, Names};
-use super::{BUNDLED, COMMON, parse};
+use super::{COMMON, parse};
 use crate::flow::kind::Kinds;
+use crate::lang::languages;
 
 pub(crate) fn validate(own: &[Framework]) -> Result<()> {
     let bundled = LazyCell::new(|| {
-        Vec::from_iter(BUNDLED.iter().map(|it| it.1).chain([COMMON]).flat_map(parse))
+        Vec::from_iter(
+            languages::families().map(|it| it[0].catalogue).chain([COMMON]).flat_map(parse),
+        )
     });
     let has_type = |frameworks: &[Framework], name: &str| {
         frameworks.iter().flat_map(|it| &it.types).any(|it| it.name == name)

@@ -13,7 +13,7 @@ impl<'p> Evaluator<'_, 'p> {
     pub(super) fn assignment(&mut self, assignment: Assign<'p>) -> Value {
         let Assign { term, target, value: assigned } = assignment;
         // An import is found where its name is used, which spares loading the files of the others.
-        let is_variable = !target.is(Op::Name) || target.name().starts_with('$');
+        let is_variable = !target.is(Op::Name) || self.scope.semantics().has_sigil(target.name());
         let binds_import = assigned.as_import().is_some_and(|import| {
             if import.member.is_some() { assignment.declares() } else { !is_variable }
         });

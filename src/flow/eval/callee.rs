@@ -25,7 +25,7 @@ impl<'p> Evaluator<'_, 'p> {
     ) -> (Option<Value>, Meaning) {
         let (receiver, target) = match (callee.op(), callee.object()) {
             (Op::Field, Some(object))
-                if !object.is(Op::Import) || !self.scope.imports_modules() =>
+                if !object.is(Op::Import) || !self.scope.module.language.imports_modules() =>
             {
                 let receiver = self.value(object);
                 self.note_possible_input(receiver.meaning, callee);
@@ -33,8 +33,7 @@ impl<'p> Evaluator<'_, 'p> {
                 (Some(receiver), target)
             }
             (Op::Name, _)
-                if !self.state.has(callee.name_id())
-                    || self.scope.module.language.semantics.has_implicit_this =>
+                if !self.state.has(callee.name_id()) || !self.scope.semantics().calls_variables =>
             {
                 (None, self.scope.name(callee, Some(arguments)))
             }
@@ -70,7 +69,7 @@ impl<'p> Evaluator<'_, 'p> {
             && !matches!(target.of, Type::Function(_) | Type::Class(_));
         if !is_implied
             || call.first_argument().is_some()
-            || !self.scope.module.language.semantics.has_implicit_this
+            || !self.scope.semantics().has_implied_accessors
         {
             return None;
         }
@@ -113,9 +112,7 @@ impl<'p> Evaluator<'_, 'p> {
                 let is_short = count < parameters().filter(|it| !it.is_optional()).count();
                 let is_long =
                     count > parameters().count() && parameters().all(|it| it.takes() == Takes::One);
-                if is_long
-                    || is_short && !self.scope.module.language.semantics.has_optional_arguments
-                {
+                if is_long || is_short && !self.scope.semantics().has_optional_arguments {
                     return None;
                 }
                 // A name of one word may be a library's as well, unless the receiver is named after the file.

@@ -254,7 +254,10 @@ impl<'p> Evaluator<'_, 'p> {
     /// Some frameworks put input into each field of text that has a setter.
     fn set_by_framework(&mut self, field: Term<'p>, mut value: Value) -> Value {
         let Some(class) = self.scope.module.class_named(self.scope.class) else { return value };
-        let is_text = || value.meaning.symbol == self.api.class_named(self.api.key("String"));
+        let is_text = || {
+            let class = self.scope.semantics().text_class;
+            class.is_some_and(|it| value.meaning.symbol == self.api.class_named(self.api.key(it)))
+        };
         if class.is_leaf() || value.meaning.symbol == SymbolId::NONE || !is_text() {
             return value;
         }

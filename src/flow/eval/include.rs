@@ -3,11 +3,17 @@
 use super::call::Call;
 use super::state::{OUTER, THIS};
 use super::{Evaluator, Target, Value};
+use crate::flow::key::Key;
 use crate::flow::link::{At, Meaning};
 use crate::flow::taint::{Taints, part_named};
 use crate::lang::ir::Term;
 
 impl<'p> Evaluator<'_, 'p> {
+    /// The part of an object, or of a script's variables, that a variable stands for.
+    pub(super) fn part_for(&self, variable: &str) -> Key {
+        part_named(self.scope.semantics().bare(variable))
+    }
+
     /// An included script is called with the caller's variables as the parts of its object.
     pub(super) fn include(&mut self, call: &Call<'p>) {
         let ids = if self.spend(self.state.len() / 8) {
@@ -22,7 +28,7 @@ impl<'p> Evaluator<'_, 'p> {
         let mut variables = Taints::default();
         for id in ids.into_iter().filter(|&id| id != THIS) {
             let taints = self.state.get(id).unwrap_or_default().taints;
-            let name = (id != OUTER).then(|| part_named(self.scope.module.program.name(id)));
+            let name = (id != OUTER).then(|| self.part_for(self.scope.module.program.name(id)));
             variables
                 .add_all(taints.with(|taint| name.into_iter().for_each(|name| taint.hold(name))));
         }
@@ -39,8 +45,8 @@ impl<'p> Evaluator<'_, 'p> {
     /// The input in a variable that the function has not set.
     pub(super) fn outer_variable(&self, name: Term) -> Taints {
         let outer: Option<Value> =
-            name.name().starts_with('$').then(|| self.state.get(OUTER)).flatten();
-        let read = outer.unwrap_or_default().taints.read(part_named(name.name()));
+            self.scope.semantics().has_sigil(name.name()).then(|| self.state.get(OUTER)).flatten();
+        let read = outer.unwrap_or_default().taints.read(self.part_for(name.name()));
         // Another script may have set the variable instead.
         self.state.checked(read.with(|taint| {
             if taint.is_input() {

@@ -99,7 +99,7 @@ impl<'p> Evaluator<'_, 'p> {
         let written = term.written_type();
         let is_text =
             written.is_none_or(|it| self.api.text_types.contains(&self.api.key(it.last_name())));
-        let is_named = has_free_part(route, target?.name().trim_start_matches('$'));
+        let is_named = has_free_part(route, self.scope.semantics().bare(target?.name()));
         let is_checked = self.api.is_validated(term);
         let is_other = self.scope.by_convention(Meaning::UNKNOWN, target?).symbol != SymbolId::NONE;
         match entry.input? {
@@ -128,7 +128,7 @@ impl<'p> Evaluator<'_, 'p> {
             let Some(declaration) = self.scope.view.term(function) else { continue };
             let mut given = Vec::new();
             for parameter in declaration.parameters() {
-                let name = parameter.name().trim_start_matches('$');
+                let name = self.scope.semantics().bare(parameter.name());
                 let is_text = parameter
                     .term
                     .written_type()

@@ -7,6 +7,7 @@ use super::{Evaluator, Value};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{At, Meaning, Type};
 use crate::flow::taint::{ANY_PART, Action, Origin, SOME_PART, Taint, Taints, mark, part_named};
+use crate::lang::Semantics;
 use crate::lang::ir::{Op, Param, Takes, Term};
 
 /// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
@@ -136,7 +137,7 @@ fn substitute(inner: &Taint, given: &Taints, call: At) -> Taints {
 
 impl<'p> Call<'p> {
     /// What the call gives for each of a function's parameters.
-    fn given_to(&self, function: Term) -> Vec<Taints> {
+    fn given_to(&self, function: Term, semantics: &Semantics) -> Vec<Taints> {
         let mut positional = self.positional();
         let keyed = || self.arguments.iter().filter(|(term, _)| term.is(Op::Keyed));
         let gather = |arguments: &mut dyn Iterator<Item = &(Term, Value)>| {
@@ -152,7 +153,7 @@ impl<'p> Call<'p> {
             all
         };
         let given = |parameter: Param| {
-            let name = parameter.name().trim_start_matches('$');
+            let name = semantics.bare(parameter.name());
             match parameter.takes() {
                 Takes::Rest => gather(&mut positional),
                 Takes::Keywords => gather(&mut keyed()),
@@ -187,8 +188,7 @@ impl<'p> Evaluator<'_, 'p> {
                 ..Summarised::default()
             });
         };
-        let implicit =
-            call.receiver.is_none() && self.scope.module.language.semantics.has_implicit_this;
+        let implicit = call.receiver.is_none() && self.scope.semantics().has_implicit_this;
         let mut object = match call.term.is(Op::New) {
             false if implicit => self.state.get(super::state::THIS).unwrap_or_default().taints,
             _ => call.receiver_taints(),
@@ -205,7 +205,7 @@ impl<'p> Evaluator<'_, 'p> {
             })
         {
             let declaration = self.scope.view.term(function)?;
-            let mut given = call.given_to(declaration);
+            let mut given = call.given_to(declaration, self.scope.semantics());
             if !is_certain {
                 object.change(|it| it.doubt(Kinds::ALL));
                 given.iter_mut().for_each(|taints| taints.change(|it| it.doubt(Kinds::ALL)));
@@ -218,7 +218,7 @@ impl<'p> Evaluator<'_, 'p> {
             if declaration.is_constructor() {
                 let names = declaration.parameters().map(Param::name);
                 for (name, taints) in names.zip(given) {
-                    result.returns.add_all(taints.with(|it| it.hold(part_named(name))));
+                    result.returns.add_all(taints.with(|it| it.hold(self.part_for(name))));
                 }
             }
         }

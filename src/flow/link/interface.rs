@@ -4,7 +4,7 @@ use super::module::Module;
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::key::Key;
 use crate::lang::ir::{Op, Term, last_segment};
-use crate::lang::{Interface, KeyList, NameScope};
+use crate::lang::{Interface, KeyList};
 use crate::source::name_of;
 
 fn distinct(mut keys: Vec<Key>) -> KeyList {
@@ -24,15 +24,17 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
     }
     implements.sort_unstable();
     implements.dedup();
-    let has_packages = module.language.semantics.has_packages;
+    let semantics = &module.language.semantics;
     for (&name, &index) in &module.classes {
         let class = module.program.at(index);
-        if !has_packages || class.children_of(Op::Function).next().is_none() {
+        if !semantics.declares_methods_apart || class.children_of(Op::Function).next().is_none() {
             defines.push(name);
         }
         extends.extend(class.children_of(Op::Type).map(|it| module.api().key(it.last_name())));
     }
-    for (&(_, name), &index) in module.bindings.iter().filter(|(it, _)| has_packages && it.0 == 0) {
+    for (&(_, name), &index) in
+        module.bindings.iter().filter(|(it, _)| semantics.shares_variables && it.0 == 0)
+    {
         let is_import =
             module.program.at(index).as_assign().is_some_and(|it| it.import().is_some());
         defines.extend((!is_import).then_some(name));
@@ -77,7 +79,7 @@ pub(super) fn note_uses(module: &Module, term: Term, uses: &mut Vec<Key>) {
         }
         // An import may give the function another name.
         (_, Some(import)) if import.member.is_some() => uses.push(module.key(term)),
-        (_, Some(import)) if module.language.name_scope == NameScope::File => {
+        (_, Some(import)) if module.language.imports_modules() => {
             uses.push(module.api().key(crate::flow::link::module_stem(import.path)));
         }
         _ => {}

@@ -98,7 +98,7 @@ impl<'p> Scope<'p> {
     }
 
     fn method_in_package(self, name: u32, arguments: Option<usize>) -> Option<Meaning> {
-        if !self.module.language.semantics.has_packages {
+        if !self.semantics().declares_methods_apart {
             return None;
         }
         self.in_folder(self.implementers(name), folder_of(self.path())).find_map(|file| {

@@ -21,7 +21,7 @@ use super::Place;
 use super::catalogue::Catalogue;
 use super::key::Key;
 use crate::lang::ir::{Program, Term};
-use crate::lang::{Interface, KeyList, Language};
+use crate::lang::{Interface, KeyList, Language, Semantics};
 pub(super) use callers::{Callee, Callees};
 pub(super) use givers::note_givers;
 use imports::module_stem;
@@ -293,6 +293,10 @@ impl<'p> Scope<'p> {
 
     pub(super) fn in_class(self, class: Key) -> Self {
         Scope { class, ..self }
+    }
+
+    pub(super) fn semantics(self) -> &'static Semantics {
+        &self.module.language.semantics
     }
 
     pub(super) fn path(self) -> &'p str {

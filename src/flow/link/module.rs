@@ -98,7 +98,7 @@ impl Module {
         }
         match term.op() {
             Op::Class if name != 0 => {
-                // Go declares a method apart from its type, which is the part that has no function.
+                // A method may be declared apart from its type, which is the part that has no function.
                 let is_whole = term.children_of(Op::Function).next().is_none();
                 let known = self.classes.entry(name).or_insert(term.index);
                 *known = if is_whole { term.index } else { *known };
@@ -109,7 +109,7 @@ impl Module {
                 self.by_name.push((place.class, name, term.index));
                 let in_constructor = term.is_constructor();
                 for parameter in term.parameters().filter(|_| in_constructor) {
-                    let field = self.api.key(parameter.name().trim_start_matches('$'));
+                    let field = self.api.key(self.language.semantics.bare(parameter.name()));
                     self.bind(program, (place.class, field), parameter.term);
                 }
                 Some(Place { in_function: true, in_constructor, ..place })
@@ -126,12 +126,10 @@ impl Module {
         let Assign { term: assignment, target, value } = assign;
         let is_import = || value.comes_from_import();
         let is_visible =
-            || !place.in_function || !self.language.semantics.has_implicit_this && is_import();
+            || !place.in_function || self.language.semantics.imports_in_functions && is_import();
         let class = if place.in_function { 0 } else { place.class };
         let is_renamed = value.is(Op::Field) && value.name_id() != target.name_id() && is_import();
-        if is_renamed
-            || value.is(Op::Import) && self.language.name_scope == crate::lang::NameScope::File
-        {
+        if is_renamed || value.is(Op::Import) && self.language.imports_modules() {
             self.aliases.push(value.index);
         }
         match target.op() {

@@ -10,7 +10,7 @@ use crate::source::{folder_of, shared_start};
 impl<'p> Scope<'p> {
     /// A name that is no variable of the function at hand. `arguments` is for a call.
     pub(crate) fn name(self, name: Term, arguments: Option<usize>) -> Meaning {
-        if self.class != 0 && self.module.language.semantics.has_implicit_this {
+        if self.class != 0 && self.semantics().has_implicit_this {
             let is_class = arguments.is_none()
                 && name.name().starts_with(char::is_uppercase)
                 && !self.module.has_field(self.class, self.module.key(name));
@@ -58,7 +58,7 @@ impl<'p> Scope<'p> {
         let (api, language) = (self.module.api(), self.module.language);
         let key = api.key(name);
         let built_in = api.member(SymbolId::ROOT, key);
-        if name.starts_with('$') && built_in != SymbolId::NONE {
+        if self.semantics().has_sigil(name) && built_in != SymbolId::NONE {
             return Meaning::library(built_in);
         }
         let near = || match language.name_scope {
@@ -107,8 +107,7 @@ impl<'p> Scope<'p> {
             other.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase)
         };
         let class = self.module.class_named(key).filter(|it| {
-            (self.class == 0
-                || self.module.language.semantics.has_implicit_this && arguments.is_none())
+            (self.class == 0 || self.semantics().has_implicit_this && arguments.is_none())
                 && (is_alike(it.name()) || it.name().starts_with(char::is_lowercase))
         });
         let class = || class.map(|it| self.class(it));
@@ -231,7 +230,7 @@ impl<'p> Scope<'p> {
     pub(crate) fn this(self) -> Meaning {
         match self.module.class_named(self.class) {
             // A method may be declared in another file than its type.
-            Some(part) if self.module.language.semantics.has_packages => self
+            Some(part) if self.semantics().declares_methods_apart => self
                 .in_package(folder_of(self.path()), part.name())
                 .unwrap_or_else(|| self.class(part)),
             Some(class) => self.class(class),
@@ -261,23 +260,22 @@ impl<'p> Scope<'p> {
             let mut parts = segments(written.name());
             let owner = scope.declared(parts.next().unwrap_or(""), None);
             // A namespace is no class, though one may have its name.
-            match owner
-                .filter(|it| !(written.name().contains('\\') && matches!(it.of, Type::Class(_))))
-            {
+            let is_in_namespace =
+                scope.semantics().namespace_separator.is_some_and(|it| written.name().contains(it));
+            match owner.filter(|it| !(is_in_namespace && matches!(it.of, Type::Class(_)))) {
                 Some(owner) => parts.fold(owner, |owner, part| {
                     scope.member(owner, part, None).or(Meaning::of(Type::Library))
                 }),
                 None => scope.import(written.name()),
             }
         };
-        let is_plain = !written.name().contains(['.', '\\']);
+        let separates = |it| it == '.' || Some(it) == self.semantics().namespace_separator;
+        let is_plain = !written.name().contains(separates);
         let found = if is_plain { self.global(written) } else { self.remembered(written, find) };
         match found.of {
             _ if self.module.api().get(found.symbol).is_scalar => Meaning::of(Type::Scalar),
-            // In a language that declares every type, one that is not found is still no other.
-            Type::Unknown
-                if self.module.language.semantics.has_implicit_this && written.name() != "var" =>
-            {
+            // Where types are enforced, one that is not found is still no other.
+            Type::Unknown if (self.semantics().enforces_type)(written.name()) => {
                 Meaning::of(Type::Library)
             }
             Type::Module(_) => self.default_export(found),

@@ -180,8 +180,7 @@ impl Guards {
     ) {
         let api = scope.module.api();
         self.add_annotations(scope, class);
-        let (inherited, chains) =
-            (hidden.len(), scope.module.language.semantics.chains_constructors);
+        let (inherited, chains) = (hidden.len(), scope.semantics().chains_constructors);
         for member in class.children() {
             let name = member.target().unwrap_or(member).name();
             if member.is(Op::Assign) || member.is_constructor() && !chains {

@@ -142,7 +142,11 @@ impl<'p> Registration<'p> {
         let methods =
             METHODS.iter().map(|it| scope.member(meaning, &it.to_ascii_lowercase(), None));
         let candidates: Vec<_> = match meaning.of {
-            Type::Class(_) => methods.chain([scope.member(meaning, "__invoke", None)]).collect(),
+            Type::Class(_) => {
+                let called =
+                    scope.semantics().call_method.map(|it| scope.member(meaning, it, None));
+                methods.chain(called).collect()
+            }
             _ => vec![meaning],
         };
         candidates

@@ -1,20 +1,14 @@
-//! Syntax to the intermediate representation. This file has the builder and the rules that several
-//! grammars share; each language's file has a table from node kinds to rules.
+//! Syntax to the intermediate representation. Each language has a table from node kinds to rules,
+//! which add terms through the [`Lowerer`].
 
-#[cfg(feature = "go")]
-pub(super) mod go;
-pub(super) mod java;
-#[cfg(feature = "javascript")]
-pub(super) mod javascript;
-pub(super) mod php;
-#[cfg(feature = "python")]
-pub(super) mod python;
+pub(super) mod rules;
 
 use foldhash::HashMap;
 
-use super::ir::{CONSTRUCTOR, DEFAULT_EXPORT, Entry, Op, Program, mark};
-use super::language::{Role, by_kind_name};
+use super::ir::{Entry, Op, Program, mark};
+use super::language::by_kind_name;
 use super::syntax::{Node, Syntax};
+use rules::{block, operator_of, other};
 
 /// Lowering and every analysis of its result recurse, so deeper code is left out, and marked.
 const MAX_DEPTH: u32 = 160;
@@ -29,16 +23,16 @@ pub(super) type Rule = for<'s> fn(&mut Lowerer<'s>, Node<'s>);
 pub(super) type Rules = &'static [(Rule, &'static str)];
 
 pub(super) struct Lowerer<'s> {
-    syntax: &'s Syntax<'s>,
+    pub(super) syntax: &'s Syntax<'s>,
     rules: &'s [Rule],
-    program: Program,
+    pub(super) program: Program,
     offsets: Vec<u32>,
     name_ids: HashMap<&'s str, u32>,
     depth: u32,
     /// The latest line that was asked for, counted from 0.
     line: usize,
     /// The variable through which a method reaches its object, where the code names it.
-    receiver: &'s str,
+    pub(super) receiver: &'s str,
 }
 
 /// Also gives the offset in the text of each term.
@@ -68,7 +62,7 @@ pub(crate) fn lower(syntax: &Syntax) -> (Program, Vec<u32>) {
 }
 
 impl<'s> Lowerer<'s> {
-    fn lower(&mut self, node: Node<'s>) {
+    pub(super) fn lower(&mut self, node: Node<'s>) {
         if self.depth < MAX_DEPTH {
             self.depth += 1;
             self.rules[node.kind_id() as usize](self, node);
@@ -80,12 +74,12 @@ impl<'s> Lowerer<'s> {
         }
     }
 
-    fn all(&mut self, nodes: impl IntoIterator<Item = Node<'s>>) {
+    pub(super) fn all(&mut self, nodes: impl IntoIterator<Item = Node<'s>>) {
         nodes.into_iter().for_each(|node| self.lower(node));
     }
 
     /// One term, even where broken code lacks the node.
-    fn one(&mut self, node: Option<Node<'s>>, parent: Node<'s>) {
+    pub(super) fn one(&mut self, node: Option<Node<'s>>, parent: Node<'s>) {
         let before = self.program.entries.len();
         self.all(node);
         if self.program.entries.len() == before {
@@ -94,25 +88,31 @@ impl<'s> Lowerer<'s> {
     }
 
     #[inline(always)]
-    fn field(&mut self, node: Node<'s>, field: &str) {
+    pub(super) fn field(&mut self, node: Node<'s>, field: &str) {
         self.one(node.child(field), node);
     }
 
-    fn term(&mut self, op: Op, name: &'s str, at: Node<'s>, children: impl FnOnce(&mut Self)) {
+    pub(super) fn term(
+        &mut self,
+        op: Op,
+        name: &'s str,
+        at: Node<'s>,
+        children: impl FnOnce(&mut Self),
+    ) {
         let index = self.program.entries.len();
         self.leaf(op, name, at);
         children(self);
         self.program.entries[index].size = (self.program.entries.len() - index) as u32;
     }
 
-    fn leaf(&mut self, op: Op, name: &'s str, at: Node<'s>) {
+    pub(super) fn leaf(&mut self, op: Op, name: &'s str, at: Node<'s>) {
         let (name, line) = (self.intern(name), self.line_of(at));
         self.program.entries.push(Entry { op, name, line, size: 1 });
         self.offsets.push(at.start());
     }
 
     /// A term whose children are the node's own.
-    fn plain(&mut self, op: Op, name: &'s str, node: Node<'s>) {
+    pub(super) fn plain(&mut self, op: Op, name: &'s str, node: Node<'s>) {
         self.term(op, name, node, |it| it.all(node.named_children()));
     }
 
@@ -148,24 +148,35 @@ impl<'s> Lowerer<'s> {
     }
 
     /// `object.name`, on the line of the name, which in a chain of calls is not the object's.
-    fn member(&mut self, object: Option<Node<'s>>, name: Node<'s>) {
+    pub(super) fn member(&mut self, object: Option<Node<'s>>, name: Node<'s>) {
         self.term(Op::Field, name.text(), name, |it| it.one(object, name));
     }
 
     /// A call of a function that the language builds in as syntax.
-    fn builtin(&mut self, name: &'s str, at: Node<'s>, arguments: impl FnOnce(&mut Self)) {
+    pub(super) fn builtin(
+        &mut self,
+        name: &'s str,
+        at: Node<'s>,
+        arguments: impl FnOnce(&mut Self),
+    ) {
         self.term(Op::Call, "", at, |it| {
             it.leaf(Op::Name, name, at);
             arguments(it);
         });
     }
 
-    fn arguments_of(&mut self, call: Node<'s>) {
+    pub(super) fn arguments_of(&mut self, call: Node<'s>) {
         self.all(call.child("arguments").into_iter().flat_map(Node::named_children));
     }
 
     /// Binds a name to what a path, or a member of it, refers to.
-    fn import(&mut self, name: &'s str, path: &'s str, member: Option<&'s str>, at: Node<'s>) {
+    pub(super) fn import(
+        &mut self,
+        name: &'s str,
+        path: &'s str,
+        member: Option<&'s str>,
+        at: Node<'s>,
+    ) {
         self.term(Op::Assign, mark::DECLARES, at, |it| {
             it.leaf(Op::Name, name, at);
             match member {
@@ -178,7 +189,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// A function's body, which may be a single value.
-    fn body(&mut self, body: Option<Node<'s>>, is_block: impl Fn(Node) -> bool) {
+    pub(super) fn body(&mut self, body: Option<Node<'s>>, is_block: impl Fn(Node) -> bool) {
         match body {
             Some(body) if is_block(body) => block(self, body),
             Some(value) => self.term(Op::Block, "", value, |it| {
@@ -189,7 +200,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// The branches of a chain of `else if`, which is one term however long it is.
-    fn branches(&mut self, first: Node<'s>, head: impl Fn(&mut Self, Node<'s>)) {
+    pub(super) fn branches(&mut self, first: Node<'s>, head: impl Fn(&mut Self, Node<'s>)) {
         self.term(Op::If, "", first, |it| {
             let mut next = Some(first);
             while let Some(branch) = next.take_if(|node| node.kind_id() == first.kind_id()) {
@@ -205,7 +216,7 @@ impl<'s> Lowerer<'s> {
     }
 
     /// A binary operator with its operands. A chain of one operator is one term.
-    fn binary(&mut self, node: Node<'s>, join: &str) {
+    pub(super) fn binary(&mut self, node: Node<'s>, join: &str) {
         let operator = operator_of(node);
         let (op, name) = match operator {
             "&&" | "and" => (Op::And, ""),
@@ -231,184 +242,6 @@ impl<'s> Lowerer<'s> {
             }
         });
     }
-}
-
-/// The first keyword or operator among a node's children.
-fn operator_of(node: Node<'_>) -> &str {
-    node.children().find(|child| !child.is_named()).map_or("", Node::text)
-}
-
-fn child_of_kind<'s>(node: Node<'s>, kind: &str) -> Option<Node<'s>> {
-    node.children().find(|child| child.kind() == kind)
-}
-
-fn in_field<'s>(node: Node<'s>, field: &'static str) -> impl Iterator<Item = Node<'s>> {
-    node.children().filter(move |child| child.field() == field)
-}
-
-fn name_of(node: Node<'_>) -> &str {
-    node.child("name").map_or("", Node::text)
-}
-
-fn unquoted(text: &str) -> &str {
-    let quote = text.chars().next().filter(|first| "\"'`".contains(*first));
-    quote.map_or(text, |quote| text.trim_matches(quote))
-}
-
-fn other<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Other, "", node);
-}
-
-fn nothing<'s>(_: &mut Lowerer<'s>, _: Node<'s>) {}
-
-/// Brackets, `await` and the like, which change nothing about the value inside them.
-fn inner<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.one(node.named_children().next(), node);
-}
-
-fn block<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Block, "", node);
-}
-
-fn name<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    match node.text() {
-        text if text == it.receiver => it.leaf(Op::This, "", node),
-        text => it.leaf(Op::Name, text, node),
-    }
-}
-
-fn this<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.leaf(
-        Op::This,
-        if matches!(node.text(), "super" | "parent") { mark::PARENT } else { "" },
-        node,
-    );
-}
-
-fn text<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.leaf(Op::Text, unquoted(node.text()), node);
-}
-
-fn literal<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.leaf(Op::Literal, node.text(), node);
-}
-
-/// A string in which values may stand.
-fn interpolated<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let is_content = |part: &Node| part.role() == Role::Text;
-    let is_value = |part: &Node| {
-        !is_content(part)
-            && !matches!(part.kind(), "escape_sequence" | "string_start" | "string_end")
-    };
-    if !node.named_children().any(|part| is_value(&part)) {
-        return it.leaf(Op::Text, node.children().find(is_content).map_or("", Node::text), node);
-    }
-    it.term(Op::Join, "", node, |it| {
-        for part in node.named_children() {
-            if is_content(&part) {
-                it.leaf(Op::Text, part.text(), part);
-            } else if is_value(&part) {
-                it.lower(part);
-            }
-        }
-    });
-}
-
-fn list<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::List, "", node);
-}
-
-fn spread<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Spread, "", node);
-}
-
-fn index<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Index, "", node);
-}
-
-fn unary<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    match operator_of(node) {
-        "!" | "not" => it.plain(Op::Not, "", node),
-        // Go's pointers and channels, and PHP's silencing.
-        "&" | "*" | "<-" | "@" => inner(it, node),
-        operator => it.plain(Op::Operator, operator, node),
-    }
-}
-
-/// For languages that join strings with `+`.
-fn binary<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.binary(node, "+");
-}
-
-fn choice<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Choice, "", node);
-}
-
-fn assignment<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Assign, operator_of(node), node, |it| {
-        it.field(node, "left");
-        it.field(node, "right");
-    });
-}
-
-fn call<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Call, "", node, |it| {
-        it.field(node, "function");
-        it.arguments_of(node);
-    });
-}
-
-fn branches<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.branches(node, |it, branch| it.field(branch, "condition"));
-}
-
-fn repeat<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Loop, "", node);
-}
-
-/// The body and the handlers. What always runs follows them.
-fn attempt<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let is_handler = |part: &Node| matches!(part.kind(), "catch_clause" | "except_clause");
-    let is_tried = |part: &Node| part.field() == "body" || is_handler(part);
-    it.term(Op::Block, "", node, |it| {
-        it.all(node.child("resources"));
-        it.term(Op::Try, "", node, |it| it.all(node.named_children().filter(is_tried)));
-        it.all(node.named_children().filter(|it| !is_tried(it) && it.field() != "resources"));
-    });
-}
-
-/// A clause of which only the block at its end runs.
-fn clause<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.one(node.named_children().last(), node);
-}
-
-fn give_back<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Return, "", node);
-}
-
-fn throw<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.plain(Op::Throw, "", node);
-}
-
-fn jump<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.leaf(Op::Jump, operator_of(node), node);
-}
-
-/// The subject, then the cases in the body.
-fn switch<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Switch, "", node, |it| {
-        it.one(node.named_children().next(), node);
-        it.all(node.child("body").into_iter().flat_map(Node::named_children));
-    });
-}
-
-/// A case that has its label in the field `value`, and its statements beside it.
-fn case<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    it.term(Op::Case, "", node, |it| {
-        it.all(node.child("value"));
-        let statements = node.named_children().filter(|part| part.field() != "value");
-        it.term(Op::Block, "", node, |it| it.all(statements));
-    });
 }
 
 #[test]

@@ -25,8 +25,10 @@ impl Role {
 fn holds_tests(facts: &FileFacts) -> bool {
     let frameworks = "phpunit codeception junit testng mockito pytest unittest jest vitest mocha \
         chai jasmine ava tape supertest playwright testing-library node:test";
-    let imports_framework =
-        |import: &String| import.split(['/', '@']).any(|it| is_one_of(frameworks, it));
+    let imports_framework = |path: &str| {
+        let separator = if path.contains('/') { '/' } else { '.' };
+        path.split([separator, '@']).any(|it| is_one_of(frameworks, it))
+    };
     let has = |kind, word: &str| {
         let word = Word::new(kind, word.as_bytes());
         facts.words.iter().any(|&(known, _)| known == word)
@@ -38,7 +40,7 @@ fn holds_tests(facts: &FileFacts) -> bool {
             || has(WordKind::Name, "assert")
             || calls("assert expect assertEqual assertEquals assertSame assertTrue assertThat")
     };
-    facts.imports.iter().any(imports_framework)
+    facts.imports.iter().any(|it| imports_framework(it.path()))
         || has(WordKind::Annotation, "Test")
         || has(WordKind::Parent, "test") && (cases > 0 || has(WordKind::Parent, "case"))
         || cases > 1

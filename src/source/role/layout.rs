@@ -9,12 +9,7 @@ use super::attributes::Attributes;
 use super::folder::Folder;
 use super::{Role, matches_any};
 use crate::lang;
-use crate::source::{Tree, below, folder_of, name_of};
-
-/// Of a language's names for tests, those that product code never has. The others, such as
-/// `LabTest.php`, are judged by their content.
-const SURE_TESTS: &[&str] =
-    &["*_test.go", "*.{test,spec,e2e,cy,stories}.*", "{conftest,tests}.py", "*{TestCase,Cest}.*"];
+use crate::source::{Tree, folder_of, name_of};
 
 /// Without a tree, names alone decide.
 #[derive(Default)]
@@ -43,10 +38,9 @@ impl<'t> Layout<'t> {
         if path == asked {
             return None;
         }
-        let is_java = lang::language_of(path).is_some_and(|language| language.name == "java");
         let mut names: Vec<&str> = folder_of(path).split_terminator('/').collect();
-        if is_java {
-            names.truncate(package_start(&names));
+        if let Some(language) = lang::language_of(path) {
+            names.truncate((language.files.package_start)(&names));
         }
         let folders = path.match_indices('/').take(names.len()).map(|(end, _)| &path[..end]);
         let by_folder =
@@ -99,28 +93,16 @@ fn installed_packages(tree: &Tree) -> Vec<String> {
     folders
 }
 
-/// Folders from here on spell a Java package, and say nothing of a file's role.
-fn package_start(folders: &[&str]) -> usize {
-    let is_domain = |folder: &&str| matches!(*folder, "com" | "org" | "net" | "io" | "edu" | "gov");
-    let source_root = folders.windows(3).position(|run| run[0] == "src" && run[2] == "java");
-    source_root
-        .map(|at| at + 3)
-        .or_else(|| folders.iter().position(is_domain))
-        .unwrap_or(folders.len())
-}
-
 fn of_name(path: &str) -> Option<Role> {
-    let name = name_of(path);
-    let test = (is_named_as_test(path) && matches_any(SURE_TESTS, name)).then_some(Role::Test);
-    let is_generated = || matches_any(lang::language_of(name)?.generated_files, name).then_some(());
-    test.or_else(|| is_generated().map(|()| Role::Generated))
+    let (name, files) = (name_of(path), &lang::language_of(path)?.files);
+    // A name that product code may have too, such as `LabTest.php`, is judged by the content.
+    let test =
+        (is_named_as_test(path) && matches_any(files.sure_tests, name)).then_some(Role::Test);
+    test.or_else(|| matches_any(files.generated, name).then_some(Role::Generated))
 }
 
-/// Maven and Gradle ship all of `src/main`, whatever its files are called.
 pub(super) fn is_named_as_test(path: &str) -> bool {
-    let in_main_sources = || below("src/main", path).is_some() || path.contains("/src/main/");
-    lang::language_of(path).is_some_and(|language| {
-        matches_any(language.test_files, name_of(path))
-            && !(language.name == "java" && in_main_sources())
+    lang::language_of(path).is_some_and(|it| {
+        matches_any(it.files.tests, name_of(path)) && !(it.files.is_shipped)(path)
     })
 }

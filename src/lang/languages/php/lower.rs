@@ -1,9 +1,11 @@
 //! PHP's rules for lowering.
 
-use super::*;
-use crate::lang::ir::last_segment;
+use crate::lang::ir::{CONSTRUCTOR, Op, last_segment, mark};
+use crate::lang::lower::rules::*;
+use crate::lang::lower::{Lowerer, Rules};
+use crate::lang::{Node, Role};
 
-pub(in crate::lang) const RULES: Rules = &[
+pub(super) const RULES: Rules = &[
     (nothing, "text text_interpolation php_tag declare_statement global_declaration"),
     (import, "namespace_use_declaration"),
     (|it, node| it.field(node, "body"), "namespace_definition else_clause"),

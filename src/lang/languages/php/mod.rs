@@ -1,23 +1,48 @@
 //! PHP 5 to 8.4, mixed with HTML.
 
+mod lower;
+
 use std::sync::OnceLock;
 
-use super::language::{Fields, Language, NameScope, Role, Semantics};
-use super::naming::{self, clip};
-use super::syntax::Node;
+use crate::lang::imports::{self, Dependency, Imports};
+use crate::lang::language::{Fields, FileNames, Language, NameScope, Role, Semantics};
+use crate::lang::naming::{self, clip};
+use crate::lang::syntax::Node;
 
 pub(super) static PHP: Language = Language {
     name: "php",
+    title: "PHP",
     family: "php",
     extensions: &[
         "php", "phtml", "inc", "module", "install", "theme", "profile", "engine", "ctp", "php3",
         "php4", "php5", "php7", "php8",
     ],
-    test_files: &["*[a-z0-9]{Test,TestCase,Cest}.php"],
-    generated_files: &["_ide_helper*.php", ".phpstorm.meta.php"],
+    files: FileNames {
+        tests: &["*[a-z0-9]{Test,TestCase,Cest}.php"],
+        sure_tests: &["*{TestCase,Cest}.php"],
+        generated: &["_ide_helper*.php", ".phpstorm.meta.php"],
+        interpreters: "php php-cgi php-cli",
+        has_tag: Some(|text| {
+            text.match_indices("<?").any(|(at, _)| !text[at..].starts_with("<?xml"))
+        }),
+        // Debian's packaging, desktop themes, shells and manuals use these too.
+        shared_extensions: "inc module install theme profile engine",
+        ..FileNames::PLAIN
+    },
+    catalogue: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/php.toml")),
+    runs_in_browsers: false,
     name_scope: NameScope::Project,
     folder_module: None,
-    grammar: || tree_sitter_php::LANGUAGE_PHP.into(),
+    imports: Imports {
+        list,
+        library_name: |path| Some(path),
+        // A namespace need not be the folder's path, but a library's class has another name.
+        resolve: |path, is_known, files| {
+            imports::declaration(path, 1 + usize::from(is_known), files)
+        },
+        owner: imports::capitalised_owner,
+    },
+    grammar: Some(|| tree_sitter_php::LANGUAGE_PHP.into()),
     roles: &[
         (Role::Comment, "comment"),
         (Role::Import, "namespace_use_declaration namespace_name"),
@@ -73,7 +98,6 @@ pub(super) static PHP: Language = Language {
         parents: &[],
     },
     nests_functions: false,
-    imports,
     is_docstring: |_| false,
     annotates_in_comments: true,
     receiver: |_| None,
@@ -92,16 +116,23 @@ pub(super) static PHP: Language = Language {
     ],
     join_lines: |_| (),
     wider_dialect: None,
-    lowering: super::lower::php::RULES,
-    semantics: Semantics { ignores_case: true, ..Semantics::PLAIN },
+    lowering: lower::RULES,
+    semantics: Semantics {
+        ignores_case: true,
+        sigil: Some('$'),
+        namespace_separator: Some('\\'),
+        call_method: Some("__invoke"),
+        ..Semantics::PLAIN
+    },
     loaded: OnceLock::new(),
 };
 
 /// The literal end of an included path. Classes need no import: their names are global.
-fn imports(node: Node, paths: &mut Vec<String>) {
+fn list(node: Node, all: &mut Vec<Dependency>) {
     if node.role() == Role::Builtin && node.kind().ends_with("_expression") {
         // The last nodes may be closing quotes and brackets.
         let tail = node.subtree().rev().take(4).find(|part| part.role() == Role::Text);
-        paths.extend(tail.map(|tail| clip(tail.text()).trim_matches(['\'', '/']).to_owned()));
+        let path = tail.map(|tail| clip(tail.text()).trim_matches(['\'', '/']));
+        all.extend(path.map(|path| Dependency::Script(path.into())));
     }
 }

@@ -1,22 +1,42 @@
 //! Python 2 and 3.
 
+mod lower;
+
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::Regex;
 
-use super::language::{Fields, Language, NameScope, Role, Semantics};
-use super::naming::{clip, literal, parameters};
-use super::syntax::Node;
+use crate::lang::imports::{self, Dependency, Files, Imported, Imports};
+use crate::lang::language::{Fields, FileNames, Language, NameScope, Role, Semantics};
+use crate::lang::naming::{clip, literal, parameters};
+use crate::lang::syntax::Node;
 
 pub(super) static PYTHON: Language = Language {
     name: "python",
+    title: "Python",
     family: "python",
     extensions: &["py", "pyw"],
-    test_files: &["test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"],
-    generated_files: &["*_pb2.py", "*_pb2_grpc.py"],
+    files: FileNames {
+        tests: &["test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"],
+        sure_tests: &["{conftest,tests}.py"],
+        generated: &["*_pb2.py", "*_pb2_grpc.py"],
+        interpreters: "python pypy jython uv",
+        ..FileNames::PLAIN
+    },
+    catalogue: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/python.toml")),
+    runs_in_browsers: false,
     name_scope: NameScope::File,
     folder_module: Some("__init__"),
-    grammar: || tree_sitter_python::LANGUAGE.into(),
+    imports: Imports {
+        list,
+        library_name: |dotted| Some(dotted).filter(|it| !it.starts_with('.')),
+        resolve,
+        owner: |_| None,
+    },
+    #[cfg(feature = "python")]
+    grammar: Some(|| tree_sitter_python::LANGUAGE.into()),
+    #[cfg(not(feature = "python"))]
+    grammar: None,
     roles: &[
         (Role::Comment, "comment line_continuation"),
         (Role::Import, "import_statement import_from_statement future_import_statement"),
@@ -50,7 +70,6 @@ pub(super) static PYTHON: Language = Language {
         parents: &["superclasses"],
     },
     nests_functions: false,
-    imports,
     is_docstring,
     annotates_in_comments: false,
     receiver: |_| None,
@@ -59,35 +78,35 @@ pub(super) static PYTHON: Language = Language {
     mends: &[(r"(?m)^[ \t]+[^\s#].*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*#.*)", &[""])],
     join_lines,
     wider_dialect: None,
-    lowering: super::lower::python::RULES,
-    semantics: Semantics { module_path: |dotted| Some(module_path(dotted)), ..Semantics::PLAIN },
+    lowering: lower::RULES,
+    semantics: Semantics::PLAIN,
     loaded: OnceLock::new(),
 };
 
-/// `from a import b` imports the module `a`, and `a/b` if there is one.
-fn imports(node: Node, paths: &mut Vec<String>) {
+/// `from a import b` imports the module `a`, and `a.b` if there is one.
+fn list(node: Node, all: &mut Vec<Dependency>) {
     if node.role() != Role::Import {
         return;
     }
-    let module = node.child("module_name").map(|module| module_path(clip(module.text())));
+    let module = node.child("module_name").map(|module| clip(module.text()));
     for name in node.children().filter(|child| child.field() == "name") {
-        let name = module_path(name.child("name").unwrap_or(name).text());
-        paths.push(module.as_ref().map_or(name.clone(), |module| format!("{module}/{name}")));
+        let name = name.child("name").unwrap_or(name).text();
+        all.push(Dependency::Named(module.map_or(name.into(), |it| imports::qualified(it, name))));
     }
-    paths.extend(module);
+    all.extend(module.map(|it| Dependency::Named(it.into())));
 }
 
 fn is_docstring(statement: Node) -> bool {
     statement.children().all(|child| literal(child).is_some())
 }
 
-fn module_path(dotted: &str) -> String {
+fn resolve(dotted: &str, is_known: bool, files: &dyn Files) -> Option<Imported> {
     let name = dotted.trim_start_matches('.');
     let climb = match dotted.len() - name.len() {
         0 => String::new(),
         dots => format!("./{}", "../".repeat(dots - 1)),
     };
-    climb + &name.replace('.', "/")
+    (!is_known).then(|| imports::module(&(climb + &name.replace('.', "/")), files))?
 }
 
 /// A lone `/` or `*` only says how the parameters around it are passed.

@@ -1,8 +1,11 @@
 //! The rules for lowering JavaScript and TypeScript.
 
-use super::*;
+use crate::lang::ir::{CONSTRUCTOR, DEFAULT_EXPORT, Op, mark};
+use crate::lang::lower::rules::*;
+use crate::lang::lower::{Lowerer, Rules};
+use crate::lang::{Node, Role};
 
-pub(in crate::lang) const RULES: Rules = &[
+pub(super) const RULES: Rules = &[
     (
         nothing,
         "interface_declaration type_alias_declaration ambient_declaration function_signature

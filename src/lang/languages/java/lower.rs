@@ -1,9 +1,11 @@
 //! Java's rules for lowering.
 
-use super::*;
-use crate::lang::ir::last_segment;
+use crate::lang::ir::{CONSTRUCTOR, Op, last_segment, mark};
+use crate::lang::lower::rules::*;
+use crate::lang::lower::{Lowerer, Rules};
+use crate::lang::{Node, Role};
 
-pub(in crate::lang) const RULES: Rules = &[
+pub(super) const RULES: Rules = &[
     (nothing, "package_declaration module_declaration"),
     (import, "import_declaration"),
     (

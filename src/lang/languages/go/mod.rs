@@ -1,20 +1,35 @@
 //! Go. A type and the methods that its file declares on it make a class.
 
+mod lower;
+
 use std::sync::OnceLock;
 
-use super::language::{Fields, Language, NameScope, Role, Semantics};
-use super::naming;
-use super::syntax::Node;
+use crate::lang::imports::{Dependency, Files, Imported, Imports};
+use crate::lang::language::{Fields, FileNames, Language, NameScope, Role, Semantics};
+use crate::lang::naming;
+use crate::lang::syntax::Node;
+use crate::source::{endings, folder_of, joined, upwards};
 
 pub(super) static GO: Language = Language {
     name: "go",
+    title: "Go",
     family: "go",
     extensions: &["go"],
-    test_files: &["*_test.go"],
-    generated_files: &["*.pb.go", "*.pb.*.go", "*[._]{gen,generated}.go", "zz_generated*.go"],
+    files: FileNames {
+        tests: &["*_test.go"],
+        sure_tests: &["*_test.go"],
+        generated: &["*.pb.go", "*.pb.*.go", "*[._]{gen,generated}.go", "zz_generated*.go"],
+        ..FileNames::PLAIN
+    },
+    catalogue: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/go.toml")),
+    runs_in_browsers: false,
     name_scope: NameScope::Folder,
     folder_module: None,
-    grammar: || tree_sitter_go::LANGUAGE.into(),
+    imports: Imports { list, library_name: |path| Some(path), resolve, owner: |_| None },
+    #[cfg(feature = "go")]
+    grammar: Some(|| tree_sitter_go::LANGUAGE.into()),
+    #[cfg(not(feature = "go"))]
+    grammar: None,
     roles: &[
         (Role::Comment, "comment"),
         (Role::Import, "import_declaration package_clause"),
@@ -45,7 +60,6 @@ pub(super) static GO: Language = Language {
         parents: &[],
     },
     nests_functions: false,
-    imports,
     is_docstring: |_| false,
     annotates_in_comments: false,
     receiver,
@@ -60,15 +74,41 @@ pub(super) static GO: Language = Language {
     )],
     join_lines: |_| (),
     wider_dialect: None,
-    lowering: super::lower::go::RULES,
-    semantics: Semantics { has_packages: true, ..Semantics::PLAIN },
+    lowering: lower::RULES,
+    semantics: Semantics {
+        declares_methods_apart: true,
+        shares_variables: true,
+        ..Semantics::PLAIN
+    },
     loaded: OnceLock::new(),
 };
 
-fn imports(node: Node, paths: &mut Vec<String>) {
+fn list(node: Node, all: &mut Vec<Dependency>) {
     if node.role() == Role::Import {
-        paths.extend(node.subtree().filter_map(naming::literal).map(str::to_owned));
+        let paths = node.subtree().filter_map(naming::literal).map(without_version);
+        all.extend(paths.map(|path| Dependency::Named(path.into())));
     }
+}
+
+/// A major version is no part of a package's name: `echo/v4`, `yaml.v3`.
+fn without_version(path: &str) -> &str {
+    let is_version =
+        |part: &str| part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
+    // No module's path ends in `/v1`, so that is a package of its own.
+    let versioned =
+        path.rsplit_once(['/', '.']).filter(|it| is_version(it.1) && !path.ends_with("/v1"));
+    versioned.map_or(path, |it| it.0)
+}
+
+/// The end of the path is a folder, counted from some folder above the file.
+fn resolve(path: &str, is_known: bool, files: &dyn Files) -> Option<Imported> {
+    let is_standard = !path.split('/').next().is_some_and(|host| host.contains('.'));
+    if is_known && (is_standard || path.matches('/').count() < 3) {
+        return None;
+    }
+    let below = |end| upwards(folder_of(files.own_path())).map(move |it| joined(it, end));
+    let mut folders = endings(path).skip(1).flat_map(below);
+    folders.find_map(|it| files.file_in(&it)).map(Imported::Package)
 }
 
 fn receiver(method: Node) -> Option<Node> {

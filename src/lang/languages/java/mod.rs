@@ -1,20 +1,39 @@
 //! Java, up to version 25.
 
+mod lower;
+
 use std::sync::OnceLock;
 
-use super::language::{Fields, Language, NameScope, Role, Semantics};
-use super::naming;
-use super::syntax::Node;
+use crate::lang::imports::{self, Dependency, Imports};
+use crate::lang::language::{Fields, FileNames, Language, NameScope, Role, Semantics};
+use crate::lang::naming;
+use crate::lang::syntax::Node;
 
 pub(super) static JAVA: Language = Language {
     name: "java",
+    title: "Java",
     family: "java",
     extensions: &["java"],
-    test_files: &["*[a-z0-9]{Test,Tests,TestCase,IT}.java"],
-    generated_files: &[],
+    files: FileNames {
+        tests: &["*[a-z0-9]{Test,Tests,TestCase,IT}.java"],
+        sure_tests: &["*TestCase.java"],
+        // Maven and Gradle ship all of `src/main`.
+        is_shipped: |path| path.starts_with("src/main/") || path.contains("/src/main/"),
+        package_start,
+        interpreters: "java jbang",
+        ..FileNames::PLAIN
+    },
+    catalogue: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/java.toml")),
+    runs_in_browsers: false,
     name_scope: NameScope::Folder,
     folder_module: None,
-    grammar: || tree_sitter_java_orchard::LANGUAGE.into(),
+    imports: Imports {
+        list,
+        library_name: |path| Some(path),
+        resolve: |path, _, files| imports::declaration(path, 2, files),
+        owner: imports::capitalised_owner,
+    },
+    grammar: Some(|| tree_sitter_java_orchard::LANGUAGE.into()),
     roles: &[
         (Role::Comment, "line_comment block_comment"),
         (Role::Import, "import_declaration package_declaration"),
@@ -54,9 +73,13 @@ pub(super) static JAVA: Language = Language {
         ),
         (Role::Text, "string_literal"),
     ],
-    fields: Fields { callee: &["name", "constructor", "type", "field"], target: &["left", "name"], value: &["right", "value"], parents: &[] },
+    fields: Fields {
+        callee: &["name", "constructor", "type", "field"],
+        target: &["left", "name"],
+        value: &["right", "value"],
+        parents: &[],
+    },
 nests_functions: false,
-    imports,
     is_docstring: |_| false,
     annotates_in_comments: false,
     receiver: |_| None,
@@ -65,12 +88,22 @@ parameter_count,
     join_lines: |_| (),
 wider_dialect: None,
     loaded: OnceLock::new(),
-lowering: super::lower::java::RULES,
-semantics: Semantics { has_implicit_this: true, chains_constructors: true, ..Semantics::PLAIN },
+lowering: lower::RULES,
+semantics: Semantics {
+        has_implicit_this: true,
+        calls_variables: false,
+        // Records have them, and Lombok writes them.
+        has_implied_accessors: true,
+        chains_constructors: true,
+        imports_in_functions: false,
+        enforces_type: |name| name != "var",
+        text_class: Some("String"),
+        ..Semantics::PLAIN
+    },
 };
 
-/// `a.b.C.member` imports the file `a/b/C`, and `a.b.*` the folder `a/b`.
-fn imports(node: Node, paths: &mut Vec<String>) {
+/// `a.b.C.member` imports the class `a.b.C`.
+fn list(node: Node, all: &mut Vec<Dependency>) {
     if node.kind() != "import_declaration" {
         return;
     }
@@ -78,10 +111,10 @@ fn imports(node: Node, paths: &mut Vec<String>) {
     for part in node.subtree().filter(|part| part.role() == Role::Identifier).map(Node::text) {
         parts.push(part);
         if part.starts_with(char::is_uppercase) {
-            break;
+            return all.push(Dependency::Named(parts.join(".")));
         }
     }
-    paths.push(parts.join("/"));
+    all.push(Dependency::Whole(parts.join(".")));
 }
 
 /// `x -> x` has no list, and `A this` only carries annotations.
@@ -90,4 +123,13 @@ fn parameter_count(function: Node) -> usize {
         Some(lone) if lone.role() == Role::Identifier => 1,
         _ => naming::parameters(function).filter(|it| it.kind() != "receiver_parameter").count(),
     }
+}
+
+fn package_start(folders: &[&str]) -> usize {
+    let is_domain = |folder: &&str| matches!(*folder, "com" | "org" | "net" | "io" | "edu" | "gov");
+    let source_root = folders.windows(3).position(|run| run[0] == "src" && run[2] == "java");
+    source_root
+        .map(|at| at + 3)
+        .or_else(|| folders.iter().position(is_domain))
+        .unwrap_or(folders.len())
 }

@@ -1,8 +1,11 @@
 //! Go's rules for lowering.
 
-use super::*;
+use crate::lang::ir::{Op, mark};
+use crate::lang::lower::rules::*;
+use crate::lang::lower::{Lowerer, Rules};
+use crate::lang::{Node, Role};
 
-pub(in crate::lang) const RULES: Rules = &[
+pub(super) const RULES: Rules = &[
     (nothing, "package_clause type_alias empty_statement"),
     (
         |it, node| it.all(node.named_children()),
@@ -44,14 +47,7 @@ pub(in crate::lang) const RULES: Rules = &[
 ];
 
 fn import<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
-    let path = unquoted(node.child("path").map_or("", Node::text));
-    // A major version is no part of a package's name: `echo/v4`, `yaml.v3`.
-    let is_version =
-        |part: &str| part.strip_prefix('v').is_some_and(|it| it.parse::<u32>().is_ok());
-    // No module's path ends in `/v1`, so that is a package of its own.
-    let versioned =
-        path.rsplit_once(['/', '.']).filter(|it| is_version(it.1) && !path.ends_with("/v1"));
-    let path = versioned.map_or(path, |it| it.0);
+    let path = super::without_version(unquoted(node.child("path").map_or("", Node::text)));
     let package = path.rsplit(['/', '-']).find(|part| *part != "go").unwrap_or(path);
     let name = node.child("name").map_or(package, Node::text);
     it.import(if name == "." { mark::EVERY_NAME } else { name }, path, None, node);

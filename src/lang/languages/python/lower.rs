@@ -1,9 +1,11 @@
 //! Python's rules for lowering.
 
-use super::*;
-use crate::lang::ir::segments;
+use crate::lang::ir::{CONSTRUCTOR, Op, mark, segments};
+use crate::lang::lower::rules::*;
+use crate::lang::lower::{Lowerer, Rules};
+use crate::lang::{Node, Role};
 
-pub(in crate::lang) const RULES: Rules = &[
+pub(super) const RULES: Rules = &[
     (nothing, "future_import_statement global_statement keyword_separator positional_separator"),
     (import, "import_statement import_from_statement"),
     (|it, node| it.field(node, "definition"), "decorated_definition"),

@@ -1,0 +1,35 @@
+//! A snapshot of each language's lowered form. Its folder has a `sample.EXTENSION.txt` for that.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::lang::ir::{Op, Term};
+use crate::lang::{Syntax, lower};
+
+/// A line for each statement and each member, with its line in the source.
+fn outline(term: Term, depth: usize, text: &mut String) {
+    let has_body = |it: Term| matches!(it.op(), Op::Block | Op::Class | Op::Function);
+    write!(text, "{:>3} {}", term.line(), "  ".repeat(depth)).unwrap();
+    if !term.subtree().any(has_body) {
+        return writeln!(text, "{term:?}").unwrap();
+    }
+    writeln!(text, "{}", format!("{} {}", term.op().token(), term.name()).trim_end()).unwrap();
+    term.children().for_each(|child| outline(child, depth + 1, text));
+}
+
+#[test]
+fn each_language_lowers_its_sample_as_before() {
+    for language in super::built() {
+        let folder =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(file!()).with_file_name(language.family);
+        let extension = language.extensions[0];
+        let sample = std::fs::read(folder.join(format!("sample.{extension}.txt"))).unwrap();
+        let sample = String::from_utf8(sample).unwrap().replace("\r\n", "\n");
+        let (syntax, mut text) = (Syntax::parse(language, &sample).unwrap(), String::new());
+        assert_eq!(syntax.first_error, None, "{extension}");
+        outline(lower(&syntax).0.root(), 0, &mut text);
+        insta::with_settings!({
+            snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true
+        }, { insta::assert_snapshot!(format!("lowered.{extension}"), text) });
+    }
+}
