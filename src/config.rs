@@ -86,7 +86,9 @@ pub(crate) enum FailOn {
     Never,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(
+    Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize, strum::VariantArray,
+)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RuleName {
     Flow,

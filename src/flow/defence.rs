@@ -122,16 +122,16 @@ impl Api {
 
     /// Whether a call of this name declares a route or a group of them.
     pub(crate) fn declares_route(&self, name: &str) -> bool {
-        self.routes.iter().any(|it| it.calls.has(name) || it.groups.has(name))
+        self.routes_list(|it| &it.calls, name) || self.routes_list(|it| &it.groups, name)
     }
 
     /// Without its receiver, `add` is far more often a collection's than a router's.
     pub(crate) fn adds_middleware(&self, name: &str) -> bool {
-        !name.eq_ignore_ascii_case("add") && self.routes.iter().any(|it| it.middleware.has(name))
+        !name.eq_ignore_ascii_case("add") && self.routes_list(|it| &it.middleware, name)
     }
 
     /// Whether what a call of this name is given applies to several routes.
     pub(crate) fn covers_routes(&self, name: &str) -> bool {
-        self.adds_middleware(name) || self.routes.iter().any(|it| it.groups.has(name))
+        self.adds_middleware(name) || self.routes_list(|it| &it.groups, name)
     }
 }

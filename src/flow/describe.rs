@@ -90,6 +90,7 @@ fn describe(view: View, function: At, found: &Found) -> Flow {
         let named = view.term(at).map(|term| term.as_assign().map_or(term, |it| it.target));
         let step = Step {
             place: view.place(at),
+            offset: view.term(at).map_or(0, Term::offset),
             action,
             name: named.map_or("", |it| it.last_name()).into(),
         };

@@ -15,3 +15,19 @@ pub(super) fn key(name: &str, ignores_case: bool) -> Key {
         xxh3_64(name.as_bytes()) as u32 | 1 << 31
     }
 }
+
+/// Stands for whichever part of a list or a map.
+pub(super) const ANY_PART: Key = 1;
+/// Stands for one part, which only the running program knows.
+pub(super) const SOME_PART: Key = 2;
+
+pub(super) fn position(place: usize) -> Key {
+    3 + place.min(1 << 20) as Key
+}
+
+/// `name`, `Name`, `getName` and `setName` are one part of an object.
+pub(super) fn part_named(name: &str) -> Key {
+    let accessor = name.strip_prefix("get").or_else(|| name.strip_prefix("set"));
+    let field = accessor.filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(name);
+    key(field, true).max(ANY_PART)
+}

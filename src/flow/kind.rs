@@ -1,6 +1,9 @@
 //! The kinds of dangerous use that input can reach.
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use crate::lang::Topic;
 
 #[derive(
     Clone,
@@ -14,6 +17,7 @@ use serde::{Deserialize, Serialize};
     PartialOrd,
     Serialize,
     clap::ValueEnum,
+    VariantArray,
 )]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Kind {
@@ -42,83 +46,90 @@ pub(crate) enum Kind {
 struct About {
     name: &'static str,
     cwe: u32,
+    topic: Topic,
     weakness: &'static str,
     sink: &'static str,
     remedy: &'static str,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Kind; 9] = {
-        use Kind::*;
-        [Sql, Command, Code, Deserialisation, Path, Request, Xml, Html, Redirect]
-    };
+    pub(crate) const ALL: [Kind; Kind::VARIANTS.len()] =
+        *Kind::VARIANTS.first_chunk().expect("it has that length");
 
     fn about(self) -> About {
-        let about = |name, cwe, weakness, sink, remedy| About { name, cwe, weakness, sink, remedy };
         match self {
-            Kind::Sql => about(
-                "sql",
-                89,
-                "SQL injection",
-                "the text of a database query",
-                "bind the value as a parameter, or choose from a fixed list",
-            ),
-            Kind::Command => about(
-                "command",
-                78,
-                "command injection",
-                "a command",
-                "run a fixed program without a shell, and pass the value as one argument",
-            ),
-            Kind::Code => about(
-                "code",
-                94,
-                "code or template injection",
-                "code or a template that is evaluated",
-                "evaluate only fixed text, and hand it the value as data",
-            ),
-            Kind::Deserialisation => about(
-                "deserialisation",
-                502,
-                "unsafe deserialisation",
-                "a deserialiser",
-                "use a format that holds only data, such as JSON",
-            ),
-            Kind::Path => about(
-                "path",
-                22,
-                "path traversal",
-                "a file's path",
-                "keep only the file's name, or check that the resolved path stays in its folder",
-            ),
-            Kind::Request => about(
-                "request",
-                918,
-                "server-side request forgery",
-                "the address of an outbound request",
-                "fix the scheme and the host, or choose the host from a fixed list",
-            ),
-            Kind::Xml => about(
-                "xml",
-                611,
-                "XML injection or external entities",
-                "an XML parser or query",
-                "switch off external entities, and pass values to a query as variables",
-            ),
-            Kind::Html => about(
-                "html",
-                79,
-                "cross-site scripting",
-                "HTML that is not escaped",
-                "escape the value for HTML, or render it through a template that does",
-            ),
-            Kind::Redirect => about(
-                "redirect",
-                601,
-                "open redirect",
-                "the target of a redirect",
-                "redirect only to a local path, or choose the target from a fixed list",
-            ),
+            Kind::Sql => About {
+                name: "sql",
+                cwe: 89,
+                topic: Topic::Sql,
+                weakness: "SQL injection",
+                sink: "the text of a database query",
+                remedy: "bind the value as a parameter, or choose from a fixed list",
+            },
+            Kind::Command => About {
+                name: "command",
+                cwe: 78,
+                topic: Topic::Commands,
+                weakness: "command injection",
+                sink: "a command",
+                remedy: "run a fixed program without a shell, and pass the value as one argument",
+            },
+            Kind::Code => About {
+                name: "code",
+                cwe: 94,
+                topic: Topic::Evaluation,
+                weakness: "code or template injection",
+                sink: "code or a template that is evaluated",
+                remedy: "evaluate only fixed text, and hand it the value as data",
+            },
+            Kind::Deserialisation => About {
+                name: "deserialisation",
+                cwe: 502,
+                topic: Topic::Deserialisation,
+                weakness: "unsafe deserialisation",
+                sink: "a deserialiser",
+                remedy: "use a format that holds only data, such as JSON",
+            },
+            Kind::Path => About {
+                name: "path",
+                cwe: 22,
+                topic: Topic::Files,
+                weakness: "path traversal",
+                sink: "a file's path",
+                remedy: "keep only the file's name, or check that the resolved path stays in its folder",
+            },
+            Kind::Request => About {
+                name: "request",
+                cwe: 918,
+                topic: Topic::Outbound,
+                weakness: "server-side request forgery",
+                sink: "the address of an outbound request",
+                remedy: "fix the scheme and the host, or choose the host from a fixed list",
+            },
+            Kind::Xml => About {
+                name: "xml",
+                cwe: 611,
+                topic: Topic::Xml,
+                weakness: "XML injection or external entities",
+                sink: "an XML parser or query",
+                remedy: "switch off external entities, and pass values to a query as variables",
+            },
+            Kind::Html => About {
+                name: "html",
+                cwe: 79,
+                topic: Topic::Html,
+                weakness: "cross-site scripting",
+                sink: "HTML that is not escaped",
+                remedy: "escape the value for HTML, or render it through a template that does",
+            },
+            Kind::Redirect => About {
+                name: "redirect",
+                cwe: 601,
+                topic: Topic::Redirects,
+                weakness: "open redirect",
+                sink: "the target of a redirect",
+                remedy: "redirect only to a local path, or choose the target from a fixed list",
+            },
         }
     }
 
@@ -132,6 +143,10 @@ impl Kind {
 
     pub(crate) fn cwe(self) -> String {
         format!("CWE-{}", self.about().cwe)
+    }
+
+    pub(crate) fn topic(self) -> Topic {
+        self.about().topic
     }
 
     pub(crate) fn weakness(self) -> &'static str {

@@ -21,21 +21,19 @@ mod solve;
 mod taint;
 #[cfg(test)]
 pub(crate) mod tests;
-mod uses;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use defence::{Defence, Defences};
 pub(crate) use kind::Kind;
 pub(crate) use link::{Linker, Source};
-pub(crate) use local::facts;
+pub(crate) use local::{Use, facts, uses};
 pub(crate) use memo::Memo;
 pub(crate) use project::flows;
 pub(crate) use routes::{Guard, Holder, Route, guard_in, is_string_in, routes};
 pub(crate) use settings::{SwitchedOff, switched_off, switched_off_in_template};
 use taint::Access;
 pub(crate) use taint::Action;
-pub(crate) use uses::{Use, uses};
 
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) struct Place {
@@ -52,6 +50,8 @@ impl std::fmt::Display for Place {
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Step {
     pub(crate) place: Place,
+    /// In the text of its file.
+    pub(crate) offset: u32,
     pub(crate) action: Action,
     /// What is read, assigned or called. It may be empty.
     pub(crate) name: String,

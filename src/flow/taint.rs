@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::key::Key;
+use super::key::{ANY_PART, Key, SOME_PART, position};
 use super::kind::{Kind, Kinds};
 use super::link::At;
 
@@ -14,22 +14,6 @@ pub(super) const MAX_TAINTS: usize = 48;
 const MAX_REQUEST_TAINTS: usize = 256;
 /// A longer trail keeps its start, and its sink.
 const MAX_STEPS: u8 = 24;
-
-/// Stands for whichever part of a list or a map.
-pub(super) const ANY_PART: Key = 1;
-/// Stands for one part, which only the running program knows.
-pub(super) const SOME_PART: Key = 2;
-
-pub(super) fn position(place: usize) -> Key {
-    3 + place.min(1 << 20) as Key
-}
-
-/// `name`, `Name`, `getName` and `setName` are one part of an object.
-pub(super) fn part_named(name: &str) -> Key {
-    let accessor = name.strip_prefix("get").or_else(|| name.strip_prefix("set"));
-    let field = accessor.filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(name);
-    super::key::key(field, true).max(ANY_PART)
-}
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(super) enum Origin {

@@ -21,6 +21,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::config::{Action, Config, FailOn, RuleName};
 use crate::features::change::Pieces;
@@ -31,7 +32,7 @@ use crate::model::{Scorer, Tier};
 use crate::source::Skipped;
 pub(crate) use change::{Change, ChangedFile, ChangedTemplate, Version};
 pub(crate) use renames::renames;
-pub(crate) use rules::{Finding, RULES, RuleInfo, flow_rule};
+pub(crate) use rules::{Finding, RuleInfo, flow_rule, rules};
 pub(crate) use scores::Scores;
 pub(crate) use sides::Surroundings;
 
@@ -42,7 +43,7 @@ pub(crate) struct Policy {
     pub(crate) factor: f64,
     pub(crate) fail_on: FailOn,
     /// For each rule, in the order of [`RuleName`].
-    actions: [Action; 5],
+    actions: [Action; RuleName::VARIANTS.len()],
     /// Whether a high-risk file is listed even if its code is as it was.
     pub(crate) lists_unchanged: bool,
 }
@@ -52,7 +53,7 @@ impl Policy {
     const FACTOR: f64 = 1.25;
 
     pub(crate) fn of(config: &Config) -> Policy {
-        let mut actions = [Action::default(); 5];
+        let mut actions = [Action::default(); _];
         config.rules.iter().for_each(|(&rule, &action)| actions[rule as usize] = action);
         Policy {
             actions,
@@ -65,6 +66,11 @@ impl Policy {
 
     pub(crate) fn listing_unchanged(self, lists_unchanged: bool) -> Policy {
         Policy { lists_unchanged, ..self }
+    }
+
+    /// Those that are not off.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = (RuleName, &'static rules::Rule)> {
+        rules().filter(|&(name, _)| self.action(name) != Action::Off)
     }
 
     pub(crate) fn action(&self, rule: RuleName) -> Action {
@@ -155,15 +161,12 @@ pub(crate) fn check(
         change_model,
         policy,
     };
-    let findings_of = |rule: &&rules::Rule| {
-        let settle = |it: Finding| Finding {
-            rule: rule.name,
-            blocks: policy.blocks(rule.name, it.concern),
-            ..it
-        };
+    let findings_of = |(name, rule): (RuleName, &rules::Rule)| {
+        let settle =
+            |it: Finding| Finding { rule: name, blocks: policy.blocks(name, it.concern), ..it };
         (rule.check)(&context).into_iter().map(settle).collect::<Vec<_>>()
     };
-    let rules = RULES.par_iter().filter(|rule| policy.action(rule.name) != Action::Off);
+    let rules = Vec::from_iter(policy.rules()).into_par_iter();
     let mut findings: Vec<_> = rules.flat_map_iter(findings_of).collect();
     findings.sort_by_key(|finding| (finding.concern, !finding.blocks));
     drop(sides);

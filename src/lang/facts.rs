@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::imports::Dependency;
 use super::interface::Interface;
-use super::ir::PackedProgram;
+use super::ir::{PackedProgram, Term};
 use super::language::Language;
 use super::word::{Word, WordKind};
 use super::word_uses::{WordUse, WordUses};
@@ -91,6 +91,8 @@ impl std::fmt::Display for Span {
 }
 
 impl Span {
+    pub(crate) const ALL: Span = Span { start: 0, end: u32::MAX };
+
     pub(crate) fn lines(self) -> u32 {
         self.end - self.start + 1
     }
@@ -99,8 +101,33 @@ impl Span {
         Span { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
 
+    pub(crate) fn contains(self, line: u32) -> bool {
+        (self.start..=self.end).contains(&line)
+    }
+
     pub(crate) fn overlaps(self, other: Span) -> bool {
         self.start <= other.end && other.start <= self.end
+    }
+}
+
+/// Where code stands in its text, without the end. It tells apart the units of one line.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Bytes {
+    pub(crate) start: u32,
+    pub(crate) end: u32,
+}
+
+impl Bytes {
+    pub(crate) const ALL: Bytes = Bytes { start: 0, end: u32::MAX };
+
+    pub(crate) fn contains(self, offset: u32) -> bool {
+        (self.start..self.end).contains(&offset)
+    }
+
+    /// The default holds nothing, and adds nothing.
+    pub(super) fn join(self, other: Bytes) -> Bytes {
+        let start = if self.end == 0 { other.start } else { self.start.min(other.start) };
+        Bytes { start, end: self.end.max(other.end) }
     }
 }
 
@@ -121,9 +148,7 @@ pub(crate) struct Unit {
     /// Without its class. Empty outside functions.
     pub(crate) name: String,
     pub(crate) span: Span,
-    /// Tells apart the units of one line while the text is at hand.
-    #[serde(skip)]
-    pub(crate) bytes: std::ops::Range<u32>,
+    pub(crate) bytes: Bytes,
     /// An index into [`FileFacts::classes`].
     pub(crate) class: Option<u32>,
     pub(crate) counts: Counts,
@@ -140,6 +165,7 @@ pub(crate) struct Unit {
 pub(crate) struct Class {
     pub(crate) name: String,
     pub(crate) span: Span,
+    pub(crate) bytes: Bytes,
     pub(crate) counts: Counts,
 }
 
@@ -223,13 +249,11 @@ impl FileFacts {
         unit.class.into_iter().for_each(|class| self.classes[class as usize].counts[count] += 1);
     }
 
-    /// Adds a word for each call, given by its offset, line and name, whose arguments hold input.
-    pub(crate) fn add_tainted_calls<'n>(
-        &mut self,
-        calls: impl Iterator<Item = (u32, u32, &'n str)>,
-    ) {
+    /// Adds a word for each call whose arguments hold input.
+    pub(crate) fn add_tainted_calls<'n>(&mut self, calls: impl Iterator<Item = Term<'n>>) {
         let mut ids = foldhash::HashMap::default();
         let mut by_unit = foldhash::HashMap::<usize, Vec<WordUse>>::default();
+        let calls = calls.map(|call| (call.offset(), call.line(), call.last_name()));
         for (offset, line, name) in
             calls.filter(|(.., name)| name.contains(|it: char| it.is_ascii_alphabetic()))
         {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::distinct::Distinct;
-use super::facts::{Class, Count, Counts, FileFacts, Span, Unit, UnitKind, free_spare_room};
+use super::facts::{Bytes, Class, Count, Counts, FileFacts, Span, Unit, UnitKind, free_spare_room};
 use super::naming;
 use super::tokens::{TokenId, Tokens};
 use super::word::Word;
@@ -19,7 +19,7 @@ pub(super) struct Draft {
     /// Only functions have one.
     name: Option<String>,
     pub(super) span: Option<Span>,
-    pub(super) bytes: std::ops::Range<u32>,
+    pub(super) bytes: Bytes,
     pub(super) class: Option<u32>,
     pub(super) counts: Counts,
     /// The nesting at the walk's position.
@@ -142,7 +142,12 @@ impl<'s> Units<'s> {
     fn class_named(&mut self, name: &'s str, line: u32) -> u32 {
         *self.class_ids.entry(name).or_insert_with(|| {
             let (name, span) = (naming::shorten(name), Span { start: line, end: line });
-            self.classes.push(Class { name, span, counts: Counts::default() });
+            self.classes.push(Class {
+                name,
+                span,
+                bytes: Bytes::default(),
+                counts: Counts::default(),
+            });
             self.classes.len() as u32 - 1
         })
     }
@@ -159,7 +164,7 @@ impl<'s> Units<'s> {
                 members[class as usize].push(draft);
                 let class = &mut classes[class as usize];
                 class.counts.absorb(&draft.counts);
-                class.span = class.span.join(span);
+                (class.span, class.bytes) = (class.span.join(span), class.bytes.join(draft.bytes));
             }
         }
         let mut distinct = Distinct::default();

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use super::facts::{Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
+use super::facts::{Bytes, Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
 use super::imports::Dependency;
 use super::language::Role;
 use super::lines::{Lines, TokenLines};
@@ -224,8 +224,7 @@ impl<'s> Walker<'s> {
         unit.counts[Count::CodeLines] += new_lines;
         unit.counts[Count::Tokens] += 1;
         unit.span = Some(unit.span.map_or(span, |known| known.join(span)));
-        unit.bytes =
-            if unit.written.is_empty() { node.start() } else { unit.bytes.start }..node.end();
+        unit.bytes = unit.bytes.join(Bytes { start: node.start(), end: node.end() });
         unit.written.push((token, span.start));
         match role {
             Role::Markup => unit.spelling.extend(text.bytes().filter(|b| !b.is_ascii_whitespace())),

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 const MAX_LETTERS: u32 = 12;
 const LETTER_BITS: u32 = 5;
@@ -14,7 +15,7 @@ const LETTER_MASK: u8 = (1 << LETTER_BITS) - 1;
 const KIND_SHIFT: u32 = MAX_LETTERS * LETTER_BITS;
 
 /// Where a word was found. Models store these numbers, so a number is never reused.
-#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, VariantArray)]
 pub(crate) enum WordKind {
     /// Part of an identifier.
     Name = 0,
@@ -42,25 +43,6 @@ pub(crate) enum WordKind {
 }
 
 impl WordKind {
-    const ALL: [WordKind; 13] = {
-        use WordKind::*;
-        [
-            Name,
-            Text,
-            Call,
-            Declared,
-            Import,
-            Annotation,
-            Parent,
-            Keyword,
-            Markup,
-            Input,
-            TaintedCall,
-            FileName,
-            Folder,
-        ]
-    };
-
     /// Whether a name of this kind makes one word, rather than one for each of its parts.
     fn is_whole(self) -> bool {
         use WordKind::*;
@@ -84,7 +66,7 @@ impl Word {
     }
 
     pub(crate) fn kind(self) -> WordKind {
-        WordKind::ALL[(self.0 >> KIND_SHIFT) as usize % WordKind::ALL.len()]
+        WordKind::VARIANTS[(self.0 >> KIND_SHIFT) as usize % WordKind::VARIANTS.len()]
     }
 
     /// The same letters, found elsewhere.
@@ -176,7 +158,7 @@ mod tests {
 
     #[test]
     fn every_kind_survives_packing() {
-        for kind in WordKind::ALL {
+        for &kind in WordKind::VARIANTS {
             let word = Word::new(WordKind::Folder, b"zzzzzzzzzzzzz").as_kind(kind);
             assert_eq!((word.kind(), word.to_string().len()), (kind, 12));
         }

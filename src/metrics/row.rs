@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Level, LinkedFile};
-use crate::lang::{Counts, FileFacts, Span, UnitKind};
+use crate::lang::{Bytes, Counts, FileFacts, Span, UnitKind};
 use crate::metrics::members::{ClassKind, ClassOutline, Dialect, Members, MethodOutline, Tally};
 use crate::metrics::symbols::{ClassLinks, Coupling, FileLinks, MethodLinks};
 
@@ -62,6 +62,15 @@ impl<'m> Row<'m> {
             file: file.members.as_ref().map(|(outline, links)| Linked { outline: *outline, links }),
             file_fan_in: file.fan_in,
             file_fan_out: file.fan_out,
+        }
+    }
+
+    /// All of the text, if the facts do not keep it apart.
+    pub(crate) fn bytes(&self) -> Bytes {
+        match self.part.map(|it| it as usize) {
+            Some(unit) if self.function_name.is_some() => self.facts.units[unit].bytes,
+            Some(class) => self.facts.classes[class].bytes,
+            None => Bytes::ALL,
         }
     }
 

@@ -30,7 +30,7 @@ use ranker::{Ranker, RankingScorer};
 pub(crate) use reason::{CommitKind, Evidence, Reason, Surrounding};
 pub(crate) use scale::{Scale, Tier};
 pub(crate) use scorer::{Explanation, FileRef, Hotspot, Limits, Part, Scorer};
-pub(crate) use sure_flows::HighTier;
+pub(crate) use sure_flows::Lift;
 use sure_flows::WithSureFlows;
 use table::{MetricsModel, TableScorer};
 

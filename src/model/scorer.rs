@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Family, Reason};
-use crate::lang::{Count, FileFacts, Span};
+use crate::lang::{Bytes, Count, FileFacts, Span};
 use crate::metrics::Level;
 use crate::source::Skip;
 
@@ -23,7 +23,14 @@ impl<'f> FileRef<'f> {
 
     pub(super) fn whole(self, risk: f32) -> Part {
         let span = Span { start: 1, end: self.facts.lines };
-        Part { id: 0, unit: None, span, lines: self.facts.counts[Count::CodeLines], risk }
+        Part {
+            id: 0,
+            unit: None,
+            span,
+            bytes: Bytes::ALL,
+            lines: self.facts.counts[Count::CodeLines],
+            risk,
+        }
     }
 }
 
@@ -35,6 +42,7 @@ pub(crate) struct Part {
     /// Its index among the file's units, if the model scores those.
     pub(crate) unit: Option<usize>,
     pub(crate) span: Span,
+    pub(crate) bytes: Bytes,
     /// The lines to read: a file's or a class's lines of code, or all of a function's.
     pub(crate) lines: u32,
     /// The log of how much likelier a fix is here than in an average file.

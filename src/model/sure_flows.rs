@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::{Explanation, FileRef, Limits, Part, Scorer, Tier};
 use crate::features::{Exposure, Linked, Mark};
-use crate::lang::FileFacts;
+use crate::lang::{Bytes, FileFacts, Span};
 use crate::metrics::Level;
 use crate::project::File;
 use crate::source::Skip;
@@ -15,11 +15,11 @@ const ROOM: f32 = 0.02;
 
 /// The risk at which a level's high tier starts.
 #[derive(Clone, Copy)]
-pub(crate) struct HighTier(Option<f32>);
+struct HighTier(Option<f32>);
 
 impl HighTier {
     /// `score` never falls as the risk grows.
-    pub(crate) fn of(score: impl Fn(f32) -> f64) -> HighTier {
+    fn of(score: impl Fn(f32) -> f64) -> HighTier {
         let (mut below, mut within) = (-1e3_f32, 1e3_f32);
         let is_high = |risk| Tier::of(score(risk)) == Tier::High;
         for _ in 0..40 {
@@ -29,15 +29,37 @@ impl HighTier {
         HighTier(is_high(within).then_some(within))
     }
 
-    pub(crate) fn lift(self, risk: f32) -> f32 {
+    fn lift(self, risk: f32) -> f32 {
         self.0.map_or(risk, |start| risk.max(start + ROOM * libm::expf((risk - start).min(0.0))))
+    }
+}
+
+/// The lift, for a scan and for validation alike. It has the tier of each level.
+pub(crate) struct Lift([HighTier; 3]);
+
+impl Lift {
+    pub(crate) fn of(score: impl Fn(Level, f32) -> f64) -> Lift {
+        Lift(
+            [Level::File, Level::Class, Level::Function]
+                .map(|level| HighTier::of(|risk| score(level, risk))),
+        )
+    }
+
+    /// The risk of the code that stands at a place in a file.
+    pub(crate) fn risk(
+        &self,
+        level: Level,
+        own: f32,
+        file: &Exposure,
+        (span, bytes): (Span, Bytes),
+    ) -> f32 {
+        if file.has_sure_step(span, bytes) { self.0[level as usize].lift(own) } else { own }
     }
 }
 
 pub(super) struct WithSureFlows<'m> {
     model: Box<dyn Scorer + 'm>,
-    /// For each level.
-    tiers: [HighTier; 3],
+    lift: Lift,
     /// By path, of the files that have one.
     exposures: HashMap<String, Exposure>,
 }
@@ -47,18 +69,16 @@ impl<'m> WithSureFlows<'m> {
         let sure = &linked.flows[..linked.flows.partition_point(|flow| flow.is_sure)];
         let exposures = Exposure::of_files(files, Linked { flows: sure, routes: &[] });
         let exposed = files.iter().zip(exposures).filter(|(_, it)| it.count(Mark::SureFlow) > 0);
-        let tier = |level| HighTier::of(|risk| model.score(level, risk));
+
         WithSureFlows {
-            tiers: [Level::File, Level::Class, Level::Function].map(tier),
+            lift: Lift::of(|level, risk| model.score(level, risk)),
             exposures: exposed.map(|(file, exposure)| (file.path.clone(), exposure)).collect(),
             model,
         }
     }
 
     fn lift(&self, exposure: &Exposure, level: Level, part: &mut Part) {
-        if exposure.has(Mark::SureFlow, part.span) {
-            part.risk = self.tiers[level as usize].lift(part.risk);
-        }
+        part.risk = self.lift.risk(level, part.risk, exposure, (part.span, part.bytes));
     }
 }
 

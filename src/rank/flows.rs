@@ -13,14 +13,16 @@ use crate::model::{Evidence, Family, Reason};
 pub(crate) fn add_flows<'r>(results: &mut [Ranked<'r>], flows: &'r [Flow]) {
     let mut steps = Vec::new();
     for (index, flow) in flows.iter().enumerate() {
-        steps.extend(flow.steps.iter().map(|it| (&*it.place.path, it.place.line, index)));
+        steps
+            .extend(flow.steps.iter().map(|it| (&*it.place.path, it.place.line, index, it.offset)));
     }
     steps.sort_unstable();
     results.par_iter_mut().for_each(|result| {
         let (path, Span { start, end }) = (result.path, result.candidate.span);
         let first = steps.partition_point(|it| (it.0, it.1) < (path, start));
         let within = steps[first..].iter().take_while(|it| (it.0, it.1) <= (path, end));
-        let indices: BTreeSet<_> = within.map(|it| it.2).collect();
+        let indices: BTreeSet<_> =
+            within.filter(|it| result.candidate.bytes.contains(it.3)).map(|it| it.2).collect();
         result.flows = indices.into_iter().map(|index| &flows[index]).collect();
         if !result.flows.is_empty() {
             put_flows_first(result);
@@ -44,8 +46,7 @@ fn put_flows_first(result: &mut Ranked) {
 
 impl Ranked<'_> {
     fn holds(&self, place: &Place) -> bool {
-        let Span { start, end } = self.candidate.span;
-        place.path == self.path && (start..=end).contains(&place.line)
+        place.path == self.path && self.candidate.span.contains(place.line)
     }
 
     /// For flows of one kind and sureness that pass through it.

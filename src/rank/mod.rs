@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::flow::Flow;
-use crate::lang::{FileFacts, Span, SyntaxErrors, UnitKind};
+use crate::lang::{Bytes, FileFacts, Span, SyntaxErrors, UnitKind};
 use crate::metrics::Level;
 use crate::model::{
     Evidence, Explanation, Family, FileRef, Hotspot, Limits, Part, Reason, Scorer, Tier,
@@ -60,9 +60,10 @@ impl Order {
 pub(crate) struct Candidate {
     /// An index into the project's files.
     pub(crate) file: usize,
-    /// This is a [`Part`]'s id, and the next three are that part's too.
+    /// This is a [`Part`]'s id, and the next four are that part's too.
     pub(crate) part: usize,
     pub(crate) span: Span,
+    pub(crate) bytes: Bytes,
     pub(crate) lines: u32,
     pub(crate) risk: f32,
     pub(crate) score: f64,
@@ -117,14 +118,14 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
     scorer.require_level(level)?;
     let of_file = |file: usize| {
         let facts = files[file].facts.borrow();
-        let candidate = move |Part { id, unit, span, lines, risk }| {
+        let candidate = move |Part { id, unit, span, bytes, lines, risk }| {
             let is_function = unit.is_none_or(|unit| facts.units[unit].kind == UnitKind::Function);
             let key = match level {
                 Level::Function => order.unit_key(risk, lines, is_function),
                 _ => order.file_key(risk, lines),
             };
             let score = scorer.score(level, risk);
-            Candidate { file, part: id, span, lines, risk, score, times_average: 1.0, key }
+            Candidate { file, part: id, span, bytes, lines, risk, score, times_average: 1.0, key }
         };
         scorer.parts(FileRef::new(&files[file].path, facts), level).into_iter().map(candidate)
     };

@@ -76,7 +76,7 @@ fn each_setting_in_the_config_can_be_switched_on_and_shows_its_default() {
     let settings = CONFIG.content.lines().filter_map(|line| line.strip_prefix("# "));
     let settings: Vec<_> = settings.filter(|line| line.contains(" = ")).collect();
     let config: crate::config::Config = toml::from_str(&settings.join("\n")).unwrap();
-    assert_eq!((config.framework.len(), config.rules.len()), (1, crate::gate::RULES.len()));
+    assert_eq!((config.framework.len(), config.rules.len()), (1, crate::gate::rules().count()));
     let shown = format!("{config:?}");
     let shown = shown.split("framework:").next().unwrap();
     assert!(!shown.contains("None") && !shown.contains("[]"), "a setting is missing: {shown}");

@@ -220,7 +220,8 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
             self.know(term, Defence::Guard, if is_option { "" } else { name }, "middleware");
         }
         // Other parents with such words, such as `Authenticator`, say what a class is.
-        if is_guard && name.ends_with("Mixin") && self.outline.parent(term).is(Op::Class) {
+        let only_guards = || api.idioms(|it| &it.guard_parents).any(|it| name.ends_with(it));
+        if is_guard && only_guards() && self.outline.parent(term).is(Op::Class) {
             self.know(term, Defence::Guard, name, "parent");
         }
     }

@@ -1,7 +1,7 @@
 //! The lines of a file that flows and routes pass through.
 
-use crate::flow::{Certainty, Flow, Kind, Place, Route};
-use crate::lang::Span;
+use crate::flow::{Certainty, Flow, Kind, Place, Route, Step};
+use crate::lang::{Bytes, Span};
 use crate::project::File;
 
 /// What only all of a project's files together show.
@@ -30,9 +30,13 @@ pub(crate) enum Mark {
     MissingGuard,
 }
 
-/// Each mark with its line, sorted.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Exposure(Vec<(Mark, u32)>);
+pub(crate) struct Exposure {
+    /// Each with its line, sorted.
+    marks: Vec<(Mark, u32)>,
+    /// The line and the offset of each step of a sure flow, sorted.
+    sure_steps: Vec<(u32, u32)>,
+}
 
 impl Exposure {
     /// The files are sorted by path.
@@ -41,13 +45,21 @@ impl Exposure {
         let is_product = |place: &Place| file_at(place).is_some_and(|file| files[file].is_product);
         let mut all = vec![Exposure::default(); files.len()];
         // A test that was asked for must not change the product's scores.
-        let mut add = |mark, place: &Place, is_of_product: bool| {
-            let file = file_at(place).filter(|&file| is_of_product || !files[file].is_product);
-            file.into_iter().for_each(|file| all[file].0.push((mark, place.line)));
+        let marked = |place: &Place, is_of_product: bool| {
+            file_at(place).filter(|&file| is_of_product || !files[file].is_product)
         };
         for flow in linked.flows {
             let is_of_product = flow.steps.iter().all(|step| is_product(&step.place));
-            marks_of(flow).for_each(|(mark, place)| add(mark, place, is_of_product));
+            for (mark, place) in marks_of(flow) {
+                marked(place, is_of_product)
+                    .into_iter()
+                    .for_each(|file| all[file].marks.push((mark, place.line)));
+            }
+            for Step { place, offset, .. } in flow.steps.iter().filter(|_| flow.is_sure) {
+                marked(place, is_of_product)
+                    .into_iter()
+                    .for_each(|file| all[file].sure_steps.push((place.line, *offset)));
+            }
         }
         for route in linked.routes {
             let marks = [
@@ -56,11 +68,15 @@ impl Exposure {
                 (Mark::MissingGuard, route.missing_guard.is_some()),
             ];
             let handler = route.handler_place.as_ref().unwrap_or(&route.place);
-            for (mark, _) in marks.into_iter().filter(|(_, holds)| *holds) {
-                add(mark, handler, is_product(&route.place));
+            if let Some(file) = marked(handler, is_product(&route.place)) {
+                all[file]
+                    .marks
+                    .extend(marks.into_iter().filter(|it| it.1).map(|it| (it.0, handler.line)));
             }
         }
-        for Exposure(marks) in &mut all {
+        for Exposure { marks, sure_steps } in &mut all {
+            sure_steps.sort_unstable();
+            sure_steps.dedup();
             marks.sort_unstable();
             marks.dedup();
         }
@@ -68,7 +84,7 @@ impl Exposure {
     }
 
     fn within(&self, mark: Mark, span: Span) -> &[(Mark, u32)] {
-        let rest = &self.0[self.0.partition_point(|&it| it < (mark, span.start))..];
+        let rest = &self.marks[self.marks.partition_point(|&it| it < (mark, span.start))..];
         &rest[..rest.partition_point(|&it| it <= (mark, span.end))]
     }
 
@@ -76,13 +92,20 @@ impl Exposure {
         self.within(mark, span).iter().map(|&(_, line)| line)
     }
 
-    pub(crate) fn has(&self, mark: Mark, span: Span) -> bool {
-        !self.within(mark, span).is_empty()
+    /// Whether the code that stands here takes a step of a sure flow.
+    pub(crate) fn has_sure_step(&self, span: Span, bytes: Bytes) -> bool {
+        let later = &self.sure_steps
+            [self.sure_steps.partition_point(|&it| it < (span.start, bytes.start))..];
+        later
+            .iter()
+            .take_while(|it| it.0 <= span.end)
+            .find(|it| it.1 >= bytes.start)
+            .is_some_and(|it| it.1 < bytes.end)
     }
 
     /// The lines that have the mark.
     pub(crate) fn count(&self, mark: Mark) -> u32 {
-        self.within(mark, Span { start: 0, end: u32::MAX }).len() as u32
+        self.within(mark, Span::ALL).len() as u32
     }
 }
 

@@ -4,10 +4,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{Argument, Framework, Names, Route, Setting, Sink};
-use crate::flow::key::{Key, key};
+use super::entry::{Idioms, Names, Route, Setting, Sink};
+use super::framework::{Effect, Framework};
+use crate::flow::key::{Key, key, part_named};
 use crate::flow::kind::Kinds;
-use crate::flow::taint::{Access, Origin, part_named};
+
 use crate::lang::Language;
 use crate::lang::ir::{Op, Term, segments};
 
@@ -27,36 +28,6 @@ impl SymbolId {
     pub(crate) fn or(self, other: impl FnOnce() -> SymbolId) -> SymbolId {
         if self == SymbolId::NONE { other() } else { self }
     }
-}
-
-/// What a call does with the values that it is given.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Effect {
-    #[default]
-    Unknown,
-    Passes,
-    MakesPath,
-    MakesAddress,
-    MakesList,
-    Decodes,
-    Keeps,
-    Replaces,
-    Wraps,
-    Reads,
-    Stores,
-    Formats,
-    Includes,
-    Extracts,
-    Maps,
-    Applies,
-    Offers,
-    Validates,
-    Normalises,
-    Neutral,
-    Exits,
-    Asserts,
-    Clears(Kinds),
-    Checks(Kinds, Argument),
 }
 
 #[derive(Clone, Copy)]
@@ -132,6 +103,7 @@ pub(crate) struct Api {
     pub(crate) sinks: Vec<Sink>,
     pub(crate) settings: Vec<Setting>,
     pub(crate) routes: Vec<Route>,
+    idioms: Vec<Idioms>,
     /// The last names of whatever gives input or registers a route, and the same for sinks.
     pub(crate) input_names: HashSet<Key>,
     pub(crate) sink_names: HashSet<Key>,
@@ -226,9 +198,9 @@ impl Api {
         self.annotations.get(&annotation).copied()
     }
 
-    pub(in crate::flow) fn is_trusted(&self, input: &Access) -> bool {
-        let Origin::Input(source) = input.origin else { return false };
-        input.parts().any(|part| self.trusted_parts.contains(&(source, part)))
+    /// Whether the server chooses this part of a source's input.
+    pub(crate) fn is_trusted(&self, source: Key, part: Key) -> bool {
+        self.trusted_parts.contains(&(source, part))
     }
 
     /// Whether the declaration of a parameter or a field limits its values.
@@ -239,6 +211,33 @@ impl Api {
     pub(crate) fn limits_values(&self, option: Term) -> bool {
         matches!(option.op(), Op::Annotation | Op::Keyed | Op::Type)
             && self.check_annotations.contains(&self.key(option.name()))
+    }
+
+    /// One of the lists of idioms, from all frameworks.
+    pub(crate) fn idioms(&self, list: fn(&Idioms) -> &Names) -> impl Iterator<Item = &str> {
+        self.idioms.iter().flat_map(move |it| list(it).iter())
+    }
+
+    pub(crate) fn is_idiom(&self, list: fn(&Idioms) -> &Names, name: &str) -> bool {
+        self.idioms(list).any(|it| it == name)
+    }
+
+    /// The class, if it has one, and the function that a string names as a handler.
+    pub(crate) fn class_and_method<'n>(&self, name: &'n str) -> (Option<&'n str>, &'n str) {
+        let parts = self.idioms(|it| &it.separators).find_map(|it| name.split_once(it));
+        parts.map_or((None, name), |(class, method)| (Some(class), method))
+    }
+
+    /// The class of which a callee makes a handler, as `View.as_view` does.
+    pub(crate) fn adapted<'p>(&self, callee: Term<'p>) -> Option<Term<'p>> {
+        callee
+            .object()
+            .filter(|_| self.idioms(|it| &it.adapters).any(|it| callee.name().starts_with(it)))
+    }
+
+    /// Whether any entry for routes has a name in one of its lists.
+    pub(crate) fn routes_list(&self, list: fn(&Route) -> &Names, name: &str) -> bool {
+        self.routes.iter().any(|it| list(it).has(name))
     }
 
     /// The entries under whose `calls` a name stands.
@@ -346,29 +345,7 @@ impl Api {
     }
 
     fn add(&mut self, framework: Framework) {
-        for (names, effect) in [
-            (&framework.passes, Effect::Passes),
-            (&framework.paths, Effect::MakesPath),
-            (&framework.addresses, Effect::MakesAddress),
-            (&framework.lists, Effect::MakesList),
-            (&framework.decodes, Effect::Decodes),
-            (&framework.keeps, Effect::Keeps),
-            (&framework.replaces, Effect::Replaces),
-            (&framework.wraps, Effect::Wraps),
-            (&framework.reads, Effect::Reads),
-            (&framework.stores, Effect::Stores),
-            (&framework.formats, Effect::Formats),
-            (&framework.includes, Effect::Includes),
-            (&framework.extracts, Effect::Extracts),
-            (&framework.maps, Effect::Maps),
-            (&framework.applies, Effect::Applies),
-            (&framework.offers, Effect::Offers),
-            (&framework.validates, Effect::Validates),
-            (&framework.normalises, Effect::Normalises),
-            (&framework.neutral, Effect::Neutral),
-            (&framework.exits, Effect::Exits),
-            (&framework.asserts, Effect::Asserts),
-        ] {
+        for (_, names, effect) in framework.effects() {
             self.describe(names, |symbol| symbol.effect = effect);
         }
         self.describe(&framework.scalars, |symbol| {
@@ -452,6 +429,7 @@ impl Api {
             self.routes.push(route);
         }
         self.settings.extend(framework.settings);
+        self.idioms.extend(framework.idioms);
         self.loggers.push(framework.loggers);
     }
 }

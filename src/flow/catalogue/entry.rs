@@ -10,72 +10,6 @@ use crate::lang;
 /// So that a few bytes of braces cannot ask for millions of names.
 const MAX_EXPANSION: usize = 2000;
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Framework {
-    pub(crate) name: String,
-    /// Every language, if there is none.
-    pub(crate) language: Option<Family>,
-    pub(crate) types: Vec<Type>,
-    pub(crate) sources: Vec<Source>,
-    pub(crate) sinks: Vec<Sink>,
-    pub(crate) sanitisers: Vec<Sanitiser>,
-    pub(crate) checks: Vec<Check>,
-    pub(crate) settings: Vec<Setting>,
-    pub(crate) routes: Vec<Route>,
-    pub(crate) guards: Vec<Guard>,
-    /// Calls whose result holds the text of their receiver and their arguments.
-    pub(crate) passes: Names,
-    /// The same, where the result is a file's path.
-    pub(crate) paths: Names,
-    /// Calls that make a URL of their first argument, with the second as its base.
-    pub(crate) addresses: Names,
-    /// Calls that make a list of their arguments.
-    pub(crate) lists: Names,
-    /// Calls that decode their receiver, or their first argument, into their last.
-    pub(crate) decodes: Names,
-    /// Calls whose result holds the text of their receiver, or else of their first argument.
-    pub(crate) keeps: Names,
-    /// Calls that give the text of their arguments with parts replaced, which may be a defence.
-    pub(crate) replaces: Names,
-    /// Calls that give their first argument as it is.
-    pub(crate) wraps: Names,
-    /// Calls that give the part of their receiver which their first argument names.
-    pub(crate) reads: Names,
-    /// Calls that put their arguments into their receiver.
-    pub(crate) stores: Names,
-    /// Calls that fill a template, which is their receiver or their first argument that is text.
-    pub(crate) formats: Names,
-    /// Calls that run the script at a path, which sees the caller's variables.
-    pub(crate) includes: Names,
-    /// Calls that make a variable of each part of their first argument.
-    pub(crate) extracts: Names,
-    /// Calls that run their first argument on each element of their receiver, or of their second.
-    pub(crate) maps: Names,
-    /// Calls that run their first argument with the others.
-    pub(crate) applies: Names,
-    /// Methods that give their first argument to a closure, as its second parameter.
-    pub(crate) offers: Names,
-    /// Calls that give their first argument if it fits a schema, which may allow any text.
-    pub(crate) validates: Names,
-    /// Calls that resolve `..` in a path, which then cannot climb above a leading `/`.
-    pub(crate) normalises: Names,
-    /// Calls that give no text, and that check nothing which matters.
-    pub(crate) neutral: Names,
-    /// Objects whose methods only write to a log, and functions that do.
-    pub(crate) loggers: Names,
-    /// Calls that do not return.
-    pub(crate) exits: Names,
-    /// Calls that do not return unless their first argument is true.
-    pub(crate) asserts: Names,
-    /// Types that a framework fills with free text from the request.
-    pub(crate) texts: Names,
-    /// Types whose values hold no free text.
-    pub(crate) scalars: Names,
-    /// Words in the names of the columns of stored data that hold no free text.
-    pub(crate) scalar_columns: Names,
-}
-
 /// A language, with its dialects.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
@@ -372,6 +306,37 @@ pub(crate) struct Guard {
     pub(crate) for_writes: Names,
     /// Words of routes that are usually open.
     pub(crate) open_routes: Names,
+}
+
+/// How the frameworks of a language spell things. Each list holds for all of them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Idioms {
+    /// The options that give a route's address, a router's prefix, and a route's handler.
+    pub(crate) route_keys: Names,
+    pub(crate) prefix_keys: Names,
+    pub(crate) handler_keys: Names,
+    /// Words in the names of options that hold middleware.
+    pub(crate) middleware_keys: Names,
+    /// The folders from which the path of one of a route's `files` is its address.
+    pub(crate) roots: Names,
+    /// How the folders start that are no part of that address.
+    pub(crate) hidden_folders: Names,
+    /// How the calls end that declare a route to each method of a class.
+    pub(crate) resources: Names,
+    /// How the methods start that make a handler of their class.
+    pub(crate) adapters: Names,
+    /// What stands between a class and its method, in a string that names a handler.
+    pub(crate) separators: Names,
+    /// Parts of the names of annotations whose arguments may be guards.
+    pub(crate) carriers: Names,
+    /// Further fields of a class that list its guards.
+    pub(crate) guard_lists: Names,
+    /// How the parents end that only add a guard to a class.
+    pub(crate) guard_parents: Names,
+    /// Options and calls that list the only methods which middleware is for, or those it is not.
+    pub(crate) only: Names,
+    pub(crate) except: Names,
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 pub(super) mod api;
 pub(crate) mod entry;
+mod framework;
 #[cfg(test)]
 mod page;
 mod validate;
@@ -13,8 +14,8 @@ use serde::Deserialize;
 
 use crate::lang::{Language, languages};
 pub(crate) use api::Api;
-pub(crate) use api::{Effect, SymbolId};
-pub(crate) use entry::Framework;
+pub(crate) use api::SymbolId;
+pub(crate) use framework::{Effect, Framework};
 pub(crate) use validate::validate;
 
 const COMMON: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/catalogue/common.toml"));

@@ -1,7 +1,7 @@
 //! Writes docs/catalogue.md, the page of what the bundled catalogue covers.
 
-use super::entry::{Framework, Names};
-use super::{COMMON, parse};
+use super::entry::Names;
+use super::{COMMON, Framework, parse};
 use crate::flow::kind::{Kind, Kinds};
 use crate::lang::{Language, languages};
 

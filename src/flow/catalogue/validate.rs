@@ -4,8 +4,8 @@ use std::cell::LazyCell;
 
 use anyhow::{Context, Result, ensure};
 
-use super::entry::{Argument, Arguments, Framework, Names};
-use super::{COMMON, parse};
+use super::entry::{Argument, Arguments, Names};
+use super::{COMMON, Framework, parse};
 use crate::flow::kind::Kinds;
 use crate::lang::languages;
 

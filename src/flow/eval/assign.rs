@@ -4,9 +4,10 @@ use super::state::{Check, Subject, THIS, VariableId};
 use super::text::Joiner;
 use super::{Evaluator, Value};
 use crate::flow::key::Key;
+use crate::flow::key::{SOME_PART, part_named, position};
 use crate::flow::kind::Kinds;
 use crate::flow::link::{Meaning, Type};
-use crate::flow::taint::{Action, SOME_PART, Taints, mark, part_named, position};
+use crate::flow::taint::{Action, Taints, mark};
 use crate::lang::ir::{Assign, AssignKind, Op, Term};
 
 impl<'p> Evaluator<'_, 'p> {

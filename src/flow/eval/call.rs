@@ -7,10 +7,11 @@ use super::{Evaluator, Value};
 use crate::flow::catalogue::api::Suggestion;
 use crate::flow::catalogue::entry::{Argument, Arguments};
 use crate::flow::catalogue::{Effect, SymbolId};
+use crate::flow::key::{ANY_PART, part_named};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{Meaning, Type};
 use crate::flow::routes::Registration;
-use crate::flow::taint::{ANY_PART, Taint, Taints, mark, part_named};
+use crate::flow::taint::{Taint, Taints, mark};
 use crate::lang::ir::{Op, Term};
 
 pub(super) struct Call<'p> {
@@ -243,7 +244,10 @@ impl<'p> Evaluator<'_, 'p> {
                 self.state.progress = Progress::Left;
                 Value::default()
             }
-            _ => Value::default(),
+            // The last three never come here.
+            Effect::Neutral | Effect::Asserts | Effect::Checks(..) | Effect::Unknown => {
+                Value::default()
+            }
         }
     }
 

@@ -3,7 +3,8 @@
 use super::call::Call;
 use super::{Evaluator, Value};
 use crate::flow::catalogue::Effect;
-use crate::flow::taint::{ANY_PART, Taints};
+use crate::flow::key::ANY_PART;
+use crate::flow::taint::Taints;
 use crate::lang::ir::Op;
 
 impl<'p> Evaluator<'_, 'p> {

@@ -7,11 +7,10 @@ use crate::flow::Bound;
 use crate::flow::catalogue::api::{Input, TELLING_NAME_BYTES};
 use crate::flow::catalogue::{Effect, SymbolId};
 use crate::flow::key::Key;
+use crate::flow::key::{ANY_PART, SOME_PART, part_named, position};
 use crate::flow::kind::Kinds;
 use crate::flow::link::{Meaning, Type};
-use crate::flow::taint::{
-    ANY_PART, Action, Origin, SOME_PART, Taint, Taints, mark, part_named, position,
-};
+use crate::flow::taint::{Action, Origin, Taint, Taints, mark};
 use crate::lang::ir::{Op, Term};
 
 impl<'p> Evaluator<'_, 'p> {

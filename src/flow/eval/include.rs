@@ -4,8 +4,9 @@ use super::call::Call;
 use super::state::{OUTER, THIS};
 use super::{Evaluator, Target, Value};
 use crate::flow::key::Key;
+use crate::flow::key::part_named;
 use crate::flow::link::{At, Meaning};
-use crate::flow::taint::{Taints, part_named};
+use crate::flow::taint::Taints;
 use crate::lang::ir::Term;
 
 impl<'p> Evaluator<'_, 'p> {

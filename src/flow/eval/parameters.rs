@@ -4,10 +4,11 @@ use super::{Evaluator, Given, Value};
 use crate::flow::catalogue::api::Input;
 use crate::flow::catalogue::entry::{self, Route};
 use crate::flow::catalogue::{Effect, SymbolId};
+use crate::flow::key::part_named;
 use crate::flow::kind::Kinds;
 use crate::flow::link::{Meaning, Type};
 use crate::flow::routes::{Registration, handler_of, has_free_part};
-use crate::flow::taint::{Origin, Taint, Taints, part_named};
+use crate::flow::taint::{Origin, Taint, Taints};
 use crate::lang::ir::{Op, Param, Term};
 
 const SURE: Input = Input { kinds: Kinds::ALL, is_sure: true, is_stored: false };

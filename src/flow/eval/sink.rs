@@ -6,9 +6,10 @@ use super::{Evaluator, Found, Value};
 use crate::flow::Bound;
 use crate::flow::catalogue::SymbolId;
 use crate::flow::catalogue::entry::{Argument, Arguments, Names, Sink, Within};
+use crate::flow::key::{part_named, position};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{At, Meaning};
-use crate::flow::taint::{Taint, Taints, mark, part_named, position};
+use crate::flow::taint::{Origin, Taint, Taints, mark};
 use crate::lang::ir::{Op, Term};
 
 /// A function reports at most this many sure flows of each kind, and as many others.
@@ -197,19 +198,20 @@ impl<'p> Evaluator<'_, 'p> {
         if taint.cleared.has(sink.kind) || taint.is_held() && !sink.argv {
             return;
         }
-        if !taint.is_input() {
+        let Origin::Input(source) = taint.access.origin else {
             if !self.analysis.summary.add(Hit { taint, kind: sink.kind, sink: at, entry }) {
                 self.analysis.bound.get_or_insert(Bound::Sinks);
             }
             return;
-        }
+        };
         let wanted = sink.within.map(|within| match within {
             Within::Text => mark::TEXT,
             Within::Sql => mark::SQL,
             Within::Html => mark::HTML,
             Within::Path => mark::PATH,
         });
-        if wanted.is_some_and(|wanted| !taint.has(wanted)) || self.api.is_trusted(&taint.access) {
+        let is_trusted = taint.access.parts().any(|part| self.api.is_trusted(source, part));
+        if wanted.is_some_and(|wanted| !taint.has(wanted)) || is_trusted {
             return;
         }
         // A program's argument can only pass for one of its options.

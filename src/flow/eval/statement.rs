@@ -3,8 +3,9 @@
 use super::state::{Branch, Check, Progress};
 use super::{Evaluator, Value};
 use crate::flow::Bound;
+use crate::flow::key::ANY_PART;
 use crate::flow::kind::Kinds;
-use crate::flow::taint::{ANY_PART, Action};
+use crate::flow::taint::Action;
 use crate::lang::ir::{Assign, Op, Term};
 
 /// A loop runs again while its variables gain input, at most this often.

@@ -4,9 +4,10 @@ use foldhash::HashMap;
 
 use super::call::Call;
 use super::{Evaluator, Value};
+use crate::flow::key::{ANY_PART, SOME_PART, part_named};
 use crate::flow::kind::{Kind, Kinds};
 use crate::flow::link::{At, Meaning, Type};
-use crate::flow::taint::{ANY_PART, Action, Origin, SOME_PART, Taint, Taints, mark, part_named};
+use crate::flow::taint::{Action, Origin, Taint, Taints, mark};
 use crate::lang::Semantics;
 use crate::lang::ir::{Op, Param, Takes, Term};
 

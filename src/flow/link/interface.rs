@@ -72,9 +72,7 @@ pub(super) fn note_uses(module: &Module, term: Term, uses: &mut Vec<Key>) {
             if module.api().routes_by_call(module.key(callee)).next().is_some() {
                 let handlers = term.arguments().skip(1).filter(|it| !it.is(Op::Function));
                 let parts = handlers.flat_map(|handler| handler.subtree().take(8));
-                uses.extend(
-                    parts.map(|it| module.api().key(it.name().rsplit('@').next().unwrap_or(""))),
-                );
+                uses.extend(parts.map(|it| api.key(api.class_and_method(it.name()).1)));
             }
         }
         // An import may give the function another name.

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
+use strum::VariantArray;
 
 use super::Place;
 use super::catalogue::Catalogue;
@@ -47,7 +48,7 @@ pub(crate) struct Source<'p> {
 }
 
 /// The lists of names by which files are found.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, VariantArray)]
 enum List {
     Defines,
     Implements,
@@ -55,8 +56,6 @@ enum List {
 }
 
 impl List {
-    const ALL: [List; 3] = [List::Defines, List::Implements, List::Extends];
-
     fn of(self, interface: &Interface) -> &KeyList {
         match self {
             List::Defines => &interface.defines,
@@ -77,7 +76,7 @@ pub(crate) struct Linker<'p> {
     pub(super) catalogue: &'p Catalogue,
     load: Load<'p>,
     modules: Vec<OnceLock<Option<Box<Module>>>>,
-    postings: [Postings; List::ALL.len()],
+    postings: [Postings; List::VARIANTS.len()],
     givers: OnceLock<HashSet<(u32, Key)>>,
     /// None unless analyses record what they read.
     answers: Option<Answers>,

@@ -3,6 +3,7 @@
 
 use std::sync::Mutex;
 
+use strum::VariantArray;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{List, View};
@@ -79,7 +80,7 @@ impl Answers {
             for (end, _) in path.match_indices(['/', '.']) {
                 answer(Question::Start(&path[..=end]), file);
             }
-            for list in List::ALL {
+            for &list in List::VARIANTS {
                 for name in list.of(source.interface).iter() {
                     answer(Question::Holders(list, name), digest((file, list as u8, name)));
                 }

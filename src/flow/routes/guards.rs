@@ -93,8 +93,8 @@ impl Guards {
         let api = scope.module.api();
         for annotation in owner.annotations() {
             let name = annotation.name();
-            let is_route =
-                api.routes.iter().any(|it| it.annotations.has(name) || it.prefixes.has(name));
+            let is_route = api.routes_list(|it| &it.annotations, name)
+                || api.routes_list(|it| &it.prefixes, name);
             let rule = annotation.arguments().find_map(Term::text).filter(|_| api.is_guard(name));
             if api.open_words.matches(name) {
                 self.open(scope, annotation, name);
@@ -109,8 +109,7 @@ impl Guards {
                 self.add(scope, annotation, name);
             } else if api.is_guard(name)
                 || is_route
-                || name.contains("decorator")
-                || name == "Depends"
+                || api.idioms(|it| &it.carriers).any(|it| name.contains(it))
             {
                 let known = self.all.len();
                 let holds_guards =
@@ -144,7 +143,7 @@ impl Guards {
         let api = scope.module.api();
         self.add_annotations(scope, function);
         for provider in function.parameters().flat_map(Param::providers) {
-            if api.routes.iter().any(|it| it.injected.has(provider.last_name())) {
+            if api.routes_list(|it| &it.injected, provider.last_name()) {
                 provider.arguments().for_each(|it| self.add_middleware(scope, it));
             }
         }
@@ -194,20 +193,20 @@ impl Guards {
                     self.add(scope, member, member.last_name())
                 }
                 (_, Some(Assign { value: list, .. }))
-                    if list.is(Op::List) && (api.is_guard(name) || name == "decorators") =>
+                    if list.is(Op::List)
+                        && (api.is_guard(name) || api.is_idiom(|it| &it.guard_lists, name)) =>
                 {
                     self.add_middleware(scope, list);
                 }
                 _ if member.is_constructor() => {
                     let adds = |it: &Term| {
-                        it.is_call()
-                            && api.routes.iter().any(|route| route.middleware.has(it.last_name()))
+                        it.is_call() && api.routes_list(|it| &it.middleware, it.last_name())
                     };
                     let statements = member.body().into_iter().flat_map(Term::children);
-                    for statement in statements.filter(|it| applies_to(*it, method)) {
+                    for statement in statements.filter(|it| applies_to(api, *it, method)) {
                         let added = statement.subtree().filter(adds).flat_map(Term::arguments);
-                        let added =
-                            added.filter(|it| !it.subtree().take(2).any(|it| limit(it).is_some()));
+                        let added = added
+                            .filter(|it| !it.subtree().take(2).any(|it| limit(api, it).is_some()));
                         added.for_each(|it| self.add_middleware(scope, it));
                     }
                     self.add_checks(scope, member);
@@ -228,16 +227,17 @@ fn extends_parent(member: Term) -> bool {
 }
 
 /// Whether an option or a call lists the only methods that middleware is for, or those it is not.
-fn limit(term: Term) -> Option<bool> {
+fn limit(api: &Api, term: Term) -> Option<bool> {
     let name = if term.is(Op::Call) { term.last_name() } else { term.name() };
-    (matches!(term.op(), Op::Keyed | Op::Call) && matches!(name, "only" | "except"))
-        .then(|| name == "only")
+    let is_only = || api.is_idiom(|it| &it.only, name);
+    let limits = || is_only() || api.is_idiom(|it| &it.except, name);
+    (matches!(term.op(), Op::Keyed | Op::Call) && limits()).then(is_only)
 }
 
-fn applies_to(statement: Term, method: &str) -> bool {
+fn applies_to(api: &Api, statement: Term, method: &str) -> bool {
     statement.subtree().take(SEARCHED_TERMS).all(|it| {
         let lists = || it.subtree().take(SEARCHED_TERMS).any(|it| it.text() == Some(method));
-        limit(it).is_none_or(|is_only| is_only == lists())
+        limit(api, it).is_none_or(|is_only| is_only == lists())
     })
 }
 

@@ -19,8 +19,7 @@ pub(super) fn is_method(name: &str) -> Option<&'static str> {
 
 /// Whether a call, or an object of options, gives guards to every route of an application.
 pub(super) fn is_global(scope: Scope, term: Term) -> bool {
-    let is_marker =
-        |it: Term| scope.module.api().routes.iter().any(|entry| entry.everywhere.has(it.name()));
+    let is_marker = |it: Term| scope.module.api().routes_list(|it| &it.everywhere, it.name());
     match term.op() {
         Op::Call => term.callee().is_some_and(is_marker),
         Op::List => {
@@ -45,13 +44,8 @@ pub(crate) fn shapes_routes<'p>(scope: Scope<'p>, call: Term<'p>) -> bool {
 }
 
 /// The route among the arguments of a call or an annotation.
-pub(super) fn route_in(owner: Term<'_>) -> Option<Term<'_>> {
-    let is_route_key = |it: &Term| {
-        matches!(
-            it.name(),
-            "value" | "path" | "Path" | "url" | "prefix" | "url_prefix" | "urlPatterns" | "rule"
-        )
-    };
+pub(super) fn route_in<'p>(scope: Scope, owner: Term<'p>) -> Option<Term<'p>> {
+    let is_route_key = |it: &Term| scope.module.api().is_idiom(|it| &it.route_keys, it.name());
     let options = owner
         .arguments()
         .flat_map(|it| std::iter::once(it).chain(it.children().filter(move |_| it.is(Op::List))));
@@ -117,7 +111,8 @@ impl<'p> Registration<'p> {
         let callee = call.as_plain_call()?.callee;
         scope.module.api().routes_by_call(scope.module.key(callee)).find_map(|entry| {
             let is_chained = callee.object().is_some_and(|it| is_route_builder(entry, it));
-            let written = route_in(call).filter(|it| !is_chained || it.name().starts_with('/'));
+            let written =
+                route_in(scope, call).filter(|it| !is_chained || it.name().starts_with('/'));
             let route = written
                 .and_then(|it| it.subtree().find_map(Term::text))
                 .or(is_chained.then_some(""))?;
@@ -125,7 +120,7 @@ impl<'p> Registration<'p> {
             let starts_well =
                 entry.starts.iter().any(|start| start == "*" || route.starts_with(start));
             let is_first = || imports_any(scope, &entry.handler_first);
-            let handler = handler_in(call, written, is_first)?;
+            let handler = handler_in(scope, call, written, is_first)?;
             let is_route = if entry.starts.is_empty() { is_path } else { starts_well };
             (is_route && is_router(scope, entry, callee, handler)).then_some(Registration {
                 entry,
@@ -163,18 +158,17 @@ impl<'p> Registration<'p> {
             (Op::List, Some(class), Some(method)) => {
                 scope.member(scope.constant(class), method.name(), Some(0))
             }
-            (Op::Text, ..) => match handler.name().split_once('@') {
-                Some((class, method)) => {
+            (Op::Text, ..) => match scope.module.api().class_and_method(handler.name()) {
+                (Some(class), method) => {
                     scope.member(scope.named(last_segment(class)), method, Some(0))
                 }
-                None => scope.named(handler.name()),
+                (None, function) => scope.named(function),
             },
             // A wrapper takes the handler, and `View.as_view()` is called on it.
             (Op::Call, Some(callee), argument) => {
                 let wrapped =
                     argument.filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Call));
-                let inner =
-                    wrapped.or(callee.object().filter(|_| callee.name().starts_with("as_")));
+                let inner = wrapped.or_else(|| scope.module.api().adapted(callee));
                 inner.map_or(scope.constant(callee), |handler| {
                     Registration { handler, ..*self }.meaning(scope)
                 })
@@ -198,13 +192,13 @@ fn is_route_builder(entry: &Route, receiver: Term) -> bool {
 }
 
 fn handler_in<'p>(
+    scope: Scope,
     call: Term<'p>,
     route: Option<Term<'p>>,
     is_first: impl Fn() -> bool,
 ) -> Option<Term<'p>> {
     let is_handler_key = |it: &Term| {
-        it.is(Op::Keyed)
-            && matches!(it.name(), "handler" | "callback" | "view" | "view_func" | "uses")
+        it.is(Op::Keyed) && scope.module.api().is_idiom(|it| &it.handler_keys, it.name())
     };
     let nested = call.arguments().filter(|it| it.is(Op::List)).flat_map(Term::children);
     let keyed = call.arguments().chain(nested).find(is_handler_key).and_then(Term::keyed_value);
@@ -254,7 +248,7 @@ pub(crate) fn handler_of<'p>(scope: Scope<'p>, function: Term<'p>) -> Option<Han
     let annotated = function.annotations().filter(is_known).find_map(|annotation| {
         let entry =
             api.routes.iter().find(|it| it.annotations.iter().any(|it| it == annotation.name()))?;
-        let route = route_in(annotation).and_then(|it| it.subtree().find_map(Term::text));
+        let route = route_in(scope, annotation).and_then(|it| it.subtree().find_map(Term::text));
         // A decorator on an object, such as `mock.patch("a.b")`, has many other uses.
         let is_method = annotation.receiver().is_some();
         let is_route = !is_method || route.is_some_and(|it| it.is_empty() || it.starts_with('/'));

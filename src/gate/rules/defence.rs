@@ -6,7 +6,8 @@ use std::slice;
 use foldhash::{HashMap, HashSet};
 
 use super::{Context, Finding, Rule, RuleInfo, guards, quoted};
-use crate::config::RuleName;
+use crate::wording::counted;
+
 use crate::features::change::{Alone, Difference, Function, Pieces, Project};
 use crate::flow::catalogue::Catalogue;
 use crate::flow::{Defence, Defences, Guard, Place};
@@ -16,7 +17,12 @@ use crate::lang::ir::CONSTRUCTOR;
 use crate::lang::{Count, FileFacts, clip};
 use crate::model::change::{ChangeModel, Loss};
 
-pub(super) static RULE: Rule = Rule { name: RuleName::Defence, kinds: || vec![&DEFENCE], check };
+pub(super) static RULE: Rule = Rule {
+    sought: "lost defence",
+    tally: |all| format!("{} removed or weakened", counted(all.len(), "defence")),
+    kinds: || vec![&DEFENCE],
+    check,
+};
 
 pub(super) static DEFENCE: RuleInfo = RuleInfo {
     id: "riskrank/defence",

@@ -6,18 +6,23 @@ use foldhash::HashSet;
 
 use super::unchecked::{self, UNFOLLOWED};
 use super::{Context, Finding, Rule, RuleInfo};
-use crate::config::RuleName;
+use crate::wording::counted;
+
 use crate::flow::{Certainty, Flow, Kind};
 use crate::gate::Concern;
 use crate::gate::flows::new_flows;
 
-pub(super) static RULE: Rule =
-    Rule { name: RuleName::Flow, kinds: || KINDS.iter().chain([&UNFOLLOWED]).collect(), check };
+pub(super) static RULE: Rule = Rule {
+    sought: "new sure flow",
+    tally,
+    kinds: || KINDS.iter().chain([&UNFOLLOWED]).collect(),
+    check,
+};
 
 static KINDS: LazyLock<[RuleInfo; Kind::ALL.len()]> = LazyLock::new(|| {
     Kind::ALL.map(|kind| RuleInfo {
         id: format!("riskrank/flow/{}", kind.name()).leak(),
-        name: format!("FlowTo{kind:?}").leak(),
+        name: format!("FlowTo{}{}", kind.name()[..1].to_uppercase(), &kind.name()[1..]).leak(),
         summary: format!("Request input reaches {}", kind.sink()).leak(),
         description: format!(
             "The code takes a value from the request to {}, the pattern of {} ({}). \
@@ -33,6 +38,13 @@ static KINDS: LazyLock<[RuleInfo; Kind::ALL.len()]> = LazyLock::new(|| {
 
 pub(crate) fn flow_rule(kind: Kind) -> &'static RuleInfo {
     &KINDS[kind as usize]
+}
+
+fn tally(findings: &[&Finding]) -> String {
+    match findings.iter().all(|it| it.flow.is_none()) {
+        true => format!("{} not fully checked", counted(findings.len(), "function")),
+        false => format!("{} of request input", counted(findings.len(), "new flow")),
+    }
 }
 
 fn check(context: &Context) -> Vec<Finding> {

@@ -1,4 +1,4 @@
-//! The gate's rules. A new one is a file here and a line in [`RULES`].
+//! The gate's rules. A new one is a file here and a [`RuleName`].
 
 pub(super) mod defence;
 mod flow;
@@ -9,6 +9,7 @@ mod unchecked;
 mod unguarded;
 
 pub(crate) use flow::flow_rule;
+use strum::VariantArray;
 
 use super::origins::Origin;
 use super::routes::Routes;
@@ -20,11 +21,23 @@ use crate::features::change::Pieces;
 use crate::flow::{Flow, Place};
 use crate::model::change::ChangeModel;
 
-pub(crate) static RULES: [&Rule; 5] =
-    [&flow::RULE, &defence::RULE, &setting::RULE, &unguarded::RULE, &risk::RULE];
+/// Each rule with its name, in the order in which reports list them.
+pub(crate) fn rules() -> impl Iterator<Item = (RuleName, &'static Rule)> {
+    let rule = |name| match name {
+        RuleName::Flow => &flow::RULE,
+        RuleName::Defence => &defence::RULE,
+        RuleName::Setting => &setting::RULE,
+        RuleName::Unguarded => &unguarded::RULE,
+        RuleName::Risk => &risk::RULE,
+    };
+    RuleName::VARIANTS.iter().map(move |&name| (name, rule(name)))
+}
 
 pub(crate) struct Rule {
-    pub(crate) name: RuleName,
+    /// Completes "found no ...".
+    pub(crate) sought: &'static str,
+    /// Sums up one or more of its findings that add risk.
+    pub(crate) tally: fn(&[&Finding]) -> String,
     /// Each kind of finding that it gives.
     pub(crate) kinds: fn() -> Vec<&'static RuleInfo>,
     pub(super) check: fn(&Context) -> Vec<Finding>,

@@ -3,16 +3,21 @@
 use rayon::prelude::*;
 
 use super::{Context, Finding, Rule, RuleInfo};
-use crate::config::{FailOn, RuleName};
+use crate::config::FailOn;
 use crate::flow::Place;
 use crate::gate::origins::Origin;
 use crate::gate::{ChangedFile, Concern, Policy, Scores, by_score};
 use crate::lang::Span;
 use crate::metrics::Level;
 use crate::model::{Evidence, Family, Hotspot, Limits, Reason, Scorer};
+use crate::wording::counted;
 
-pub(in crate::gate) static RULE: Rule =
-    Rule { name: RuleName::Risk, kinds: || vec![&ADDED, &TOUCHED], check };
+pub(in crate::gate) static RULE: Rule = Rule {
+    sought: "new high-risk code",
+    tally: |all| format!("new high-risk code in {}", counted(all.len(), "file")),
+    kinds: || vec![&ADDED, &TOUCHED],
+    check,
+};
 
 static ADDED: RuleInfo = RuleInfo {
     id: "riskrank/added",

@@ -1,7 +1,8 @@
 //! The change switches a protection off, in code or in a template.
 
 use super::{Context, Finding, Rule, RuleInfo};
-use crate::config::RuleName;
+use crate::wording::counted;
+
 use crate::features::change::Piece;
 use crate::flow::{self, Place, SwitchedOff};
 use crate::gate::Concern;
@@ -10,8 +11,12 @@ use crate::gate::spots::{self, Spot};
 use crate::lang::{Hunk, hunks};
 use crate::source::template_engine;
 
-pub(super) static RULE: Rule =
-    Rule { name: RuleName::Setting, kinds: || vec![&SWITCHED_OFF], check };
+pub(super) static RULE: Rule = Rule {
+    sought: "protection surely switched off",
+    tally: |all| format!("{} switched off", counted(all.len(), "protection")),
+    kinds: || vec![&SWITCHED_OFF],
+    check,
+};
 
 static SWITCHED_OFF: RuleInfo = RuleInfo {
     id: "riskrank/setting",

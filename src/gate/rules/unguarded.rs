@@ -3,12 +3,17 @@
 use foldhash::HashSet;
 
 use super::{Context, Finding, Rule, RuleInfo};
-use crate::config::RuleName;
+use crate::wording::counted;
+
 use crate::flow::Route;
 use crate::gate::Concern;
 
-pub(super) static RULE: Rule =
-    Rule { name: RuleName::Unguarded, kinds: || vec![&UNGUARDED], check };
+pub(super) static RULE: Rule = Rule {
+    sought: "unguarded route",
+    tally: |all| format!("{} without a guard", counted(all.len(), "new route")),
+    kinds: || vec![&UNGUARDED],
+    check,
+};
 
 static UNGUARDED: RuleInfo = RuleInfo {
     id: "riskrank/unguarded",

@@ -18,13 +18,13 @@ impl<'p> Term<'p> {
         let mut open: Vec<(usize, u32)> = Vec::new();
         let mut rest = self.subtree();
         while let Some(term) = rest.next() {
-            let (mut next, line) = (term.index + 1, term.line());
+            let (mut next, line, offset) = (term.index + 1, term.line(), term.offset());
             if term.index != self.index && is_left_out(term) {
                 rest.by_ref().take((term.after() - next) as usize).for_each(drop);
                 next = term.after();
                 let parent = open.last().map(|&(place, _)| copy.entries[place].op);
                 if !matches!(parent, Some(Op::Block | Op::Class)) {
-                    copy.entries.push(Entry { op: Op::Other, name: 0, line, size: 1 });
+                    copy.entries.push(Entry { op: Op::Other, name: 0, line, offset, size: 1 });
                 }
             } else {
                 let name = *names.entry(name(term)).or_insert_with_key(|name| {
@@ -33,7 +33,7 @@ impl<'p> Term<'p> {
                     copy.name_bounds.len() as u32 - 2
                 });
                 open.push((copy.entries.len(), term.after()));
-                copy.entries.push(Entry { op: term.op(), name, line, size: 1 });
+                copy.entries.push(Entry { op: term.op(), name, line, offset, size: 1 });
             }
             while let Some((place, _)) = open.pop_if(|(_, end)| *end <= next) {
                 copy.entries[place].size = (copy.entries.len() - place) as u32;
@@ -48,7 +48,7 @@ fn an_excerpt_leaves_terms_out_and_renames_others() {
     let text = "<?php\nfunction a() { one(); }\nfunction b() { two(one(), 3); }\n";
     let syntax =
         crate::lang::Syntax::parse(crate::lang::language_of("a.php").unwrap(), text).unwrap();
-    let program = crate::lang::lower(&syntax).0;
+    let program = crate::lang::lower(&syntax);
     let excerpt = program.root().excerpt(
         |it| matches!(it.last_name(), "a" | "one"),
         |it| if it.name() == "two" { "pair" } else { it.name() },

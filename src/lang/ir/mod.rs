@@ -136,6 +136,8 @@ pub(super) struct Entry {
     /// An index into the names. Zero is the empty name.
     pub(super) name: u32,
     pub(super) line: u32,
+    /// In the text. It tells apart the functions of one line.
+    pub(super) offset: u32,
     /// This entry and all below it.
     pub(super) size: u32,
 }
@@ -164,7 +166,7 @@ impl PackedProgram {
 impl Program {
     pub(crate) fn pack(&self) -> PackedProgram {
         // A number takes at most five bytes. Writing to a slice is twice as fast as to a vector.
-        let numbers = self.entries.len() * 4 + self.name_bounds.len() + 5;
+        let numbers = self.entries.len() * 5 + self.name_bounds.len() + 5;
         let mut room = vec![0; numbers * 5 + self.spelling.len()];
         PackedProgram(
             postcard::to_slice(self, &mut room).map_or(Box::default(), |it| (&*it).into()),
@@ -225,6 +227,10 @@ impl<'p> Term<'p> {
 
     pub(crate) fn line(self) -> u32 {
         self.entry().line
+    }
+
+    pub(crate) fn offset(self) -> u32 {
+        self.entry().offset
     }
 
     /// The index that follows its last descendant.

@@ -27,7 +27,7 @@ fn each_language_lowers_its_sample_as_before() {
         let sample = String::from_utf8(sample).unwrap().replace("\r\n", "\n");
         let (syntax, mut text) = (Syntax::parse(language, &sample).unwrap(), String::new());
         assert_eq!(syntax.first_error, None, "{extension}");
-        outline(lower(&syntax).0.root(), 0, &mut text);
+        outline(lower(&syntax).root(), 0, &mut text);
         insta::with_settings!({
             snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true
         }, { insta::assert_snapshot!(format!("lowered.{extension}"), text) });

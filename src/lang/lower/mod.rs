@@ -26,7 +26,7 @@ pub(super) struct Lowerer<'s> {
     pub(super) syntax: &'s Syntax<'s>,
     rules: &'s [Rule],
     pub(super) program: Program,
-    offsets: Vec<u32>,
+
     name_ids: HashMap<&'s str, u32>,
     depth: u32,
     /// The latest line that was asked for, counted from 0.
@@ -35,8 +35,7 @@ pub(super) struct Lowerer<'s> {
     pub(super) receiver: &'s str,
 }
 
-/// Also gives the offset in the text of each term.
-pub(crate) fn lower(syntax: &Syntax) -> (Program, Vec<u32>) {
+pub(crate) fn lower(syntax: &Syntax) -> Program {
     let rules = syntax.grammar.lowering.get_or_init(|| {
         let known = by_kind_name(syntax.language.lowering);
         let rule = |name: &str| known.get(name).copied().unwrap_or(other);
@@ -52,13 +51,13 @@ pub(crate) fn lower(syntax: &Syntax) -> (Program, Vec<u32>) {
             ..Program::default()
         },
         name_ids: HashMap::with_capacity_and_hasher(nodes / 16, Default::default()),
-        offsets: Vec::with_capacity(nodes / 2),
+
         depth: 0,
         line: 0,
         receiver: "",
     };
     lowerer.term(Op::Function, "", syntax.root(), |it| block(it, syntax.root()));
-    (lowerer.program, lowerer.offsets)
+    lowerer.program
 }
 
 impl<'s> Lowerer<'s> {
@@ -107,8 +106,7 @@ impl<'s> Lowerer<'s> {
 
     pub(super) fn leaf(&mut self, op: Op, name: &'s str, at: Node<'s>) {
         let (name, line) = (self.intern(name), self.line_of(at));
-        self.program.entries.push(Entry { op, name, line, size: 1 });
-        self.offsets.push(at.start());
+        self.program.entries.push(Entry { op, name, line, offset: at.start(), size: 1 });
     }
 
     /// A term whose children are the node's own.
@@ -248,7 +246,7 @@ impl<'s> Lowerer<'s> {
 fn every_language_lowers_to_one_form() {
     let lowered = |path, text| {
         let syntax = Syntax::parse(super::language_of(path).unwrap(), text).unwrap();
-        format!("{:?}", lower(&syntax).0.root())
+        format!("{:?}", lower(&syntax).root())
     };
     let expected =
         "(Function (Block (Call (Field run (Name db)) (Join (Text a ) (Name b) (Name c)))))";

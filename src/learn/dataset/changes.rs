@@ -144,7 +144,7 @@ fn draw(repo: &Repo, kind: Kind, mut ids: Vec<String>, limits: Limits) -> Result
 impl Extract for Program {
     const NAME: &str = "program";
     fn extract(syntax: &Syntax) -> Self {
-        lang::lower(syntax).0
+        lang::lower(syntax)
     }
 }
 

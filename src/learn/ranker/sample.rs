@@ -2,7 +2,7 @@
 
 use super::corpus::Member;
 use crate::features::{Encoded, Linked, Surroundings, Vocabulary, project_subjects};
-use crate::lang::{Count, Span};
+use crate::lang::{Bytes, Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
 use crate::learn::truth::{CountedFile, Truth};
@@ -39,6 +39,7 @@ pub(super) struct SampleFile {
     pub(super) encoded: Encoded,
     /// For each ranked unit.
     pub(super) spans: Vec<Span>,
+    pub(super) bytes: Vec<Bytes>,
     pub(super) classes: Vec<Encoded>,
 }
 
@@ -88,6 +89,7 @@ impl Sample {
                 lines: file.facts.counts[Count::CodeLines],
                 encoded: vocabulary.encode(&file.path, &file.facts),
                 spans: file.facts.ranked_units().map(|(_, unit)| unit.span).collect(),
+                bytes: file.facts.ranked_units().map(|(_, unit)| unit.bytes).collect(),
                 classes: classes.iter().map(|class| vocabulary.encode(&file.path, class)).collect(),
                 path: file.path,
             }

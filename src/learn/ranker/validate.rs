@@ -10,12 +10,12 @@ use super::estimate::ByProject;
 use super::feature::Feature;
 use super::sample::Sample;
 use super::{Trainer, each_fold};
-use crate::features::Mark;
+use crate::lang::{Bytes, Span};
 use crate::learn::folds::{FOLDS, Folds};
 use crate::learn::measures::{Measures, Ranking, best_first};
 use crate::metrics::Level;
 use crate::model::ranker::Combiner;
-use crate::model::{HighTier, Tier};
+use crate::model::{Lift, Tier};
 use crate::rank::Order;
 
 /// A snapshot with fewer files or advisories says too little to be measured beside given ones.
@@ -128,18 +128,19 @@ struct Risks<'v, 'c> {
 
 impl<'v, 'c> Risks<'v, 'c> {
     fn of(viewed: &'v Viewed<'c>, combiner: &'v Combiner, without: &[Feature]) -> Self {
-        let [high_file, high_unit] = [Level::File, Level::Function]
-            .map(|level| HighTier::of(|risk| combiner.score(level, risk)));
+        let lift = Lift::of(|level, risk| combiner.score(level, risk));
         let lifts = !without.contains(&Feature::SureFlowsAreHigh);
         let of_file = |place: usize| {
             let mut risk = combiner.file_risk(&viewed.signals(place));
             let mut units = viewed.unit_risks(place, combiner);
             let exposure = &viewed.contexts[place].exposure;
-            if lifts && exposure.count(Mark::SureFlow) > 0 {
-                risk = high_file.lift(risk);
-                let spanned = units.iter_mut().zip(&viewed.sample.files[place].spans);
-                for (risk, _) in spanned.filter(|(_, span)| exposure.has(Mark::SureFlow, **span)) {
-                    *risk = high_unit.lift(*risk);
+            if lifts {
+                let file = &viewed.sample.files[place];
+                risk = lift.risk(Level::File, risk, exposure, (Span::ALL, Bytes::ALL));
+                for (risk, (&span, &bytes)) in
+                    units.iter_mut().zip(file.spans.iter().zip(&file.bytes))
+                {
+                    *risk = lift.risk(Level::Function, *risk, exposure, (span, bytes));
                 }
             }
             (place, risk, units)

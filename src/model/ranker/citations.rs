@@ -48,7 +48,7 @@ impl Citations {
             let claim = match found {
                 Use::Input => Claim::Does(Topic::Input),
                 Use::Route => Claim::Does(Topic::Endpoint),
-                Use::Sink(kind) => Claim::Does(topic_of(kind)),
+                Use::Sink(kind) => Claim::Does(kind.topic()),
                 Use::ParameterSink(kind) => Claim::PassesParameters(kind),
             };
             citations.claims.entry(claim).or_default().insert(line);
@@ -134,20 +134,6 @@ fn used_names(owner: Term<'_>) -> impl Iterator<Item = (Term<'_>, bool)> {
     named.filter(|&(it, is_called)| {
         matches!(it.op(), Op::Name | Op::Field) || is_called && it.is(Op::Type)
     })
-}
-
-fn topic_of(kind: Kind) -> Topic {
-    match kind {
-        Kind::Sql => Topic::Sql,
-        Kind::Command => Topic::Commands,
-        Kind::Code => Topic::Evaluation,
-        Kind::Deserialisation => Topic::Deserialisation,
-        Kind::Path => Topic::Files,
-        Kind::Request => Topic::Outbound,
-        Kind::Xml => Topic::Xml,
-        Kind::Html => Topic::Html,
-        Kind::Redirect => Topic::Redirects,
-    }
 }
 
 #[cfg(test)]

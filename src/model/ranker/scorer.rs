@@ -152,7 +152,14 @@ impl<'m> RankingScorer<'m> {
         let (signals, context) = (self.signals(file, scores), self.context(file.scored_as));
         let parts = file.facts.ranked_units().enumerate().map(|(id, (place, unit))| {
             let risk = self.combiner().unit.dot(&signals.of_unit(scores, id, unit.span, context));
-            Part { id, unit: Some(place), span: unit.span, lines: unit.span.lines(), risk }
+            Part {
+                id,
+                unit: Some(place),
+                span: unit.span,
+                bytes: unit.bytes,
+                lines: unit.span.lines(),
+                risk,
+            }
         });
         parts.collect()
     }
@@ -167,7 +174,14 @@ impl Scorer for RankingScorer<'_> {
         let class = |(id, own): (usize, FileFacts)| {
             let risk = self.file_risk(file, &self.ranker.score(path, &own));
             let class = &facts.classes[id];
-            Part { id, unit: None, span: class.span, lines: class.counts[Count::CodeLines], risk }
+            Part {
+                id,
+                unit: None,
+                span: class.span,
+                bytes: class.bytes,
+                lines: class.counts[Count::CodeLines],
+                risk,
+            }
         };
         match level {
             Level::File => vec![file.whole(self.file_risk(file, &scores()))],

@@ -141,7 +141,14 @@ fn score<'r>(
         let lines = code_lines.map_or(row.span.lines(), |lines| lines as u32);
         // The facts lack some rows, such as an anonymous class's.
         let id = row.part.map_or(usize::MAX - scored.len(), |part| part as usize);
-        let part = Part { id, unit: None, span: row.span, lines, risk: model.risk(&values) };
+        let part = Part {
+            id,
+            unit: None,
+            span: row.span,
+            bytes: row.bytes(),
+            lines,
+            risk: model.risk(&values),
+        };
         scored.push(ScoredRow { part, name, values });
     }
     scored.sort_by(|a, b| b.part.risk.total_cmp(&a.part.risk));

@@ -13,7 +13,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 
 use crate::change::Range;
-use crate::gate::{Checked, Concern, Finding, RULES, Verdict};
+use crate::gate::{Checked, Concern, Finding, Verdict, rules};
 use crate::report::flow::SourceLines;
 use crate::report::quote::Quoting;
 use crate::review::Record;
@@ -80,7 +80,7 @@ impl Format {
             Format::Json => json::render(report),
             Format::Markdown => Ok(markdown::render(report, quotes)?.into_bytes()),
             Format::Sarif => super::sarif::render(
-                &RULES.iter().flat_map(|rule| (rule.kinds)()).collect::<Vec<_>>(),
+                &rules().flat_map(|(_, rule)| (rule.kinds)()).collect::<Vec<_>>(),
                 &alerts::of(report, quotes),
                 &report.checked.change.skipped,
                 &|path| quotes.head.text(path),

@@ -10,7 +10,7 @@ use super::json::{WireFile, WireSettings};
 use super::{Format, words};
 use crate::config::RuleName;
 use crate::error::hinted;
-use crate::gate::{Checked, Finding, Policy, RULES, Verdict};
+use crate::gate::{Checked, Finding, Policy, Verdict, rules};
 use crate::git::Commit;
 use crate::wording::counted;
 use crate::{calendar, escape};
@@ -142,13 +142,13 @@ impl Replay {
         let remarked = self.changes.iter().filter(|change| change.remark.is_some());
         let with = |verdict| share(remarked.clone().filter(|it| it.verdict == verdict).count());
         let others = self.alternatives.map(|(score, count)| format!("{score}: {}", share(count)));
-        let by_rule = RULES.map(|rule| {
+        let by_rule = rules().map(|(name, _)| {
             let count = |rules: fn(&PastChange) -> &BTreeSet<RuleName>| {
-                self.changes.iter().filter(|it| rules(it).contains(&rule.name)).count()
+                self.changes.iter().filter(|it| rules(it).contains(&name)).count()
             };
             format!(
                 "{} fails {} and lists {}",
-                rule.name,
+                name,
                 count(|it| &it.failing),
                 count(|it| &it.listing)
             )
@@ -162,7 +162,7 @@ impl Replay {
             with(Outcome::Failed),
             with(Outcome::Passed),
             with(Outcome::Error),
-            by_rule.join(", "),
+            Vec::from_iter(by_rule).join(", "),
             others.join(", at "),
         )
     }

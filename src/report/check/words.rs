@@ -2,8 +2,8 @@
 
 use super::{Quotes, Report};
 use crate::change::Head;
-use crate::config::{Action, RuleName};
-use crate::gate::{Concern, Finding, RULES, Verdict};
+use crate::config::RuleName;
+use crate::gate::{Concern, Finding, Verdict, rules};
 use crate::report::phrases;
 use crate::source::CONFIG_FILE;
 use crate::wording::counted;
@@ -28,7 +28,9 @@ pub(super) fn headline(report: &Report) -> String {
         1 => Some("1 changed file of code was not judged".into()),
         count => Some(format!("{} of code were not judged", counted(count, "changed file"))),
     };
-    let mut parts: Vec<_> = RULES.iter().filter_map(|rule| added_by(report, rule.name)).collect();
+    let mut parts: Vec<_> = rules()
+        .filter_map(|(name, rule)| added_by(report, name).map(|all| (rule.tally)(&all)))
+        .collect();
     let listed = report.count(Concern::Touched);
     if parts.is_empty() && listed == 0 && report.checked.files().is_empty() {
         let nothing = match report.range.pre_commit {
@@ -49,36 +51,16 @@ pub(super) fn headline(report: &Report) -> String {
     format!("{lead}: {detail}{}", unjudged.map_or(String::new(), |it| format!("; {it}")))
 }
 
-/// What one rule found that the change adds.
-fn added_by(report: &Report, rule: RuleName) -> Option<String> {
+/// What one rule found that the change adds, if anything.
+fn added_by(report: &Report, rule: RuleName) -> Option<Vec<&Finding>> {
     let is_added = |it: &&Finding| it.rule == rule && it.concern == Concern::Added;
-    let findings = || report.checked.findings.iter().filter(is_added);
-    let count = Some(findings().count()).filter(|&count| count > 0)?;
-    Some(match rule {
-        RuleName::Flow if findings().all(|it| it.flow.is_none()) => {
-            format!("{} not fully checked", counted(count, "function"))
-        }
-        RuleName::Flow => format!("{} of request input", counted(count, "new flow")),
-        RuleName::Defence => format!("{} removed or weakened", counted(count, "defence")),
-        RuleName::Setting => format!("{} switched off", counted(count, "protection")),
-        RuleName::Unguarded => format!("{} without a guard", counted(count, "new route")),
-        RuleName::Risk => format!("new high-risk code in {}", counted(count, "file")),
-    })
+    Some(Vec::from_iter(report.checked.findings.iter().filter(is_added)))
+        .filter(|all| !all.is_empty())
 }
 
 /// A pass says what was checked, and no more.
 fn looked_for(report: &Report) -> String {
-    let rules = RULES
-        .iter()
-        .map(|rule| rule.name)
-        .filter(|&rule| report.checked.policy.action(rule) != Action::Off);
-    let sought = rules.map(|rule| match rule {
-        RuleName::Flow => "new sure flow",
-        RuleName::Defence => "lost defence",
-        RuleName::Setting => "protection surely switched off",
-        RuleName::Unguarded => "unguarded route",
-        RuleName::Risk => "new high-risk code",
-    });
+    let sought = report.checked.policy.rules().map(|(_, rule)| rule.sought);
     match sought.collect::<Vec<_>>().split_last() {
         None => "every rule is off".into(),
         Some((only, [])) => format!("found no {only}"),

@@ -21,7 +21,7 @@ impl<'p> Walker<'p> {
         chained: &[Term<'p>],
     ) {
         let (scope, call, handler) = (self.scope, registration.call, registration.handler);
-        let mut guards = Guards::default();
+        let (api, mut guards) = (scope.module.api(), Guards::default());
         for argument in call
             .arguments()
             .filter(|it| it.index != handler.index && !it.is(Op::Text) && !it.is(Op::Join))
@@ -47,7 +47,7 @@ impl<'p> Walker<'p> {
             _ => None,
         };
 
-        let written = route_in(call)
+        let written = route_in(scope, call)
             .filter(|_| !registration.route.is_empty())
             .map(|it| spelling(scope, it))
             .unwrap_or_default();
@@ -78,8 +78,7 @@ impl<'p> Walker<'p> {
                 .join("."),
             _ => wrapped
                 .callee()
-                .filter(|it| it.name().starts_with("as_"))
-                .and_then(Term::object)
+                .and_then(|it| api.adapted(it))
                 .unwrap_or(wrapped)
                 .last_name()
                 .into(),
@@ -91,7 +90,9 @@ impl<'p> Walker<'p> {
                 route,
                 name,
                 at: declared,
-                is_many: call.last_name().to_lowercase().ends_with("resource"),
+                is_many: api
+                    .idioms(|it| &it.resources)
+                    .any(|it| call.last_name().to_lowercase().ends_with(it)),
             },
             guards,
             &group,
@@ -154,7 +155,7 @@ impl<'p> Walker<'p> {
                 // Configuration that is not code may give the route.
                 Some(if prefix == "/" { "*".into() } else { prefix.clone() })
             } else {
-                route_of_file(scope.path(), &entry.files)
+                route_of_file(scope, &entry.files)
             };
             let method = method_in(function.name()).unwrap_or("ANY");
             route.into_iter().for_each(|route| {
@@ -234,7 +235,7 @@ fn annotated_route<'p>(scope: Scope<'p>, annotation: Term<'p>) -> Option<String>
         .next()
         .map(|it| it.keyed_value().filter(|_| it.name() == "value").unwrap_or(it));
     let constant = first.filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Join));
-    Some(spelling(scope, constant.or_else(|| route_in(annotation))?))
+    Some(spelling(scope, constant.or_else(|| route_in(scope, annotation))?))
 }
 
 /// The methods that the arguments of these calls name.
@@ -264,17 +265,19 @@ fn methods_in<'p>(entry: &entry::Route, calls: impl Iterator<Item = Term<'p>>) -
 }
 
 /// The route of a file that a framework serves by its place.
-fn route_of_file(path: &str, files: &Names) -> Option<String> {
+fn route_of_file(scope: Scope, files: &Names) -> Option<String> {
+    let (api, path) = (scope.module.api(), scope.path());
     let stem = crate::lang::without_extension(path);
+    let is_index = scope.module.language.folder_module == Some(name_of(stem));
     let served = files.iter().find_map(|file| match file.strip_suffix('/') {
-        Some(folder) => {
-            stem.contains(&format!("{folder}/")).then(|| stem.trim_end_matches("/index"))
-        }
+        Some(folder) => stem
+            .contains(&format!("{folder}/"))
+            .then(|| if is_index { folder_of(stem) } else { stem }),
         None => (name_of(stem) == file).then(|| folder_of(path)),
     })?;
     let parts: Vec<_> = served.split('/').collect();
-    let root = parts.iter().position(|part| matches!(*part, "app" | "pages" | "routes"))?;
-    let shown: Vec<_> =
-        parts[root + 1..].iter().copied().filter(|part| !part.starts_with('(')).collect();
+    let root = parts.iter().position(|part| api.is_idiom(|it| &it.roots, part))?;
+    let is_hidden = |part: &str| api.idioms(|it| &it.hidden_folders).any(|it| part.starts_with(it));
+    let shown: Vec<_> = parts[root + 1..].iter().copied().filter(|part| !is_hidden(part)).collect();
     Some(format!("/{}", shown.join("/")))
 }

@@ -13,19 +13,6 @@ use crate::flow::link::{At, Scope, Type};
 use crate::lang::ir::{Assign, Op, Term};
 use crate::source::{self, folder_of};
 
-/// Words in the keys of options that hold middleware.
-const MIDDLEWARE_KEYS: [&str; 10] = [
-    "middleware",
-    "middlewares",
-    "pre",
-    "before",
-    "on",
-    "dependencies",
-    "decorators",
-    "defaults",
-    "config",
-    "options",
-];
 const MAX_OPTIONS: usize = 60;
 
 /// What a router, or a group in one, gives its routes.
@@ -73,7 +60,7 @@ pub(super) fn walk(scope: Scope) -> (Vec<Route>, Vec<Mount>) {
 
 impl<'p> Walker<'p> {
     fn is_listed(&self, list: fn(&entry::Route) -> &Names, name: &str) -> bool {
-        self.scope.module.api().routes.iter().any(|entry| list(entry).has(name))
+        self.scope.module.api().routes_list(list, name)
     }
 
     fn id(&self, function: At) -> FunctionId {
@@ -263,12 +250,14 @@ impl<'p> Walker<'p> {
         if !adds_middleware && !self.is_listed(|it| &it.groups, name) {
             return group;
         }
+        let names_prefix =
+            |name: &str| self.scope.module.api().is_idiom(|it| &it.prefix_keys, name);
         let is_prefix = |route: &Term| {
             route.subtree().find_map(Term::text).is_some_and(|it| it.starts_with('/'))
-                || name.eq_ignore_ascii_case("prefix")
-                || router.subtree().take(12).any(|it| it.is(Op::Keyed) && it.name() == "prefix")
+                || names_prefix(&name.to_ascii_lowercase())
+                || router.subtree().take(12).any(|it| it.is(Op::Keyed) && names_prefix(it.name()))
         };
-        let prefix = route_in(router).filter(|it| !adds_middleware && is_prefix(it));
+        let prefix = route_in(self.scope, router).filter(|it| !adds_middleware && is_prefix(it));
         if let Some(prefix) = prefix {
             group.prefix = joined(&group.prefix, &spelling(self.scope, prefix));
         }
@@ -289,8 +278,9 @@ impl<'p> Walker<'p> {
     fn add_options(&self, guards: &mut Guards, argument: Term) {
         let api = self.scope.module.api();
         let is_label = |it: &Term| {
-            let names_middleware =
-                |word: &str| MIDDLEWARE_KEYS.iter().any(|it| it.eq_ignore_ascii_case(word));
+            let names_middleware = |word: &str| {
+                api.idioms(|it| &it.middleware_keys).any(|it| it.eq_ignore_ascii_case(word))
+            };
             it.is(Op::Keyed)
                 && !api.is_guard(it.name())
                 && !crate::lang::name_parts(it.name()).any(names_middleware)
@@ -326,7 +316,10 @@ impl<'p> Walker<'p> {
         }
         let mut guards = Guards::default();
         call.arguments().for_each(|it| self.add_options(&mut guards, it));
-        match route_in(call).map(|it| spelling(self.scope, it)).filter(|it| it.starts_with('/')) {
+        match route_in(self.scope, call)
+            .map(|it| spelling(self.scope, it))
+            .filter(|it| it.starts_with('/'))
+        {
             Some(start) if group.below.len() < 64 => {
                 group.below.push((joined(&group.prefix, &start), guards))
             }
@@ -355,7 +348,8 @@ impl<'p> Walker<'p> {
             .map(|it| it.id);
         let file =
             self.scope.imported_file(mounted).filter(|&file| self.scope.view.may_have_routes(file));
-        let prefix = route_in(call).map(|it| spelling(self.scope, it)).unwrap_or_default();
+        let prefix =
+            route_in(self.scope, call).map(|it| spelling(self.scope, it)).unwrap_or_default();
         let mut mount = Mount {
             of: Mounted::Function(self.id(At { file: file.unwrap_or(self.scope.file), index: 0 })),
             by: self.id(self.function),
