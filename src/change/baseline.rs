@@ -17,7 +17,7 @@ use crate::gate::{Change, Scorers, Surroundings};
 use crate::lang::{self, FileFacts, Interface};
 use crate::metrics::Measured;
 use crate::model::{Model, Summary};
-use crate::project::load::{Wanted, load_and, load_one};
+use crate::project::load::{Wanted, load_and, load_program};
 use crate::project::{Marks, Project};
 use crate::source::{Asked, Entry, Skip, Skipped, Tree};
 
@@ -76,8 +76,7 @@ impl<'s> Baseline<'s> {
             *found_lacking = count_lacking(&project.skipped)?;
             let product = || project.files.iter().filter(|file| file.is_product);
             if let Some(summariser) = model.summariser() {
-                let summaries =
-                    product().filter_map(|file| Some((&*file.path, file.facts.summary.as_ref()?)));
+                let summaries = product().filter_map(|file| file.facts.summary.as_ref());
                 let scorer = Arc::new(summariser.scorer(&summaries.collect::<Vec<_>>()));
                 *found_scorers = Some(Scorers { base: scorer.clone(), head: scorer });
             }
@@ -97,7 +96,8 @@ impl<'s> Baseline<'s> {
         if scorers.is_none() && change.files.iter().any(|file| file.is_asked) {
             let mut base = loader.measure(base, change.files.iter().map(|file| file.scored_path()));
             let mut head = loader.measure(head, change.files.iter().map(|file| &*file.path));
-            let scorer = |files| model.scorer(files, None, Default::default()).map(Arc::from);
+            let scorer =
+                |files| model.scorer(files, Vec::new(), None, Default::default()).map(Arc::from);
             scorers =
                 Some(Scorers { base: scorer(&mut base.files)?, head: scorer(&mut head.files)? });
         }
@@ -110,11 +110,11 @@ impl<'s> Baseline<'s> {
         let sources = files.iter().map(source).collect();
         let load = move |place: usize| {
             let (entry, language, _) = files[place];
-            let facts = load_one::<FileFacts>(base, entry, language, loader.cache);
-            if let (Err(reason @ Skip::Unreadable(_)), Ok(mut lost)) = (&facts, lost.lock()) {
+            let program = load_program::<FileFacts>(base, entry, language, loader.cache);
+            if let (Err(reason @ Skip::Unreadable(_)), Ok(mut lost)) = (&program, lost.lock()) {
                 lost.push(Skipped { path: entry.path.clone(), reason: reason.clone() });
             }
-            facts.ok()?.program.unpack()
+            program.ok()?.unpack()
         };
         let around = Surroundings { files: sources, load: Box::new(load) };
         Ok((Change { lacking_in_base: lacking, ..change }, scorers, around))

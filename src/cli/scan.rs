@@ -14,9 +14,9 @@ use crate::error::hinted;
 use crate::metrics::Level;
 use crate::plan::{Budget, Grouping};
 use crate::rank::Order;
-use crate::report::scan::Format;
+use crate::report::scan::{Format, Report};
 use crate::run::Settings;
-use crate::run::scan::{Request, scan};
+use crate::run::scan::{Request, Scan, Terms};
 use crate::source::Target;
 
 #[derive(Args)]
@@ -85,9 +85,16 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
     }
     (settings.flags.fail_above, settings.flags.lines_per_hour) = (flags.fail_above, lines_per_hour);
     let target = Target::find(&flags.paths, flags.scoring.resolve(&mut settings).as_deref())?;
-    let request =
-        Request { level, order, top, format, budget, by, depth, owner, alerts, since, no_source };
-    let target = if request.is_audit() { target.with_records() } else { target };
-    let passes = scan(&target, &settings, &request, |it| format.emit(it, flags.output.file()))?;
+    let request = &Request { level, order, top, alerts, since };
+    let terms = Terms { budget, by, depth, owner, audience: format.audience(no_source) };
+    let is_page = format == Format::Html;
+    let target = &if is_page || terms.ask_for_audit() { target.with_records() } else { target };
+    let emit = |report: &Report| format.emit(report, flags.output.file());
+    let scan = Scan { target, settings: &settings, request, format, emit };
+    let passes = match terms.ask_for_audit() {
+        _ if is_page => scan.page(&terms),
+        true => scan.audit(&terms),
+        false => scan.list(),
+    }?;
     Ok(if passes { Outcome::Passed } else { Outcome::Failed })
 }

@@ -18,7 +18,7 @@ mod tests;
 
 pub(crate) use averages::Averages;
 pub(crate) use code::CODE_SIGNALS;
-pub(crate) use context::{Context, Exposure, Linked, Mark, Surroundings};
+pub(crate) use context::{Context, Exposure, Linked, Mark, Surroundings, word_keys};
 pub(crate) use cwe::{Past, cwe_features, is_of_project, prior_features, project_subjects};
 pub(crate) use encode::{Encoded, FeatureVector, Vocabulary, path_words};
 pub(crate) use signals::{

@@ -8,7 +8,7 @@ use super::kind::Kind;
 use super::link::{Linker, Module, Scope, interface_of, note_givers};
 use super::routes::{Registration, handler_of, shapes_routes};
 use super::taint::{Taint, mark};
-use crate::lang::ir::{Op, Program, Term, digest};
+use crate::lang::ir::{Op, Program, Term};
 use crate::lang::{self, Count, FileFacts, Interface, Language, Syntax};
 
 /// A function in which the catalogue may know something, run without the rest of the project.
@@ -94,7 +94,7 @@ impl Signals {
         // What was left out may read input.
         self.readers.splice(..0, program.too_deep.map(|_| 0));
         facts.interface = Interface {
-            code: digest((&facts.extension, &facts.program)),
+            code: facts.program.digest(&facts.extension),
             has_routes: self.has_routes,
             readers: self.readers.iter().copied().collect(),
             ..interface_of(module)

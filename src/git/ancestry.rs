@@ -31,8 +31,17 @@ impl Repo {
 
     /// Up to `count` commits of the first-parent line of `tip`, newest first.
     pub(crate) fn first_parents(&self, tip: &str, count: u32) -> Result<Vec<String>> {
-        let limit = format!("--max-count={}", count.min(i32::MAX as u32));
-        let ids = self.ask(&["rev-list", "--first-parent", &limit, tip, "--"])?;
+        self.list(tip, count as usize, &["--first-parent"])
+    }
+
+    /// Those that [`Repo::recent_log`] gives.
+    pub(crate) fn recent_commits(&self, tip: &str, count: usize) -> Result<Vec<String>> {
+        self.list(tip, count, &[])
+    }
+
+    fn list(&self, tip: &str, count: usize, options: &[&str]) -> Result<Vec<String>> {
+        let limit = format!("--max-count={}", count.min(i32::MAX as usize));
+        let ids = self.ask(&[&["rev-list"], options, &[&limit, tip, "--"]].concat())?;
         Ok(ids.unwrap_or_default().lines().map(str::to_owned).collect())
     }
 }

@@ -74,7 +74,22 @@ impl Repo {
         self.read_log(&[], tips, each)
     }
 
-    /// The same without the changes, which is far quicker. No commit comes before its children.
+    /// The same for the newest ones alone.
+    pub(crate) fn recent_log(
+        &self,
+        tip: &str,
+        count: usize,
+        each: impl FnMut(Commit),
+    ) -> Result<()> {
+        self.read_log(&[&format!("--max-count={count}")], &[tip], each)
+    }
+
+    /// The same for these commits alone, of which there is at least one.
+    pub(crate) fn log_of(&self, ids: &[&str], each: impl FnMut(Commit)) -> Result<()> {
+        self.read_log(&["--no-walk=unsorted"], ids, each)
+    }
+
+    /// A whole log without the changes, which is far quicker. No commit comes before its children.
     pub(crate) fn messages(&self, tip: &str, each: impl FnMut(Commit)) -> Result<()> {
         self.read_log(&["--no-patch", "--date-order"], &[tip], each)
     }

@@ -193,6 +193,9 @@ impl std::fmt::Display for SyntaxErrors {
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct FileFacts {
+    /// It comes first, so that it can be read from the cache without the rest. `flow` fills in
+    /// this, the interface, and the counts of flows.
+    pub(crate) program: PackedProgram,
     /// The usual extension of the language that it was read in, which its path need not have.
     pub(crate) extension: String,
     /// All lines, blank ones and comments too; at least 1.
@@ -213,14 +216,19 @@ pub(crate) struct FileFacts {
     pub(crate) errors: Option<SyntaxErrors>,
     /// The lines that those errors may have had misread.
     pub(crate) unparsed: Vec<Span>,
-    /// These two, and the counts of flows, are left to `flow`.
-    pub(crate) program: PackedProgram,
+
     pub(crate) interface: Interface,
 }
 
 impl FileFacts {
     pub(crate) fn language(&self) -> Option<&'static Language> {
         super::language_by_extension(&self.extension)
+    }
+
+    /// Lets go of what only the reading of code needs: its program and its words.
+    pub(crate) fn forget_code(&mut self) {
+        (self.program, self.words) = Default::default();
+        self.units.iter_mut().for_each(|unit| unit.words = WordUses::default());
     }
 
     /// The [`Language::family`].

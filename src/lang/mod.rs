@@ -30,7 +30,7 @@ mod word_uses;
 pub(crate) use diff::{Hunk, hunks, hunks_of};
 pub(crate) use distinct::Distinct;
 pub(crate) use facts::{
-    Bytes, Count, Counts, FileFacts, Span, SyntaxErrors, Unit, UnitKind, name_hash,
+    Bytes, Class, Count, Counts, FileFacts, Span, SyntaxErrors, Unit, UnitKind, name_hash,
 };
 pub(crate) use interface::{Interface, KeyList};
 pub(crate) use language::{Language, NameScope, Role, Semantics, by_kind_name};

@@ -21,7 +21,15 @@ impl Scorer for CallCounter {
     fn parts(&self, file: FileRef, level: Level) -> Vec<Part> {
         let units = file.facts.ranked_units().map(|(id, unit)| {
             let (span, risk) = (unit.span, risk(&unit.counts));
-            Part { id, unit: Some(id), span, bytes: unit.bytes, lines: span.lines(), risk }
+            Part {
+                id,
+                unit: Some(id),
+                is_piece: unit.kind == lang::UnitKind::Piece,
+                span,
+                bytes: unit.bytes,
+                lines: span.lines(),
+                risk,
+            }
         });
         match level {
             Level::Function => units.collect(),

@@ -21,11 +21,12 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::features::Linked;
+use crate::lang::FileFacts;
 use crate::metrics::Measured;
 use crate::project::File;
 use crate::project::history::History;
 use change::ChangeModel;
-pub(crate) use ranker::{Family, Summariser, Summary};
+pub(crate) use ranker::{Family, Purpose, Reading, Summariser, Summary};
 use ranker::{Ranker, RankingScorer};
 pub(crate) use reason::{CommitKind, Evidence, Reason, Surrounding};
 pub(crate) use scale::{Scale, Tier};
@@ -99,16 +100,23 @@ impl Model {
         matches!(self.kind, Kind::Table(_))
     }
 
-    /// A scorer for these files, which are sorted by path and stay so.
+    /// None for a model that reads no words.
+    pub(crate) fn read(&self, path: &str, facts: &FileFacts, purpose: Purpose) -> Option<Reading> {
+        Some(self.summariser()?.0.read(path, facts, purpose))
+    }
+
+    /// A scorer for these files, which are sorted by path and stay so. `readings` has what
+    /// [`Model::read`] gave for each.
     pub(crate) fn scorer(
         &self,
         files: &mut Vec<File<Measured>>,
+        readings: Vec<Reading>,
         history: Option<History>,
         linked: Linked,
     ) -> Result<Box<dyn Scorer + '_>> {
         let own: Box<dyn Scorer> = match &self.kind {
             Kind::Ranker(ranker) => {
-                Box::new(RankingScorer::of_project(ranker, files, history, linked))
+                Box::new(RankingScorer::of_project(ranker, files, readings, history, linked))
             }
             Kind::Table(table) => Box::new(TableScorer::new(table.bind()?, files)),
         };

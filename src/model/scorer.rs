@@ -26,6 +26,7 @@ impl<'f> FileRef<'f> {
         Part {
             id: 0,
             unit: None,
+            is_piece: false,
             span,
             bytes: Bytes::ALL,
             lines: self.facts.counts[Count::CodeLines],
@@ -41,6 +42,8 @@ pub(crate) struct Part {
     pub(crate) id: usize,
     /// Its index among the file's units, if the model scores those.
     pub(crate) unit: Option<usize>,
+    /// A run of code outside functions.
+    pub(crate) is_piece: bool,
     pub(crate) span: Span,
     pub(crate) bytes: Bytes,
     /// The lines to read: a file's or a class's lines of code, or all of a function's.

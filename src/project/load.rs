@@ -1,5 +1,6 @@
 //! Reads and parses files on all cores, through the cache.
 
+use std::borrow::Borrow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
@@ -7,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::cache::Cache;
+use crate::lang::ir::PackedProgram;
 use crate::lang::{self, FileFacts, Language, Syntax, TooCostly};
 use crate::output;
 use crate::source::{self, Entry, Skip, Tree, decode};
@@ -50,6 +52,19 @@ pub(crate) fn load_and<T: Extract, U: Send>(
     };
     // Files differ so much in size that larger batches leave a core idle at the end.
     files.par_iter().with_max_len(2).map(load).collect()
+}
+
+/// Only the program of a file, for an extract that starts with [`FileFacts`].
+pub(crate) fn load_program<T: Extract + Borrow<FileFacts>>(
+    tree: &Tree,
+    entry: &Entry,
+    language: &'static Language,
+    cache: &Cache,
+) -> Result<PackedProgram, Skip> {
+    let known = entry.blob().and_then(|id| cache.get(&[T::NAME, language.extensions[0], id]));
+    known.unwrap_or_else(|| {
+        Ok(load_one::<T>(tree, entry, language, cache)?.borrow().program.clone())
+    })
 }
 
 pub(crate) fn load_one<T: Extract>(

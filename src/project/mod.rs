@@ -24,7 +24,7 @@ pub(crate) struct File<T = FileFacts> {
 }
 
 impl<T> File<T> {
-    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U) -> File<U> {
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> File<U> {
         let File { path, facts, is_product, is_asked } = self;
         File { path, facts: convert(facts), is_product, is_asked }
     }
@@ -40,8 +40,8 @@ pub(crate) struct Project<T = FileFacts> {
 }
 
 impl<T> Project<T> {
-    pub(crate) fn map<U>(self, convert: impl Fn(T) -> U) -> Project<U> {
-        let files = self.files.into_iter().map(|file| file.map(&convert)).collect();
+    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Project<U> {
+        let files = self.files.into_iter().map(|file| file.map(&mut convert)).collect();
         Project { files, skipped: self.skipped, libraries: self.libraries }
     }
 }

@@ -79,7 +79,7 @@ fn stand(
 
 impl<T: Extract + BorrowMut<FileFacts>> Project<T> {
     pub(crate) fn load(tree: &Tree, scope: &Scope, asked: &Asked, cache: &Cache) -> Self {
-        Project::load_as(tree, scope, asked, cache, |facts| facts)
+        Project::load_as(tree, scope, asked, cache, |_, facts| facts)
     }
 }
 
@@ -90,7 +90,7 @@ impl<T> Project<T> {
         scope: &Scope,
         asked: &Asked,
         cache: &Cache,
-        keep: impl Fn(E) -> T + Sync,
+        keep: impl Fn(&str, E) -> T + Sync,
     ) -> Self
     where
         T: Send,
@@ -99,7 +99,7 @@ impl<T> Project<T> {
             let facts: &mut FileFacts = extract.borrow_mut();
             let marks = Marks::of(path, facts);
             facts.header = String::new();
-            (keep(extract), marks)
+            (keep(path, extract), marks)
         };
         Project::select(tree, scope, asked, |files| load_and(tree, files, cache, with_marks))
     }

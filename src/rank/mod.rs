@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::flow::Flow;
-use crate::lang::{Bytes, FileFacts, Span, SyntaxErrors, UnitKind};
+use crate::lang::{Bytes, FileFacts, Span, SyntaxErrors};
 use crate::metrics::Level;
 use crate::model::{
     Evidence, Explanation, Family, FileRef, Hotspot, Limits, Part, Reason, Scorer, Tier,
@@ -118,10 +118,9 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
     scorer.require_level(level)?;
     let of_file = |file: usize| {
         let facts = files[file].facts.borrow();
-        let candidate = move |Part { id, unit, span, bytes, lines, risk }| {
-            let is_function = unit.is_none_or(|unit| facts.units[unit].kind == UnitKind::Function);
+        let candidate = move |Part { id, is_piece, span, bytes, lines, risk, .. }| {
             let key = match level {
-                Level::Function => order.unit_key(risk, lines, is_function),
+                Level::Function => order.unit_key(risk, lines, !is_piece),
                 _ => order.file_key(risk, lines),
             };
             let score = scorer.score(level, risk);
@@ -139,7 +138,7 @@ pub(crate) fn rank<T: Borrow<FileFacts> + Sync>(
 }
 
 /// Describes candidates, which are ranked in the order given. `reload` gives the whole facts of a
-/// file that does not hold its program.
+/// file that holds only some.
 pub(crate) fn describe<'r, T: Borrow<FileFacts> + Sync>(
     scorer: &'r dyn Scorer,
     files: &'r [File<T>],

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::Settings;
-use super::scoring::{Scored, Setup};
+use super::scoring::{Needs, Scored, Setup};
+use super::shelf::Held;
 use crate::error::hinted;
 use crate::git::Repo;
 use crate::learn::backtest::{Backtest, Evidence, Question, was_trained_on};
@@ -31,7 +32,8 @@ pub(crate) fn backtest(
     target.revision = Some(test_set.commit.clone());
 
     let setup = Setup::new(&target, settings)?;
-    let Scored { project, scorer, .. } = setup.score()?;
+    let Scored { project, scorer, .. } =
+        setup.score(Needs { held: Held::Units, ..Needs::default() })?;
     let project = project.map(|measured| measured.facts);
     let outcome = test_set.measure(repo, &setup.tree, &project.files, &*scorer)?;
     emit(&question, &outcome, was_trained_on(&setup.model, repo, &project.files)?)

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::Settings;
-use super::scoring::{Scored, Setup};
+use super::scoring::{Needs, Scored, Setup};
 use crate::error::hinted;
 use crate::flow::Flow;
 use crate::lang::Count;
-use crate::metrics::Level;
+use crate::metrics::{Level, Measured};
 use crate::model::Limits;
 use crate::project::File;
 use crate::project::graph::Graph;
@@ -29,8 +29,9 @@ pub(crate) fn explain(
     let hint = "rank a folder with `riskrank scan`";
     let not_a_file = || hinted(format!("'{}' is not a file", path.display()), hint);
     let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
-    let Scored { project, flows, scorer, used_history, .. } = setup.score()?;
-    let (mut files, scorer) = (project.map(|measured| measured.facts).files, &*scorer);
+    let Scored { project, flows, scorer, used_history, shelf, .. } =
+        setup.score(Needs::default())?;
+    let (mut files, scorer) = (project.files, &*scorer);
     let place = files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
 
     let functions = match scorer.ranks(Level::Function) {
@@ -40,7 +41,7 @@ pub(crate) fn explain(
     files.iter_mut().for_each(|file| file.is_asked = true);
     let all = rank(scorer, &files, Level::File, Order::Risk)?;
     let ahead = all.iter().take_while(|candidate| candidate.file != place).count();
-    let reload = |file: &File| setup.reload(file);
+    let reload = |file: &_| shelf.facts(file);
     let mut file = describe(scorer, &files, reload, &all[ahead..=ahead], Level::File, Limits::NONE);
     let mut functions = describe(scorer, &files, reload, &functions, Level::Function, Limits::NONE);
     add_flows(&mut file, &flows.all);
@@ -63,8 +64,8 @@ pub(crate) fn explain(
     })
 }
 
-fn metrics(files: &[File], place: usize, flows: &[&Flow]) -> Vec<(&'static str, u32)> {
-    let (counts, graph) = (&files[place].facts.counts, Graph::of(files));
+fn metrics(files: &[File<Measured>], place: usize, flows: &[&Flow]) -> Vec<(&'static str, u32)> {
+    let (counts, graph) = (&files[place].facts.facts.counts, Graph::of(files));
     vec![
         ("code_lines", counts[Count::CodeLines]),
         ("statements", counts[Count::Statements]),

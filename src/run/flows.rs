@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use anyhow::Result;
 
 use super::Settings;
-use super::scoring::{Scored, Setup};
+use super::scoring::{Needs, Scored, Setup};
 use crate::flow::{Flow, Kind, Place};
 use crate::rank::scores_at;
 use crate::report::coverage::Coverage;
@@ -20,7 +20,8 @@ pub(crate) fn flows(
     emit: impl FnOnce(&flows::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score()?), is_under(target));
+    let (mut scored, is_asked) =
+        (ManuallyDrop::new(setup.score(Needs::default())?), is_under(target));
     let mut found = std::mem::take(&mut scored.flows);
     found.all.retain(|flow| {
         (kinds.is_empty() || kinds.contains(&flow.kind))
@@ -48,9 +49,9 @@ pub(crate) fn routes(
     settings: &Settings,
     emit: impl FnOnce(&routes::Report) -> Result<()>,
 ) -> Result<()> {
-    let mut setup = Setup::new(target, settings)?;
-    setup.wants_routes = true;
-    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score()?), is_under(target));
+    let (setup, needs) =
+        (Setup::new(target, settings)?, Needs { routes: true, ..Needs::default() });
+    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score(needs)?), is_under(target));
     let mut found = std::mem::take(&mut scored.routes);
     found.retain(|it| is_asked(&it.place) || it.handler_place.as_ref().is_some_and(&is_asked));
     let places: Vec<_> = found.iter().map(|route| route.handler_place.as_ref()).collect();

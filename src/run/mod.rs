@@ -3,14 +3,17 @@
 //!
 //! A report that borrows from the loaded project is handed to an `emit` closure.
 
+mod audit;
 pub(crate) mod backtest;
 pub(crate) mod check;
 pub(crate) mod explain;
 pub(crate) mod flows;
 pub(crate) mod metrics;
+mod ranking;
 pub(crate) mod review;
 pub(crate) mod scan;
 mod scoring;
+mod shelf;
 pub(crate) mod similar;
 mod since;
 pub(crate) mod train;

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::Settings;
-use super::scoring::Setup;
+use super::scoring::{Needs, Setup};
+use super::shelf::Held;
 use crate::cache::Cache;
 use crate::error::hinted;
 use crate::lang::FileFacts;
@@ -128,7 +129,7 @@ pub(crate) fn status(
     let nested = Nested::all(target, &store, &setup.tree);
     nested.iter().map(|it| &it.store).chain([&store]).try_for_each(Store::shelter_findings)?;
     let (records, nested) = (store.all(&setup.tree)?, nested_findings(nested, settings)?);
-    let scored = match setup.score_if_any()? {
+    let scored = match setup.score_if_any(Needs { held: Held::Units, ..Needs::default() })? {
         // A superproject may have no code of its own.
         Err(nothing) if !nested.is_empty() => {
             output::notice(nothing);

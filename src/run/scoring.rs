@@ -1,12 +1,12 @@
 //! Loading and scoring a project, for every command that ranks one.
 
-use std::borrow::Borrow;
 use std::convert::Infallible;
 use std::hash::Hash;
 
 use anyhow::Result;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::shelf::{Held, Shelf};
 use super::{Settings, load_model};
 use crate::cache::Cache;
 use crate::config::Config;
@@ -14,12 +14,12 @@ use crate::error::hinted;
 use crate::features::Linked;
 use crate::flow::catalogue::Catalogue;
 use crate::flow::{self, Flows, Memo, Route};
-use crate::lang::{self, FileFacts};
+use crate::lang;
 use crate::metrics::Measured;
-use crate::model::{Model, Scorer};
+use crate::model::{Model, Purpose, Scorer};
 use crate::output;
 use crate::project::history::History;
-use crate::project::load::load_one;
+
 use crate::project::{File, Project, linker_loading};
 use crate::source::{Asked, Entry, Skip, Skipped, Target, Tree};
 
@@ -30,21 +30,26 @@ pub(super) struct Setup<'t> {
     pub(super) config: Config,
     pub(super) model: Model,
     pub(super) cache: Cache,
-    /// Whether files keep their programs. Else only the cache does, which saves a third of the memory.
-    pub(super) keeps_programs: bool,
-    /// Whether the metrics of classes will be asked for.
-    pub(super) wants_members: bool,
-    pub(super) wants_routes: bool,
     wants_history: bool,
+}
+
+/// What a command needs of a project, beside scores and flows.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    pub(super) held: Held,
+    /// The scores and the metrics of classes.
+    pub(super) classes: bool,
+    pub(super) routes: bool,
 }
 
 pub(super) struct Scored<'m> {
     pub(super) project: Project<Measured>,
     pub(super) flows: Flows,
-    /// Empty unless the model or the command wants them.
+    /// Empty unless the model or the command needs them.
     pub(super) routes: Vec<Route>,
     pub(super) scorer: Box<dyn Scorer + 'm>,
     pub(super) used_history: bool,
+    pub(super) shelf: Shelf<'m>,
 }
 
 impl<'t> Setup<'t> {
@@ -54,50 +59,33 @@ impl<'t> Setup<'t> {
         let config = settings.config(&tree)?;
         let model = load_model(&config, &tree)?;
         let wants_history = !settings.no_history && model.uses_history();
-        let keeps_programs = !cache.is_on();
-        Ok(Setup {
-            target,
-            tree,
-            config,
-            model,
-            cache,
-            keeps_programs,
-            wants_members: false,
-            wants_routes: wants_history,
-            wants_history,
-        })
-    }
-
-    fn reads_members(&self) -> bool {
-        self.wants_members || self.model.uses_members()
+        Ok(Setup { target, tree, config, model, cache, wants_history })
     }
 
     /// An asked file that the model cannot score moves to the project's skipped ones.
-    pub(super) fn score(&self) -> Result<Scored<'_>> {
-        self.score_if_any()?
+    pub(super) fn score(&self, needs: Needs) -> Result<Scored<'_>> {
+        self.score_if_any(needs)?
     }
 
     /// The same. The inner error says why there is nothing to score.
-    pub(super) fn score_if_any(&self) -> Result<Result<Scored<'_>>> {
+    pub(super) fn score_if_any(&self, needs: Needs) -> Result<Result<Scored<'_>>> {
         let (scope, asked) = (self.config.scope()?, Asked::new(&self.target.asked));
+        let shelf = Shelf::new(
+            &self.tree,
+            &self.cache,
+            needs.held,
+            needs.classes || self.model.uses_members(),
+        );
+        let purpose = Purpose { classes: needs.classes, context: self.wants_history };
         let load = || {
-            let (tree, cache) = (&self.tree, &self.cache);
-            let keep = |mut measured: Measured| {
-                if !self.keeps_programs {
-                    measured.facts.program = Default::default();
-                }
-                measured
-            };
-            let plain = |facts| keep(Measured::without_members(facts));
-            let project = match self.reads_members() {
-                true => Project::load_as(tree, &scope, &asked, cache, keep),
-                false => Project::load_as(tree, &scope, &asked, cache, plain),
-            };
-            let (flows, routes) = self.link(&project.files);
-            (project, flows, routes)
+            let (project, readings) =
+                shelf.load(&scope, &asked, |path, facts| self.model.read(path, facts, purpose));
+            let (flows, routes) =
+                self.link(&project.files, shelf, needs.routes || self.wants_history);
+            (project, readings, flows, routes)
         };
         // The log holds one of the pool's threads, which leaves git a core of its own.
-        let (history, (mut project, flows, routes)) = rayon::join(
+        let (history, (mut project, readings, flows, routes)) = rayon::join(
             || self.wants_history.then(|| History::of_target(self.target, &self.cache)),
             load,
         );
@@ -110,7 +98,7 @@ impl<'t> Setup<'t> {
 
         let used_history = history.is_some();
         let linked = Linked { flows: &flows.all, routes: &routes };
-        let scorer = self.model.scorer(&mut project.files, history, linked)?;
+        let scorer = self.model.scorer(&mut project.files, readings, history, linked)?;
         for file in project.files.iter_mut().filter(|file| file.is_asked) {
             let Some(reason) = scorer.obstacle(&file.path) else { continue };
             project.skipped.push(Skipped { path: file.path.clone(), reason });
@@ -120,11 +108,16 @@ impl<'t> Setup<'t> {
         if !project.files.iter().any(|file| file.is_asked) {
             return Ok(Err(nothing_to_scan(&project)));
         }
-        Ok(Ok(Scored { project, flows, routes, scorer, used_history }))
+        Ok(Ok(Scored { project, flows, routes, scorer, used_history, shelf }))
     }
 
     /// What all the files show together. It is cached, since it would take most of a warm scan.
-    fn link(&self, files: &[File<Measured>]) -> (Flows, Vec<Route>) {
+    fn link(
+        &self,
+        files: &[File<Measured>],
+        shelf: Shelf,
+        with_routes: bool,
+    ) -> (Flows, Vec<Route>) {
         // The project is in the key because a repository can claim any id for its content.
         let mut identity = Xxh3::new();
         self.tree.cache_key().hash(&mut identity);
@@ -133,29 +126,15 @@ impl<'t> Setup<'t> {
         }
         let catalogue = Catalogue::with(&self.config.framework);
         let key = format!("{:x} {}", identity.digest128(), catalogue.identity());
-        let load = |file: &File<Measured>| {
-            self.reload(file).as_ref().unwrap_or(&file.facts.facts).program.unpack()
-        };
+        let load = |file: &File<Measured>| shelf.program(file);
         let (linker, memo) = (&mut linker_loading(files, &catalogue, load), &mut Memo::default());
         let Ok(flows) =
             self.cache.memo(&["flows", &key], || Ok::<_, Infallible>(flow::flows(linker, memo)));
         let routes = || {
             self.cache.memo(&["routes", &key], || Ok::<_, Infallible>(flow::routes(linker, memo)))
         };
-        let Ok(routes) = self.wants_routes.then(routes).unwrap_or(Ok(Vec::new()));
+        let Ok(routes) = with_routes.then(routes).unwrap_or(Ok(Vec::new()));
         (flows, routes)
-    }
-
-    /// A file's facts with its program. None if it holds that itself, or has changed since.
-    pub(super) fn reload<T: Borrow<FileFacts>>(&self, file: &File<T>) -> Option<FileFacts> {
-        let (tree, cache) = (&self.tree, &self.cache);
-        let entry = tree.entry(&file.path).filter(|_| !self.keeps_programs)?;
-        let language = tree.language_of(entry)?.ok()?;
-        let again: FileFacts = match self.reads_members() {
-            true => load_one::<Measured>(tree, entry, language, cache).ok()?.facts,
-            false => load_one(tree, entry, language, cache).ok()?,
-        };
-        (again.units == file.facts.borrow().units).then_some(again)
     }
 }
 

@@ -4,12 +4,10 @@
 //! Likeness is the cosine of two files' words, each weighed by its rarity. Summing by word first
 //! gives every file's total over all others in linear time.
 
-use std::borrow::Borrow;
-
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use crate::lang::{FileFacts, Word};
+use crate::lang::FileFacts;
 use crate::project::File;
 
 /// Security fixes, commits about defences, and all commits.
@@ -34,14 +32,20 @@ struct Usage {
     sums: Sums,
 }
 
+/// All that likeness needs of a file's words.
+pub(crate) fn word_keys(facts: &FileFacts) -> Box<[u32]> {
+    facts.words.iter().map(|(word, _)| word.key()).collect()
+}
+
 /// Each list of values has one for each file, and 0 is ordinary.
-pub(super) fn of<T: Borrow<FileFacts> + Sync>(
+pub(super) fn of<T: Sync>(
     files: &[File<T>],
+    words: Vec<Box<[u32]>>,
     values: [&[f32]; VALUES],
 ) -> Vec<Likeness> {
     let product: Vec<_> = (0..files.len()).filter(|&file| files[file].is_product).collect();
-    let words = |file: usize| files[file].facts.borrow().words.iter().map(|&(word, _)| word);
-    let mut usage = HashMap::<Word, Usage>::default();
+    let words = |file: usize| words[file].iter().copied();
+    let mut usage = HashMap::<u32, Usage>::default();
     for word in product.iter().flat_map(|&file| words(file)) {
         usage.entry(word).or_default().files += 1;
     }

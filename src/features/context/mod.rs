@@ -19,6 +19,7 @@ use crate::project::File;
 use crate::project::history::FileHistory;
 pub(crate) use exposure::{Exposure, Linked, Mark};
 use likeness::Likeness;
+pub(crate) use likeness::word_keys;
 use neighbours::{Around, Neighbours};
 
 /// All but the neighbours' word scores, which training needs for several models.
@@ -48,9 +49,10 @@ pub(crate) struct Context {
 }
 
 impl Surroundings {
-    /// The files are sorted by path, and each has a history.
+    /// The files are sorted by path, and each has its [`word_keys`] and a history.
     pub(crate) fn of<T: Borrow<FileFacts> + Sync>(
         files: &[File<T>],
+        words: Vec<Box<[u32]>>,
         histories: &[&FileHistory],
         linked: Linked,
     ) -> Surroundings {
@@ -67,7 +69,7 @@ impl Surroundings {
         let hardening = past(|it| it.hardening.lasting * 3.0);
         let commits = past(|it| it.commits.lasting);
         let tokens = all.centred(facts().map(|it| magnitude(it.counts[Count::Tokens])).collect());
-        let likeness = likeness::of(files, [&fixes, &hardening, &commits]);
+        let likeness = likeness::of(files, words, [&fixes, &hardening, &commits]);
         let [fixes, hardening, commits, tokens] =
             [fixes, hardening, commits, tokens].map(|values| all.neighbours.means(&values));
 

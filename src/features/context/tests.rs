@@ -23,7 +23,9 @@ fn contexts(files: &[File]) -> Vec<Context> {
     let histories: Vec<_> =
         (0..files.len()).map(|it| if it == 0 { &fixed } else { &plain }).collect();
     let readings = (0..files.len()).map(|it| if it == 0 { 5.0 } else { 0.0 }).collect();
-    Surroundings::of(files, &histories, Linked { flows: &flows, routes: &[] }).contexts(readings)
+    let words = files.iter().map(|file| word_keys(&file.facts)).collect();
+    Surroundings::of(files, words, &histories, Linked { flows: &flows, routes: &[] })
+        .contexts(readings)
 }
 
 #[test]

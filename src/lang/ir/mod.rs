@@ -158,6 +158,11 @@ pub(crate) struct Program {
 pub(crate) struct PackedProgram(#[serde(with = "serde_bytes")] Box<[u8]>);
 
 impl PackedProgram {
+    /// Of it and of the language that has this extension.
+    pub(crate) fn digest(&self, extension: &str) -> u64 {
+        digest((extension, self))
+    }
+
     pub(crate) fn unpack(&self) -> Option<Program> {
         postcard::from_bytes(&self.0).ok()
     }

@@ -1,7 +1,7 @@
 //! One snapshot, encoded, and how surely each of its files and units counts as fixed.
 
 use super::corpus::Member;
-use crate::features::{Encoded, Linked, Surroundings, Vocabulary, project_subjects};
+use crate::features::{Encoded, Linked, Surroundings, Vocabulary, project_subjects, word_keys};
 use crate::lang::{Bytes, Count, Span};
 use crate::learn::dataset::labels::Fix;
 use crate::learn::dataset::{HORIZON, Snapshot};
@@ -75,7 +75,8 @@ impl Sample {
         let (is_given, truth) = (snapshot.given.is_some(), snapshot.truth(&member.advisories));
         let Snapshot { commit, time, files, histories, flows, routes, mut fixes, .. } = snapshot;
         let linked = Linked { flows: &flows, routes: &routes };
-        let surroundings = Surroundings::of(&files, &Vec::from_iter(&histories), linked);
+        let words = files.iter().map(|file| word_keys(&file.facts)).collect();
+        let surroundings = Surroundings::of(&files, words, &Vec::from_iter(&histories), linked);
         for fixed in fixes.iter_mut().flat_map(|fix| &mut fix.files) {
             let ranked = (0..).zip(files[fixed.file as usize].facts.ranked_units());
             let changed = ranked.filter(|(_, (unit, _))| fixed.units.contains(&(*unit as u32)));

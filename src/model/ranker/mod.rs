@@ -3,6 +3,7 @@
 
 mod citations;
 mod cwe;
+mod reading;
 mod reasons;
 mod scorer;
 pub(crate) mod trees;
@@ -17,6 +18,7 @@ use crate::features::{Averages, Signals, Vocabulary, WordScores};
 use crate::lang::{FileFacts, Word};
 use crate::metrics::Level;
 pub(crate) use cwe::{CweClassifier, Family};
+pub(crate) use reading::{Purpose, Reading};
 pub(super) use scorer::RankingScorer;
 pub(crate) use scorer::{Summariser, Summary};
 use trees::Trees;

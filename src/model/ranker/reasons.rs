@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::citations::Citations;
 use super::cwe::MAX_GUESSES;
+use super::reading::RankedUnit;
 use super::{Family, RankingScorer, WordModel};
 use crate::calendar;
 use crate::features::{
@@ -89,7 +90,8 @@ impl<'e, 'm> Explainer<'e, 'm> {
         let encoded = scorer.ranker.vocabulary().encode(path, facts);
         let scores = scorer.ranker.word_models.score(&encoded);
         let signals = scorer.signals(file, &scores);
-        let units = facts.ranked_units().map(|(_, unit)| unit).zip(scorer.units(file, &scores));
+        let parts = scorer.units(file, &scores, &RankedUnit::all(facts));
+        let units = facts.ranked_units().map(|(_, unit)| unit).zip(parts);
         Explainer { scorer, path, facts, encoded, signals, units: units.collect(), scores, source }
     }
 

@@ -1,15 +1,17 @@
 //! Scores files against their project's baseline: what is usual there.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::reading::{Purpose, RankedUnit, Reading};
 use super::reasons::{Explainer, Source};
 use super::{Combiner, Ranker};
 use crate::features::{
     Averages, Context, Linked, Signals, Surroundings, WordScores, project_subjects,
 };
-use crate::lang::{Count, FileFacts};
+use crate::lang::{Class, Count, FileFacts};
 use crate::metrics::{Level, Measured};
 use crate::model::{Explanation, FileRef, Limits, Part, Scale, Scorer};
 use crate::project::File;
@@ -44,9 +46,13 @@ impl<'m> Summariser<'m> {
         Summary::of(facts, &self.0.score(path, facts))
     }
 
-    /// `product` has the path and the summary of each product file. History is not used.
-    pub(crate) fn scorer(self, product: &[(&str, &Summary)]) -> impl Scorer + use<'m> {
-        RankingScorer::new(self.0, product, None, HashMap::default())
+    /// `product` has the summary of each product file. History is not used.
+    pub(crate) fn scorer(self, product: &[&Summary]) -> impl Scorer + use<'m> {
+        let signals = product
+            .iter()
+            .map(|it| (&*it.family, Signals::of_code(it.signals.iter().copied(), None)));
+        let sizes = Vec::from_iter(product.iter().map(|it| [it.decisions, it.tokens]));
+        RankingScorer::new(self.0, signals, &sizes)
     }
 }
 
@@ -54,73 +60,69 @@ pub(in crate::model) struct RankingScorer<'m> {
     pub(super) ranker: &'m Ranker,
     averages: Averages,
     pub(super) history: Option<History>,
-    /// By path. Without history there are none.
-    contexts: HashMap<String, Context>,
+    /// Each file of the project, by its place in the next two. The gate's scorers know none.
+    places: HashMap<String, usize>,
+    readings: Vec<Reading>,
+    /// Without history there are none.
+    contexts: Vec<Context>,
     pub(super) subjects: Subjects,
     /// Of the product files, to say how one stands among them.
     pub(super) decisions: Scale,
     pub(super) tokens: Scale,
     pub(super) files: usize,
-    /// By path, where making the baseline has already worked them out.
-    word_scores: HashMap<String, WordScores>,
 }
 
 impl<'m> RankingScorer<'m> {
-    fn new(
+    /// Without history. `signals` has the family of each product file, and `sizes` its decisions and tokens.
+    fn new<'f>(
         ranker: &'m Ranker,
-        product: &[(&str, &Summary)],
-        history: Option<History>,
-        contexts: HashMap<String, Context>,
+        signals: impl Iterator<Item = (&'f str, Signals)>,
+        sizes: &[[u32; 2]],
     ) -> Self {
-        let history_of = |path| history.as_ref().map(|history| history.of(path));
-        let signals = product.iter().map(|&(path, summary)| {
-            let around = history_of(path).zip(contexts.get(path));
-            (&*summary.family, Signals::of_code(summary.signals.iter().copied(), around))
-        });
-        let scale = |count: fn(&Summary) -> u32| {
-            Scale::of(product.iter().map(|(_, summary)| count(summary) as f32).collect())
-        };
+        let [decisions, tokens] =
+            [0, 1].map(|count| Scale::of(sizes.iter().map(|it| it[count] as f32).collect()));
         RankingScorer {
             ranker,
             averages: Averages::of(signals, &ranker.averages),
-            subjects: project_subjects(product.iter().filter_map(|(path, _)| history_of(path))),
-            decisions: scale(|summary| summary.decisions),
-            tokens: scale(|summary| summary.tokens),
-            files: product.len(),
-            history,
-            contexts,
-            word_scores: HashMap::default(),
+            subjects: project_subjects([].into_iter()),
+            decisions,
+            tokens,
+            files: sizes.len(),
+            history: None,
+            places: HashMap::default(),
+            readings: Vec::new(),
+            contexts: Vec::new(),
         }
     }
 
+    /// Each file has a reading.
     pub(in crate::model) fn of_project(
         ranker: &'m Ranker,
         files: &[File<Measured>],
+        mut readings: Vec<Reading>,
         history: Option<History>,
         linked: Linked,
     ) -> Self {
-        let score = |File { path, facts, .. }: &File<Measured>| {
-            let scores = ranker.score(path, &facts.facts);
-            (Summary::of(&facts.facts, &scores), (path.clone(), scores))
-        };
-        let surroundings = |history: &History| {
-            let histories: Vec<_> = files.iter().map(|file| history.of(&file.path)).collect();
-            Surroundings::of(files, &histories, linked)
-        };
-        let (surroundings, (summaries, word_scores)): (_, (Vec<_>, HashMap<_, WordScores>)) =
-            rayon::join(
-                || history.as_ref().map(surroundings),
-                || files.par_iter().map(score).unzip(),
-            );
-        let readings = || files.iter().map(|file| word_scores[&file.path].file).collect();
-        let contexts = surroundings.map_or(Vec::new(), |it| it.contexts(readings()));
-        let contexts = contexts.into_iter().zip(files).map(|(it, file)| (file.path.clone(), it));
-        let product = files.iter().zip(&summaries).filter(|(file, _)| file.is_product);
-        let product: Vec<_> = product.map(|(file, summary)| (&*file.path, summary)).collect();
-        RankingScorer {
-            word_scores,
-            ..RankingScorer::new(ranker, &product, history, contexts.collect())
-        }
+        let histories = Vec::from_iter(
+            history.iter().flat_map(|it| files.iter().map(|file| it.of(&file.path))),
+        );
+        let words = Vec::from_iter(readings.iter_mut().map(|it| std::mem::take(&mut it.words)));
+        let contexts = history.as_ref().map_or(Vec::new(), |_| {
+            let scores = readings.iter().map(|it| it.scores.file).collect();
+            Surroundings::of(files, words, &histories, linked).contexts(scores)
+        });
+        let product = || (0..files.len()).filter(|&file| files[file].is_product);
+        let facts = |file: usize| &files[file].facts.facts;
+        let signals = product().map(|file| {
+            let around = histories.get(file).copied().zip(contexts.get(file));
+            (facts(file).family(), Signals::of_file(&readings[file].scores, around))
+        });
+        let sizes = product()
+            .map(|file| [Count::Decisions, Count::Tokens].map(|it| facts(file).counts[it]));
+        let subjects = project_subjects(product().filter_map(|file| histories.get(file).copied()));
+        let plain = RankingScorer::new(ranker, signals, &Vec::from_iter(sizes));
+        let places = files.iter().map(|file| file.path.clone()).zip(0..).collect();
+        RankingScorer { subjects, history, places, readings, contexts, ..plain }
     }
 
     pub(super) fn combiner(&self) -> &'m Combiner {
@@ -132,7 +134,7 @@ impl<'m> RankingScorer<'m> {
     }
 
     pub(super) fn context(&self, path: &str) -> Option<&Context> {
-        self.contexts.get(path)
+        self.contexts.get(*self.places.get(path)?)
     }
 
     /// A file's signals, relative to the project's averages.
@@ -147,46 +149,44 @@ impl<'m> RankingScorer<'m> {
         self.combiner().file_risk(&self.signals(file, scores))
     }
 
-    /// One for each of [`FileFacts::ranked_units`].
-    pub(super) fn units(&self, file: FileRef, scores: &WordScores) -> Vec<Part> {
+    pub(super) fn units(
+        &self,
+        file: FileRef,
+        scores: &WordScores,
+        units: &[RankedUnit],
+    ) -> Vec<Part> {
         let (signals, context) = (self.signals(file, scores), self.context(file.scored_as));
-        let parts = file.facts.ranked_units().enumerate().map(|(id, (place, unit))| {
-            let risk = self.combiner().unit.dot(&signals.of_unit(scores, id, unit.span, context));
-            Part {
-                id,
-                unit: Some(place),
-                span: unit.span,
-                bytes: unit.bytes,
-                lines: unit.span.lines(),
-                risk,
-            }
-        });
-        parts.collect()
+        let part = |(id, unit): (usize, &RankedUnit)| {
+            let risk = |span| self.combiner().unit.dot(&signals.of_unit(scores, id, span, context));
+            unit.part(id, scores.units[id], risk)
+        };
+        units.iter().enumerate().map(part).collect()
     }
 }
 
 impl Scorer for RankingScorer<'_> {
     fn parts(&self, file: FileRef, level: Level) -> Vec<Part> {
-        let (path, facts) = (file.scored_as, file.facts);
-        let scores = || {
-            self.word_scores.get(path).cloned().unwrap_or_else(|| self.ranker.score(path, facts))
-        };
-        let class = |(id, own): (usize, FileFacts)| {
-            let risk = self.file_risk(file, &self.ranker.score(path, &own));
-            let class = &facts.classes[id];
-            Part {
-                id,
-                unit: None,
-                span: class.span,
-                bytes: class.bytes,
-                lines: class.counts[Count::CodeLines],
-                risk,
-            }
+        let (path, facts, own) = (file.scored_as, file.facts, OnceCell::new());
+        let purpose = Purpose { classes: level == Level::Class, context: false };
+        let known = self.places.get(path).map(|&place| &self.readings[place]);
+        let known = known.filter(|it| !purpose.classes || it.classes.len() == facts.classes.len());
+        let reading =
+            known.unwrap_or_else(|| own.get_or_init(|| self.ranker.read(path, facts, purpose)));
+        let class = |(id, (class, scores)): (usize, (&Class, _))| Part {
+            id,
+            unit: None,
+            is_piece: false,
+            span: class.span,
+            bytes: class.bytes,
+            lines: class.counts[Count::CodeLines],
+            risk: self.file_risk(file, scores),
         };
         match level {
-            Level::File => vec![file.whole(self.file_risk(file, &scores()))],
-            Level::Class => facts.of_classes().into_iter().enumerate().map(class).collect(),
-            Level::Function => self.units(file, &scores()),
+            Level::File => vec![file.whole(self.file_risk(file, &reading.scores))],
+            Level::Class => {
+                facts.classes.iter().zip(&reading.classes).enumerate().map(class).collect()
+            }
+            Level::Function => self.units(file, &reading.scores, &reading.units),
         }
     }
 

@@ -144,6 +144,7 @@ fn score<'r>(
         let part = Part {
             id,
             unit: None,
+            is_piece: false,
             span: row.span,
             bytes: row.bytes(),
             lines,

@@ -5,13 +5,14 @@
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::log::{Log, LogEntry};
 use crate::git::{Blob, Repo};
 use crate::lang;
 use crate::source::{MAX_FILE_BYTES, decode};
 
-#[derive(Eq, Hash, PartialEq)]
+#[derive(Deserialize, Eq, Hash, PartialEq, Serialize)]
 pub(super) struct Author {
     pub(super) name: String,
     pub(super) email: String,

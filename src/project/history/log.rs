@@ -1,7 +1,8 @@
 //! A repository's log in compact form, with renames found.
 
 use anyhow::Result;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::authors::Author;
@@ -16,7 +17,7 @@ const MAX_HEADLINE_CHARS: usize = 120;
 pub(super) type PathId = u32;
 
 /// What one commit did to one file that it left in place.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Deserialize, Serialize)]
 pub(super) struct Touch {
     pub(super) path: PathId,
     pub(super) renamed_from: Option<PathId>,
@@ -31,6 +32,7 @@ impl Touch {
     }
 }
 
+#[derive(Deserialize, Serialize)]
 pub(crate) struct LogEntry {
     pub(crate) id: String,
     pub(crate) parents: Vec<String>,
@@ -51,9 +53,9 @@ pub(crate) struct LogEntry {
     pub(super) touches: Vec<Touch>,
 }
 
-#[derive(Default)]
+#[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Log {
-    /// Newest first.
+    /// Newest first, until it is moved.
     pub(crate) entries: Vec<LogEntry>,
     pub(super) paths: HashMap<String, PathId>,
     /// Numbered from 0.
@@ -67,6 +69,24 @@ impl Log {
         let mut log = Log::default();
         repo.log(tips, |commit| log.add(commit, &classifier))?;
         Ok(log)
+    }
+
+    /// Makes it hold the newest commits up to `tip`, and reads only those that it lacks.
+    pub(super) fn move_to(&mut self, repo: &Repo, tip: &str, count: usize) -> Result<()> {
+        let (_busy, classifier) = (output::busy("reading git's log"), Classifier::new()?);
+        if self.entries.is_empty() {
+            return repo.recent_log(tip, count, |commit| self.add(commit, &classifier));
+        }
+        let recent = repo.recent_commits(tip, count)?;
+        let mut lacking: HashSet<_> = recent.iter().map(String::as_str).collect();
+        self.entries.retain(|entry| lacking.remove(&*entry.id));
+        // In git's order, which needs fewer trees unpacked.
+        let lacking: Vec<_> =
+            recent.iter().map(String::as_str).filter(|id| lacking.contains(id)).collect();
+        match lacking.is_empty() {
+            true => Ok(()),
+            false => repo.log_of(&lacking, |commit| self.add(commit, &classifier)),
+        }
     }
 
     fn add(&mut self, mut commit: Commit, classifier: &Classifier) {

@@ -48,7 +48,7 @@ pub(crate) const SUBJECTS: [(&str, &str); 13] = [
 ];
 
 /// Some of the [`SUBJECTS`], with a bit for each.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
 pub(super) struct SubjectSet(u16);
 
 impl SubjectSet {

@@ -21,6 +21,8 @@ use log::{PathId, Touch};
 pub(crate) use message::{Classifier, Purpose, SUBJECTS};
 use subtrees::Grafted;
 
+/// Older commits add nothing to the ranking; the model card has the figures.
+const MAX_COMMITS: usize = 10_000;
 /// A commit of more files is a sweep, such as a licence update, and says little about each.
 const MAX_FOCUSED_FILES: u32 = 30;
 
@@ -44,6 +46,10 @@ pub(crate) struct Activity {
     pub(crate) lasting: f32,
     /// The time of the oldest.
     pub(crate) since: i64,
+}
+
+fn days_between(then: i64, now: i64) -> f32 {
+    now.saturating_sub(then).clamp(0, MAX_AGE_DAYS * DAY) as f32 / DAY as f32
 }
 
 fn faded(days_ago: f32, half_life: f32) -> f32 {
@@ -75,7 +81,7 @@ pub(crate) struct FileHistory {
     pub(crate) age_days: u32,
     /// Days since the last focused commit, or the age if there was none.
     pub(crate) idle_days: u32,
-    /// The size of the commit that added it. Copied libraries arrive in large ones.
+    /// The size of the commit that added it, if that was read. Copied libraries arrive in large ones.
     pub(crate) arrived_with: u32,
 }
 
@@ -110,14 +116,27 @@ impl History {
         );
         let head = || repo.commit_id("HEAD")?.context("this repository has no commits yet");
         let commit = &target.revision.clone().map_or_else(head, Ok)?;
-        let log = || Log::read(repo, &[commit]).context("this clone lacks part of its history");
-        cache.memo(&["history", commit], || History::at(repo, &log()?, commit))
+        cache.memo(&["history", commit], || {
+            // The project is in the key because a repository can claim any id for a commit.
+            let key = ["log", &format!("{:?}", repo.root)];
+            let mut log: Log = cache.get(&key).unwrap_or_default();
+            log.move_to(repo, commit, MAX_COMMITS)
+                .context("this clone lacks part of its history")?;
+            cache.put(&key, &log);
+            History::at(repo, &log, commit)
+        })
     }
 
     pub(crate) fn at(repo: &Repo, log: &Log, commit: &str) -> Result<History> {
+        History::of_newest(repo, log, commit, MAX_COMMITS)
+    }
+
+    fn of_newest(repo: &Repo, log: &Log, commit: &str, count: usize) -> Result<History> {
         let credits = Credits::at(repo, log, commit)?;
-        let ancestry = log.ancestry(commit);
+        let mut ancestry = log.ancestry(commit);
+        ancestry.truncate(count);
         let now = ancestry.first().map_or(0, |entry| entry.time);
+        let start = ancestry.last().filter(|_| ancestry.len() == count).map(|entry| entry.time);
         let Grafted { paths, touches } = subtrees::graft(repo, log, &ancestry)?;
         // For each path, the one that the same file has at `commit`.
         let mut latest: Vec<PathId> = (0..paths.len() as PathId).collect();
@@ -148,10 +167,22 @@ impl History {
                 }
             }
         }
-        let finish = |(path, &id): (&String, &PathId)| {
-            Some((path.clone(), tallies[id as usize].take()?.finish()))
-        };
-        let files = paths.iter().filter_map(finish).collect();
+        let tally =
+            |(path, &id): (&String, &PathId)| Some((path.clone(), tallies[id as usize].take()?));
+        let mut tallies: HashMap<_, _> = paths.iter().filter_map(tally).collect();
+        // A file that none of these commits added is as old as the first of them, at least.
+        if let Some(start) = start {
+            for file in repo.commit_files(commit)? {
+                let history = &mut tallies
+                    .entry(String::from_utf8_lossy(&file.path).into())
+                    .or_default()
+                    .history;
+                if history.arrived_with == 0 {
+                    history.age_days = history.age_days.max(days_between(start, now) as u32);
+                }
+            }
+        }
+        let files = tallies.into_iter().map(|(path, tally)| (path, tally.finish())).collect();
         Ok(History { files, security_commits, ..History::default() })
     }
 
@@ -186,7 +217,7 @@ impl Tally {
         touch: &Touch,
         now: i64,
     ) {
-        let days = now.saturating_sub(entry.time).clamp(0, MAX_AGE_DAYS * DAY) as f32 / DAY as f32;
+        let days = days_between(entry.time, now);
         let history = &mut self.history;
         history.age_days = history.age_days.max(days as u32);
         if touch.is_new {

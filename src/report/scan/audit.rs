@@ -11,10 +11,20 @@ use crate::report::wire::WireSum;
 use crate::source::Tree;
 use crate::wording::{counted, percent};
 
+/// Who will read a report, which decides what it may know of open findings.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Audience {
+    Auditor,
+    /// Its plan learns from the findings, and does not say so.
+    Team,
+    /// It is made as if nothing had been found.
+    Public,
+}
+
 /// An audit, and how the user wants it shown.
 pub(crate) struct Audited<'a> {
     pub(crate) audit: Audit<'a>,
-    pub(crate) format: Format,
+    pub(crate) audience: Audience,
     pub(crate) by: Option<Grouping>,
     pub(crate) depth: Option<usize>,
     /// Whose code alone is listed.
@@ -28,6 +38,16 @@ pub(crate) struct Audited<'a> {
 }
 
 impl Format {
+    pub(crate) fn audience(self, leaves_out_source: bool) -> Audience {
+        match self {
+            Format::Sarif | Format::Gitlab => Audience::Public,
+            Format::Html if leaves_out_source => Audience::Public,
+            // Job summaries are made of it.
+            Format::Markdown => Audience::Team,
+            Format::Text | Format::Json | Format::Csv | Format::Html => Audience::Auditor,
+        }
+    }
+
     /// The candidates that it lists: the first ones, or the plan. A page has both.
     pub(crate) fn listed(
         self,
@@ -148,10 +168,10 @@ pub(super) struct WireAudit {
 }
 
 impl Audited<'_> {
-    /// Whether the plan has learnt from findings, and may say so. Job summaries are made of Markdown.
+    /// Whether the plan has learnt from findings, and may say so.
     pub(crate) fn tells_of_findings(&self) -> bool {
         let lessons = self.audit.lessons.as_ref();
-        self.format != Format::Markdown && lessons.is_some_and(|it| it.has_findings())
+        self.audience == Audience::Auditor && lessons.is_some_and(|it| it.has_findings())
     }
 
     pub(super) fn wire_totals(&self, grouping: Grouping) -> Vec<WireTotal> {

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{findings, phrases};
+use super::{findings, flow, phrases};
 use crate::flow::{Flow, Route, Unfollowed};
 use crate::imported::Imported;
 use crate::lang::SyntaxErrors;
@@ -25,9 +25,8 @@ use crate::model::Tier;
 use crate::output;
 use crate::rank::{Candidate, Order, Ranked};
 use crate::source::{Skipped, Tree};
-pub(crate) use audit::Audited;
+pub(crate) use audit::{Audience, Audited};
 pub(crate) use classes::ClassMetrics;
-pub(crate) use imported::sentences as alert_sentences;
 
 const SCREENFUL: usize = 20;
 
@@ -98,6 +97,27 @@ impl Format {
     /// To the file, or else to stdout.
     pub(crate) fn emit(self, report: &Report, file: Option<&Path>) -> Result<()> {
         report.audited.iter().for_each(|audited| self.warn_of_findings(audited, file));
+        self.write(report, file)?;
+        self.remarks(report).into_iter().for_each(output::notice);
+        Ok(())
+    }
+
+    /// What the format has no place for.
+    fn remarks(self, report: &Report) -> Vec<String> {
+        let unread = report.skipped.iter().filter(|skipped| skipped.reason.is_failure());
+        let unread =
+            unread.map(|Skipped { path, reason }| format!("not ranked: {path} ({reason})"));
+        let unfollowed = || flow::unfollowed_count(report.unfollowed).into_iter();
+        let alerts = report.imported.into_iter().flat_map(imported::sentences);
+        match self {
+            Format::Csv | Format::Gitlab => unread.chain(unfollowed()).chain(alerts).collect(),
+            Format::Sarif => unfollowed().chain(alerts).collect(),
+            Format::Html => unfollowed().collect(),
+            Format::Text | Format::Json | Format::Markdown => Vec::new(),
+        }
+    }
+
+    fn write(self, report: &Report, file: Option<&Path>) -> Result<()> {
         if let Some(audited @ Audited { by: Some(grouping), .. }) = report.audited
             && self.lists_totals()
         {

@@ -10,7 +10,7 @@ use crate::wording::{counted, grouped};
 pub(super) fn lines(report: &Report) -> Vec<String> {
     let mut lines = vec![ranked(report)];
     lines.extend((report.audited.is_none() && report.imported.is_none()).then(|| listed(report)));
-    lines.extend(report.imported.into_iter().flat_map(super::alert_sentences));
+    lines.extend(report.imported.into_iter().flat_map(super::imported::sentences));
     lines.extend(super::audit::sentences(report));
     lines.extend(coverage::left_out(report.skipped, "ranked"));
     lines.extend(flow::unfollowed_count(report.unfollowed));
