@@ -8,9 +8,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 
-use crate::error::hinted;
-use crate::flow::catalogue::{self, Framework};
-use crate::source::{CONFIG_FILE, Role, Scope, Tree, decode, stays_inside};
+use crate::analysis::flow::catalogue::{
+    Framework, {self},
+};
+use crate::code::source::{CONFIG_FILE, Role, Scope, Tree, decode};
+use crate::support::error::hinted;
+use crate::support::path::stays_inside;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

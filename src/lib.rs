@@ -1,33 +1,14 @@
 //! riskrank ranks code by security risk. The command line is the interface; ARCHITECTURE.md maps
 //! the modules.
 
-mod cache;
-mod calendar;
-mod change;
-mod cli;
+mod analysis;
+mod app;
+mod audit;
+mod code;
 mod config;
-mod draft;
-mod error;
-mod escape;
-mod features;
-mod flow;
 mod gate;
-mod git;
-mod imported;
-mod lang;
-mod learn;
-mod likeness;
-mod metrics;
-mod model;
-mod output;
-mod plan;
-mod project;
-mod rank;
-mod report;
-mod review;
-mod run;
-mod source;
-mod starter;
-mod wording;
+mod lab;
+mod scoring;
+mod support;
 
-pub use cli::run;
+pub use app::cli::run;

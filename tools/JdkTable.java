@@ -1,8 +1,8 @@
 // Prints the signatures of the running JDK's public classes (25 or later), for the symbol table:
 //
-//     java tools/JdkTable.java > src/metrics/symbols/jdk.txt
+//     java tools/JdkTable.java > src/analysis/metrics/symbols/jdk.txt
 //
-// src/metrics/symbols/jdk.rs describes the format.
+// src/analysis/metrics/symbols/jdk.rs describes the format.
 
 import java.io.*;
 import java.lang.classfile.ClassFile;

@@ -27,9 +27,7 @@ fn a_flow_through_an_unchanged_file_fails_in_every_clone_and_format() {
     repo.commit("Print");
     let range = "--base HEAD~ --head HEAD";
     let (code, report) = check(&repo, range);
-    let blocking: Vec<_> =
-        findings(&report).into_iter().filter(|it| it.ends_with("true")).collect();
-    assert_eq!((code, blocking), (1, vec!["flow lib/show.php:3 true".into()]));
+    assert_eq!((code, findings(&report)), (1, vec!["flow lib/show.php:3 true".into()]));
     let flow = &report["results"][0]["findings"][0]["flow"];
     assert_eq!(column(&flow["steps"], "path"), ["page.php", "page.php", "lib/show.php"]);
     assert_eq!(check(&repo, range).1, check(&repo, &format!("{range} --no-cache")).1);
@@ -154,8 +152,7 @@ fn an_import_that_gives_a_name_another_meaning_brings_a_flow() {
     repo.write("Page.java", java("java.io.FileReader"));
     repo.write("a.py", python("pickle"));
     let found = findings(&check(&repo, "--base HEAD").1);
-    let flows: Vec<_> = found.iter().filter(|it| it.starts_with("flow")).collect();
-    assert_eq!(flows, ["flow Page.java:4 true", "flow a.py:4 true"]);
+    assert_eq!(found, ["flow Page.java:4 true", "flow a.py:4 true"]);
 }
 
 #[cfg(feature = "javascript")]

@@ -2,7 +2,10 @@
 
 use serde_json::Value;
 
-use crate::support::{PLAIN_PHP, RISKY_PHP, Scratch, column};
+use crate::support::{PLAIN_PHP, RISKY_PHP, Run, Scratch, column};
+
+/// How many commits a scan reads.
+const NEWEST: usize = 10_000;
 
 /// Two files that differ only in their past, in which `b` had two security fixes.
 fn twins() -> Scratch {
@@ -174,4 +177,51 @@ fn a_subtree_may_share_its_first_commits_and_have_merges_of_its_own() {
     scratch.git(&["mv", "lib", "parts"]);
     scratch.commit("Move it");
     check_evidence(&scratch, "parts/page.php", "1 security fix");
+}
+
+#[test]
+fn a_log_that_was_appended_to_gives_what_a_fresh_one_does() {
+    let scratch = twins();
+    let agrees = |flags: &str| {
+        let scan = format!("scan --format json {flags}");
+        assert_eq!(scratch.run(&scan).ok(), scratch.run(&format!("{scan} --no-cache")).ok());
+    };
+    let (author, path) = ("Ann <ann@example.com>", &*paths(&scratch.json("scan"))[1]);
+    edit(&scratch, path, author, "Fix SQL injection");
+    agrees("");
+    scratch.git(&["mv", path, "moved.php"]);
+    scratch.commit("Move");
+    agrees("");
+    agrees("--rev HEAD~3");
+    scratch.git(&["reset", "-q", "--hard", "HEAD~2"]);
+    edit(&scratch, path, author, "Tidy");
+    agrees("");
+}
+
+#[test]
+fn only_the_newest_commits_are_read() {
+    let scratch = Scratch::repo(&[("old.php", RISKY_PHP), ("new.php", RISKY_PHP)]);
+    edit(&scratch, "old.php", "Ann <ann@example.com>", "Fix XSS");
+    let time: u64 = scratch.git(&["log", "-1", "--format=%ct"]).trim().parse().unwrap();
+    let grow = |count: usize| {
+        let tip = scratch.git(&["rev-parse", "HEAD"]);
+        let branch = scratch.git(&["symbolic-ref", "HEAD"]);
+        let commit = format!(
+            "commit {}\ncommitter Bo <bo@example.com> {time} +0000\ndata 0\n",
+            branch.trim()
+        );
+        let stream = scratch.outside("commits");
+        std::fs::write(
+            &stream,
+            format!("{commit}from {}\n{}", tip.trim(), commit.repeat(count - 1)),
+        )
+        .unwrap();
+        let mut import = scratch.command("git");
+        Run::of(
+            import.args(["fast-import", "--quiet"]).stdin(std::fs::File::open(stream).unwrap()),
+        )
+        .ok();
+        scratch.run("explain old.php").ok().contains("Fix XSS")
+    };
+    assert_eq!([grow(NEWEST - 1), grow(1)], [true, false]);
 }

@@ -114,6 +114,18 @@ fn an_unindented_comment_ends_no_python_block() {
     assert_eq!(rows(text), rows(&text.replace("\n#", "\n      #")));
 }
 
+#[test]
+fn a_function_is_not_lifted_by_a_flow_on_its_line() {
+    let (calm, risky) = ("function calm() { rest(); }", "function risky() { system($_GET['a']); }");
+    let ranking = |gap: &str| {
+        let scratch = Scratch::with(&[("a.php", &format!("<?php {calm}{gap}{risky}"))]);
+        let results = &scratch.json("scan --level function")["results"];
+        ["name", "score", "tier"].map(|field| column(results, field))
+    };
+    assert_eq!(ranking(" "), ranking("\n"));
+    assert_eq!(ranking(" ")[2], ["high", "low"]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 8,
@@ -138,16 +150,12 @@ proptest! {
             let lines = text.lines().flat_map(|line| [line, ["\n", "\r"][random.usize(..2)]]);
             scratch.write(path, lines.collect::<String>());
         }
-        // Lines are numbered as git does, and functions that share a line share its flows.
-        let (found, name) = (rows(&scratch), |row: &Value| json!([row["path"], row["name"]]));
-        let on_a_flow = |row: &&Value| row["name"].is_string() && row["flows"][0]["sure"] == true;
-        let lifted: Vec<_> = found.iter().filter(on_a_flow).map(name).collect();
+        // Lines are numbered as git does, so functions may now share one.
         let scores = |rows: &[Value]| {
             let ranked = rows.iter().filter(|row| row.get("score").is_some());
-            let unlifted = ranked.filter(|row| !lifted.contains(&name(row)));
-            unlifted.map(|row| json!([name(row), row["score"]])).collect::<Vec<_>>()
+            ranked.map(|row| json!([row["path"], row["name"], row["score"]])).collect::<Vec<_>>()
         };
-        same(&scores(&found), &scores(&PLAIN))?;
+        same(&scores(&rows(&scratch)), &scores(&PLAIN))?;
     }
 
     #[test]

@@ -1,0 +1,436 @@
+//! One language's entries as a tree of symbols: `os`, `os.path`, `os.path.join`.
+//!
+//! A class, its instances and the result of calling it are one symbol.
+
+use foldhash::{HashMap, HashSet};
+
+use super::entry::{Idioms, Names, Route, Setting, Sink};
+use super::framework::{Effect, Framework};
+use crate::analysis::flow::key::{Key, key, part_named};
+use crate::analysis::flow::kind::Kinds;
+use crate::code::lang::Language;
+use crate::code::lang::ir::{Op, Term, segments};
+
+/// A member with a name this long is seldom anything but what the catalogue knows it as.
+pub(crate) const TELLING_NAME_BYTES: usize = 9;
+/// How far `is` is followed from one type to the next.
+const MAX_SUPERTYPES: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub(crate) struct SymbolId(u32);
+
+impl SymbolId {
+    pub(crate) const NONE: SymbolId = SymbolId(0);
+    /// Its members are the global names.
+    pub(crate) const ROOT: SymbolId = SymbolId(1);
+
+    pub(crate) fn or(self, other: impl FnOnce() -> SymbolId) -> SymbolId {
+        if self == SymbolId::NONE { other() } else { self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Input {
+    pub(crate) kinds: Kinds,
+    pub(crate) is_sure: bool,
+    pub(crate) is_stored: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Symbol {
+    supertypes: Vec<SymbolId>,
+    pub(crate) effect: Effect,
+    pub(crate) reads: Option<Input>,
+    pub(crate) fills: Option<Input>,
+    pub(crate) setters: Option<Input>,
+    /// Places in [`Api::sinks`].
+    pub(crate) sinks: Vec<u32>,
+    pub(crate) is_scalar: bool,
+}
+
+impl Symbol {
+    pub(crate) fn is_of_a_type(&self) -> bool {
+        !self.supertypes.is_empty()
+    }
+}
+
+/// Words, or runs of words, to look for in names: `is_admin` is found in `userIsAdmin`.
+#[derive(Default)]
+pub(crate) struct WordList(HashSet<String>);
+
+impl WordList {
+    fn extend(&mut self, words: &Names) {
+        self.0.extend(words.iter().map(|word| word.replace('_', "").to_ascii_lowercase()));
+    }
+
+    pub(crate) fn matches(&self, name: &str) -> bool {
+        any_run(name, |run| self.0.contains(run))
+    }
+}
+
+/// Whether `is_wanted` holds for a run of up to three of a name's words, joined in lower case.
+fn any_run(name: &str, mut is_wanted: impl FnMut(&str) -> bool) -> bool {
+    let (mut joined, mut bounds) = (String::with_capacity(name.len()), vec![0]);
+    for word in crate::code::lang::name_parts(name).take(12) {
+        joined.push_str(word);
+        bounds.push(joined.len());
+    }
+    joined.make_ascii_lowercase();
+    (0..bounds.len()).any(|first| {
+        bounds[first + 1..].iter().take(3).any(|&end| is_wanted(&joined[bounds[first]..end]))
+    })
+}
+
+/// What the words of a call's name suggest that it does.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Suggestion {
+    pub(crate) clears: Kinds,
+    pub(crate) checks: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Api {
+    pub(crate) ignores_case: bool,
+    symbols: Vec<Symbol>,
+    members: HashMap<(SymbolId, Key), SymbolId>,
+    /// The owner of the members that are written `*.name`.
+    any: SymbolId,
+    /// Classes by the last part of their name, for code that does not show the import.
+    classes: HashMap<Key, SymbolId>,
+    conventions: HashMap<Key, SymbolId>,
+    annotations: HashMap<Key, Input>,
+    pub(crate) sinks: Vec<Sink>,
+    pub(crate) settings: Vec<Setting>,
+    pub(crate) routes: Vec<Route>,
+    idioms: Vec<Idioms>,
+    /// The last names of whatever gives input or registers a route, and the same for sinks.
+    pub(crate) input_names: HashSet<Key>,
+    pub(crate) sink_names: HashSet<Key>,
+    pub(crate) text_types: HashSet<Key>,
+    /// By the last name of a source, the parts that the server chooses.
+    trusted_parts: HashSet<(Key, Key)>,
+    check_annotations: HashSet<Key>,
+    route_calls: HashMap<Key, Vec<u32>>,
+    /// Each with its place among the entries, of which the first decides.
+    sanitiser_words: HashMap<String, (usize, Kinds)>,
+    /// For the last name of each source, sink and route: other names, one of which a file must
+    /// mention for it to be that. Zero stands for none being needed.
+    companions: HashMap<Key, HashSet<Key>>,
+    pub(crate) check_words: WordList,
+    pub(crate) scalar_columns: WordList,
+    guard_words: WordList,
+    not_guard_words: WordList,
+    middleware_words: WordList,
+    setter_words: WordList,
+    pub(crate) loggers: Vec<Names>,
+    pub(crate) refusal_words: WordList,
+    pub(crate) open_words: WordList,
+    pub(crate) write_guard_words: WordList,
+    pub(crate) open_route_words: WordList,
+}
+
+impl Api {
+    pub(super) fn new(frameworks: Vec<Framework>, ignores_case: bool) -> Api {
+        let mut api = Api { ignores_case, symbols: vec![Symbol::default(); 2], ..Api::default() };
+        api.any = api.declare("*");
+        api.add_companions(&frameworks);
+        frameworks.into_iter().for_each(|framework| api.add(framework));
+        api
+    }
+
+    pub(crate) fn key(&self, name: &str) -> Key {
+        key(name, self.ignores_case)
+    }
+
+    pub(crate) fn get(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id.0 as usize]
+    }
+
+    pub(crate) fn member(&self, owner: SymbolId, name: Key) -> SymbolId {
+        self.inherited(owner, name, MAX_SUPERTYPES)
+    }
+
+    fn inherited(&self, owner: SymbolId, name: Key, levels: usize) -> SymbolId {
+        if owner == SymbolId::NONE {
+            return owner;
+        }
+        self.members.get(&(owner, name)).copied().unwrap_or_else(|| {
+            let supertypes = self.get(owner).supertypes.iter().take_while(|_| levels > 0);
+            let found = supertypes.map(|&supertype| self.inherited(supertype, name, levels - 1));
+            found.into_iter().find(|&it| it != SymbolId::NONE).unwrap_or_default()
+        })
+    }
+
+    /// Whether a symbol is a type, or is of it.
+    pub(crate) fn is_a(&self, symbol: SymbolId, wanted: &str) -> bool {
+        let wanted = self.at_path([wanted]);
+        symbol == wanted || self.get(symbol).supertypes.contains(&wanted)
+    }
+
+    /// What a method of this name does, whatever its receiver.
+    pub(crate) fn on_any(&self, name: Key) -> SymbolId {
+        self.member(self.any, name)
+    }
+
+    pub(crate) fn at_path<'p>(&self, parts: impl IntoIterator<Item = &'p str>) -> SymbolId {
+        parts.into_iter().fold(SymbolId::ROOT, |owner, part| self.member(owner, self.key(part)))
+    }
+
+    /// What an import's path means. Only the end of a qualified name need be known.
+    pub(crate) fn imported(&self, language: &Language, path: &str) -> SymbolId {
+        let Some(name) = (language.imports.library_name)(path) else { return SymbolId::NONE };
+        let ends = 0..if language.imports_modules() { 1 } else { segments(name).count() };
+        let mut found = ends.map(|skipped| self.at_path(segments(name).skip(skipped)));
+        found.find(|&it| it != SymbolId::NONE).unwrap_or_default()
+    }
+
+    pub(crate) fn class_named(&self, name: Key) -> SymbolId {
+        self.classes.get(&name).copied().unwrap_or_default()
+    }
+
+    /// The type that a variable or a field of this name usually has.
+    pub(crate) fn convention(&self, name: Key) -> SymbolId {
+        self.conventions.get(&name).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn annotated_input(&self, annotation: Key) -> Option<Input> {
+        self.annotations.get(&annotation).copied()
+    }
+
+    /// Whether the server chooses this part of a source's input.
+    pub(crate) fn is_trusted(&self, source: Key, part: Key) -> bool {
+        self.trusted_parts.contains(&(source, part))
+    }
+
+    /// Whether the declaration of a parameter or a field limits its values.
+    pub(crate) fn is_validated(&self, declaration: Term) -> bool {
+        declaration.subtree().take(64).any(|it| self.limits_values(it))
+    }
+
+    pub(crate) fn limits_values(&self, option: Term) -> bool {
+        matches!(option.op(), Op::Annotation | Op::Keyed | Op::Type)
+            && self.check_annotations.contains(&self.key(option.name()))
+    }
+
+    /// One of the lists of idioms, from all frameworks.
+    pub(crate) fn idioms(&self, list: fn(&Idioms) -> &Names) -> impl Iterator<Item = &str> {
+        self.idioms.iter().flat_map(move |it| list(it).iter())
+    }
+
+    pub(crate) fn is_idiom(&self, list: fn(&Idioms) -> &Names, name: &str) -> bool {
+        self.idioms(list).any(|it| it == name)
+    }
+
+    /// The class, if it has one, and the function that a string names as a handler.
+    pub(crate) fn class_and_method<'n>(&self, name: &'n str) -> (Option<&'n str>, &'n str) {
+        let parts = self.idioms(|it| &it.separators).find_map(|it| name.split_once(it));
+        parts.map_or((None, name), |(class, method)| (Some(class), method))
+    }
+
+    /// The class of which a callee makes a handler, as `View.as_view` does.
+    pub(crate) fn adapted<'p>(&self, callee: Term<'p>) -> Option<Term<'p>> {
+        callee
+            .object()
+            .filter(|_| self.idioms(|it| &it.adapters).any(|it| callee.name().starts_with(it)))
+    }
+
+    /// Whether any entry for routes has a name in one of its lists.
+    pub(crate) fn routes_list(&self, list: fn(&Route) -> &Names, name: &str) -> bool {
+        self.routes.iter().any(|it| list(it).has(name))
+    }
+
+    /// The entries under whose `calls` a name stands.
+    pub(crate) fn routes_by_call(&self, name: Key) -> impl Iterator<Item = &Route> {
+        let places = self.route_calls.get(&name).into_iter().flatten();
+        places.map(|&place| &self.routes[place as usize])
+    }
+
+    /// The kinds that a call clears, going by the words of its name.
+    pub(crate) fn cleared_by_name(&self, name: &str) -> Kinds {
+        let mut first = (usize::MAX, Kinds::NONE);
+        any_run(name, |run| {
+            first =
+                self.sanitiser_words.get(run).copied().filter(|it| it.0 < first.0).unwrap_or(first);
+            false
+        });
+        first.1
+    }
+
+    pub(crate) fn suggestion(&self, name: &str) -> Suggestion {
+        Suggestion { clears: self.cleared_by_name(name), checks: self.check_words.matches(name) }
+    }
+
+    /// Whether a name may be a source, a sink or a route in a file that mentions these.
+    pub(crate) fn is_notable(&self, name: Key, mentioned: &HashSet<Key>) -> bool {
+        self.companions
+            .get(&name)
+            .is_some_and(|all| all.iter().any(|it| *it == 0 || mentioned.contains(it)))
+    }
+
+    /// `write` and `get` are everywhere, and matter only beside a name that shows their owner.
+    fn add_companions(&mut self, frameworks: &[Framework]) {
+        let mut of_type: HashMap<&str, Vec<Key>> = HashMap::default();
+        for entry in frameworks.iter().flat_map(|it| &it.types) {
+            let names = self.last_keys(&entry.is).into_iter().chain(self.last_keys(&entry.named));
+            of_type.entry(&entry.name).or_default().extend(names);
+        }
+        for framework in frameworks {
+            let sources = framework.sources.iter().flat_map(|it| {
+                [&it.reads, &it.fills, &it.setters, &it.annotations]
+                    .map(|names| (names, !it.stored))
+            });
+            let sources = sources
+                .flat_map(|(names, is_request)| names.iter().map(move |name| (name, is_request)));
+            let sinks =
+                framework.sinks.iter().flat_map(|it| it.calls.iter()).map(|name| (name, false));
+            for (name, is_request) in sources.chain(sinks) {
+                let mut parts = name.rsplit('.');
+                let (last, owner) = (parts.next().unwrap_or(name), parts.next().unwrap_or("*"));
+                // A class is named without its package, and another file may show a source's owner.
+                let stands_alone = owner == "*"
+                    || name.matches('.').count() > 1 && last.starts_with(char::is_uppercase)
+                    || is_request && last.len() >= TELLING_NAME_BYTES;
+                let own = [if stands_alone { 0 } else { self.key(owner) }];
+                let companions = own.iter().chain(of_type.get(owner).into_iter().flatten());
+                self.companions.entry(self.key(last)).or_default().extend(companions);
+            }
+        }
+    }
+
+    pub(crate) fn is_guard(&self, name: &str) -> bool {
+        self.guard_words.matches(name) && !self.not_guard_words.matches(name)
+    }
+
+    /// Whether a call of this name, as a statement, checks the caller.
+    pub(crate) fn is_guarding_call(&self, name: &str) -> bool {
+        let first = crate::code::lang::name_parts(name).next();
+        self.is_guard(name) && !first.is_some_and(|it| self.setter_words.matches(it))
+    }
+
+    /// Whether the rule that a guard is given, such as `permitAll()`, says no more than "anyone".
+    pub(crate) fn only_opens(&self, rule: &str) -> bool {
+        let is_plain = rule.chars().all(|it| it.is_alphanumeric() || "_()".contains(it));
+        is_plain
+            && crate::code::lang::name_parts(rule).count() <= 2
+            && self.open_words.matches(rule)
+    }
+
+    pub(crate) fn is_guard_as_middleware(&self, name: &str) -> bool {
+        self.middleware_words.matches(name) && !self.not_guard_words.matches(name)
+    }
+
+    fn declare(&mut self, name: &str) -> SymbolId {
+        let mut symbol = SymbolId::ROOT;
+        for part in name.split(['.', '\\']).filter(|part| !part.is_empty()) {
+            let (part_key, next) = (self.key(part), SymbolId(self.symbols.len() as u32));
+            symbol = *self.members.entry((symbol, part_key)).or_insert(next);
+            if symbol == next {
+                self.symbols.push(Symbol::default());
+                if part.starts_with(char::is_uppercase) && !name.starts_with(['<', '*']) {
+                    self.classes.entry(part_key).or_insert(symbol);
+                }
+            }
+        }
+        symbol
+    }
+
+    fn describe(&mut self, names: &Names, change: impl Fn(&mut Symbol)) {
+        for name in names.iter() {
+            let id = self.declare(name);
+            change(&mut self.symbols[id.0 as usize]);
+        }
+    }
+
+    fn last_keys(&self, names: &Names) -> Vec<Key> {
+        names.iter().map(|name| self.key(name.rsplit(['.', '\\']).next().unwrap_or(name))).collect()
+    }
+
+    fn add(&mut self, framework: Framework) {
+        for (_, names, effect) in framework.effects() {
+            self.describe(names, |symbol| symbol.effect = effect);
+        }
+        self.describe(&framework.scalars, |symbol| {
+            (symbol.is_scalar, symbol.effect) = (true, Effect::Clears(Kinds::ALL));
+        });
+        self.scalar_columns.extend(&framework.scalar_columns);
+        self.text_types.extend(self.last_keys(&framework.texts));
+        for entry in &framework.types {
+            let id = self.declare(&entry.name);
+            self.describe(&entry.is, |symbol| symbol.supertypes.push(id));
+            self.conventions
+                .extend(self.last_keys(&entry.named).into_iter().map(|name| (name, id)));
+        }
+        for source in &framework.sources {
+            let (kinds, is_stored) = (source.kinds, source.stored);
+            let input = Input { kinds, is_sure: !source.possible && !is_stored, is_stored };
+            self.describe(&source.reads, |symbol| symbol.reads = Some(input));
+            self.describe(&source.fills, |symbol| symbol.fills = Some(input));
+            self.describe(&source.setters, |symbol| symbol.setters = Some(input));
+            for name in self.last_keys(&source.reads) {
+                self.trusted_parts
+                    .extend(source.except.iter().map(|part| (name, part_named(part))));
+            }
+            let annotations = self.last_keys(&source.annotations);
+            self.annotations.extend(annotations.into_iter().map(|name| (name, input)));
+            let names = [&source.reads, &source.fills, &source.setters, &source.annotations];
+            for names in names.into_iter().filter(|_| !is_stored) {
+                self.input_names.extend(self.last_keys(names));
+            }
+        }
+        for sink in framework.sinks {
+            let place = self.sinks.len() as u32;
+            self.describe(&sink.calls, |symbol| symbol.sinks.push(place));
+            self.sink_names.extend(self.last_keys(&sink.calls));
+            self.sinks.push(sink);
+        }
+        for sanitiser in &framework.sanitisers {
+            self.describe(&sanitiser.calls, |symbol| {
+                symbol.effect = Effect::Clears(sanitiser.kinds)
+            });
+            let place = self.sanitiser_words.len();
+            for word in sanitiser.words.iter() {
+                self.sanitiser_words
+                    .entry(word.replace('_', "").to_ascii_lowercase())
+                    .or_insert((place, sanitiser.kinds));
+            }
+        }
+        for check in &framework.checks {
+            let effect = Effect::Checks(check.kinds, check.argument);
+            self.describe(&check.calls, |symbol| symbol.effect = effect);
+            self.check_annotations.extend(self.last_keys(&check.annotations));
+            self.check_words.extend(&check.words);
+        }
+        for guard in &framework.guards {
+            self.guard_words.extend(&guard.words);
+            self.not_guard_words.extend(&guard.unless);
+            self.setter_words.extend(&guard.setters);
+            self.open_words.extend(&guard.open);
+            self.write_guard_words.extend(&guard.for_writes);
+            self.open_route_words.extend(&guard.open_routes);
+            self.middleware_words.extend(&guard.middleware);
+            self.refusal_words.extend(&guard.refusals);
+            self.guard_words.extend(&guard.refusals);
+        }
+        for route in framework.routes {
+            for name in self.last_keys(&route.calls) {
+                self.route_calls.entry(name).or_default().push(self.routes.len() as u32);
+            }
+            for names in [&route.annotations, &route.calls, &route.functions, &route.mounts] {
+                self.input_names.extend(self.last_keys(names));
+                for name in self.last_keys(names) {
+                    self.companions.entry(name).or_default().insert(0);
+                }
+            }
+            for name in self.last_keys(&route.everywhere) {
+                self.companions.entry(name).or_default().insert(0);
+            }
+            if route.starts.is_empty() {
+                self.input_names.extend(self.last_keys(&route.groups));
+            }
+            self.routes.push(route);
+        }
+        self.settings.extend(framework.settings);
+        self.idioms.extend(framework.idioms);
+        self.loggers.push(framework.loggers);
+    }
+}

@@ -1,0 +1,346 @@
+//! The catalogue as it is written, in `catalogue/*.toml` and in `riskrank.toml`. Users store these
+//! types, and docs/frameworks.md describes them.
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::analysis::flow::kind::{Kind, Kinds};
+use crate::code::lang;
+
+/// So that a few bytes of braces cannot ask for millions of names.
+const MAX_EXPANSION: usize = 2000;
+
+/// A language, with its dialects.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Family(pub(crate) String);
+
+impl TryFrom<String> for Family {
+    type Error = anyhow::Error;
+    fn try_from(name: String) -> Result<Family> {
+        let name = name.to_lowercase();
+        let unknown = || format!("'{name}' is not one of {}", lang::language_names().join(", "));
+        let language =
+            lang::languages::ALL.iter().find(|it| it.name == name).with_context(unknown)?;
+        Ok(Family(language.family.into()))
+    }
+}
+
+/// Dotted names, in which `{a,b}` stands for each of `a` and `b`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub(crate) struct Names {
+    /// For the page of what the catalogue covers.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) written: Vec<String>,
+    expanded: Vec<String>,
+}
+
+impl Names {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+        self.expanded.iter().map(String::as_str)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.expanded.is_empty()
+    }
+
+    /// In any letter case.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.iter().any(|known| known.eq_ignore_ascii_case(name))
+    }
+}
+
+impl TryFrom<Vec<String>> for Names {
+    type Error = anyhow::Error;
+    fn try_from(written: Vec<String>) -> Result<Names> {
+        let mut expanded = Vec::new();
+        for pattern in &written {
+            expanded.extend(expand(pattern)?);
+        }
+        Ok(Names { written, expanded })
+    }
+}
+
+fn expand(pattern: &str) -> Result<Vec<String>> {
+    let (mut names, mut rest) = (vec![String::new()], pattern);
+    while let Some((start, tail)) = rest.split_once('{') {
+        let (choices, tail) = tail.split_once('}').unwrap_or(("{", ""));
+        ensure!(!choices.contains('{'), "the braces in '{pattern}' are nested or not closed");
+        let count = names.len() * choices.split(',').count();
+        ensure!(count <= MAX_EXPANSION, "'{pattern}' stands for over {MAX_EXPANSION} names");
+        let with = |name: &String| {
+            choices
+                .split(',')
+                .map(|choice| [name, start, choice.trim()].concat())
+                .collect::<Vec<_>>()
+        };
+        (names, rest) = (names.iter().flat_map(with).collect(), tail);
+    }
+    names.iter_mut().for_each(|name| name.push_str(rest));
+    ensure!(names.iter().all(|name| !name.is_empty()), "a name is empty");
+    Ok(names)
+}
+
+/// A name for things that are used alike, such as `<request>`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Type {
+    pub(crate) name: String,
+    /// The classes that are of this type, and the calls and fields that give one.
+    #[serde(default)]
+    pub(crate) is: Names,
+    /// The variables and fields that are taken for one, where the code shows no other type.
+    #[serde(default)]
+    pub(crate) named: Names,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    /// Variables, fields and calls that give input.
+    #[serde(default)]
+    pub(crate) reads: Names,
+    /// Calls that write input into their last argument.
+    #[serde(default)]
+    pub(crate) fills: Names,
+    /// Annotations of a parameter that holds input.
+    #[serde(default)]
+    pub(crate) annotations: Names,
+    /// Classes whose subclasses get input through their setters.
+    #[serde(default)]
+    pub(crate) setters: Names,
+    /// Parts of this input that the server chooses, such as the path at which it keeps an upload.
+    #[serde(default)]
+    pub(crate) except: Names,
+    /// The kinds that this input can harm.
+    #[serde(default = "Kinds::all")]
+    pub(crate) kinds: Kinds,
+    /// Its flows are never sure.
+    #[serde(default)]
+    pub(crate) possible: bool,
+    /// It gives what an earlier request may have stored. Its flows are never sure either.
+    #[serde(default)]
+    pub(crate) stored: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sink {
+    pub(crate) kind: Kind,
+    /// Calls, and fields that are assigned.
+    pub(crate) calls: Names,
+    #[serde(default)]
+    pub(crate) argument: Argument,
+    /// The names under which the argument may be given instead, also in an object of options.
+    #[serde(default)]
+    pub(crate) keys: Names,
+    /// What the input must have been joined into.
+    pub(crate) within: Option<Within>,
+    /// The arguments are a program and its arguments, and no shell reads them.
+    #[serde(default)]
+    pub(crate) argv: bool,
+    /// Input in any part of a list or an object counts too.
+    #[serde(default)]
+    pub(crate) deep: bool,
+    /// One of these must be named, or start a string, in the call.
+    #[serde(default)]
+    pub(crate) when: Names,
+    /// None of these may be.
+    #[serde(default)]
+    pub(crate) unless: Names,
+    /// None of these may be named anywhere in the file.
+    #[serde(default)]
+    pub(crate) unless_file: Names,
+    /// The type that the first argument must have.
+    pub(crate) first: Option<String>,
+    #[serde(default)]
+    pub(crate) possible: bool,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(
+    untagged,
+    expecting = "a position from 0, \"all\", \"rest\", \"last\", \"receiver\" or \"keyed\""
+)]
+pub(crate) enum Argument {
+    At(u8),
+    Named(Arguments),
+}
+
+impl Default for Argument {
+    fn default() -> Argument {
+        Argument::At(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Arguments {
+    All,
+    /// All but the first.
+    Rest,
+    Last,
+    Receiver,
+    /// Only under one of the `keys`.
+    Keyed,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Within {
+    Text,
+    Sql,
+    Html,
+    Path,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Sanitiser {
+    #[serde(default = "Kinds::all")]
+    pub(crate) kinds: Kinds,
+    #[serde(default)]
+    pub(crate) calls: Names,
+    /// A call that has no entry counts too if its name holds one of these words.
+    #[serde(default)]
+    pub(crate) words: Names,
+}
+
+/// A call that is true only for a value that is allowed.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Check {
+    #[serde(default = "Kinds::all")]
+    pub(crate) kinds: Kinds,
+    #[serde(default)]
+    pub(crate) calls: Names,
+    #[serde(default)]
+    pub(crate) argument: Argument,
+    /// Annotations of a parameter or a field, and options in its default, that limit its values.
+    #[serde(default)]
+    pub(crate) annotations: Names,
+    /// A call whose name holds one of these words may check, so flows past it are not sure.
+    #[serde(default)]
+    pub(crate) words: Names,
+}
+
+/// Code that switches a protection off.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Setting {
+    /// Completes "this switches off ...".
+    pub(crate) protection: String,
+    /// Options, fields, calls, constants or annotations.
+    pub(crate) names: Names,
+    /// What they must be set to. Without any, naming one is enough.
+    #[serde(default)]
+    pub(crate) values: Names,
+    /// It has ordinary uses too, so it is listed and does not fail.
+    #[serde(default)]
+    pub(crate) possible: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Route {
+    /// Annotations that make a function, or a class, a handler.
+    pub(crate) annotations: Names,
+    /// Calls that take a route, then any middleware, and a handler.
+    pub(crate) calls: Names,
+    /// Functions that are handlers by their name alone.
+    pub(crate) functions: Names,
+    /// The files that hold such functions, without their extension. Their folder is the route.
+    pub(crate) files: Names,
+    /// Annotations of a class that give the start of its handlers' routes.
+    pub(crate) prefixes: Names,
+    /// Calls that make a router, or a group in one, with a prefix and middleware.
+    pub(crate) groups: Names,
+    /// Calls and annotations that add middleware to a router.
+    pub(crate) middleware: Names,
+    /// Calls that serve another router below a prefix.
+    pub(crate) mounts: Names,
+    /// Calls, and values in an object, whose other parts guard every route of the application.
+    pub(crate) everywhere: Names,
+    /// The names of the receivers of `calls`, where they are not known to be routers otherwise.
+    pub(crate) routers: Names,
+    /// What the route starts with, where it need not look like a path.
+    pub(crate) starts: Names,
+    /// The method of a route that names none. Without it, such a route takes any.
+    pub(crate) method: Option<String>,
+    /// In a file that imports one of these, a handler stands before its middleware.
+    pub(crate) handler_first: Names,
+    /// The type of each of a handler's first parameters.
+    pub(crate) parameters: Vec<String>,
+    /// Which of a handler's other parameters are input.
+    pub(crate) input: Option<Input>,
+    /// Annotations and defaults of a parameter that the framework provides instead.
+    pub(crate) injected: Names,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Input {
+    /// Those that the route names.
+    Named,
+    /// Those that are text, or of a class of the project.
+    All,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Guard {
+    /// A name or a string that holds one of these words, or runs of words, decides who may go on.
+    pub(crate) words: Names,
+    /// Further words that count in the name of middleware.
+    pub(crate) middleware: Names,
+    /// Further words, which show a refusal, so that the test which leads to one is a guard.
+    pub(crate) refusals: Names,
+    /// Unless it also holds one of these.
+    pub(crate) unless: Names,
+    /// First words of a call that changes something, as `setPermissions` does, and checks nothing.
+    pub(crate) setters: Names,
+    /// Names that say that a route is meant to be open.
+    pub(crate) open: Names,
+    /// Words of guards that only a route which writes needs.
+    pub(crate) for_writes: Names,
+    /// Words of routes that are usually open.
+    pub(crate) open_routes: Names,
+}
+
+/// How the frameworks of a language spell things. Each list holds for all of them.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Idioms {
+    /// The options that give a route's address, a router's prefix, and a route's handler.
+    pub(crate) route_keys: Names,
+    pub(crate) prefix_keys: Names,
+    pub(crate) handler_keys: Names,
+    /// Words in the names of options that hold middleware.
+    pub(crate) middleware_keys: Names,
+    /// The folders from which the path of one of a route's `files` is its address.
+    pub(crate) roots: Names,
+    /// How the folders start that are no part of that address.
+    pub(crate) hidden_folders: Names,
+    /// How the calls end that declare a route to each method of a class.
+    pub(crate) resources: Names,
+    /// How the methods start that make a handler of their class.
+    pub(crate) adapters: Names,
+    /// What stands between a class and its method, in a string that names a handler.
+    pub(crate) separators: Names,
+    /// Parts of the names of annotations whose arguments may be guards.
+    pub(crate) carriers: Names,
+    /// Further fields of a class that list its guards.
+    pub(crate) guard_lists: Names,
+    /// How the parents end that only add a guard to a class.
+    pub(crate) guard_parents: Names,
+    /// Options and calls that list the only methods which middleware is for, or those it is not.
+    pub(crate) only: Names,
+    pub(crate) except: Names,
+}
+
+#[test]
+fn braces_expand_and_are_bounded() {
+    assert_eq!(expand("a.{b, c}{,Sync}").unwrap(), ["a.b", "a.bSync", "a.c", "a.cSync"]);
+    assert!(expand("a.{b").is_err() && expand(&"{a,b}".repeat(40)).is_err() && expand("").is_err());
+}

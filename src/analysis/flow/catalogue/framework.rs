@@ -1,0 +1,110 @@
+//! One framework's entries, and the effects that its calls can have. A new effect is a line in the
+//! table here, and an arm in `eval/call.rs`.
+
+use serde::Deserialize;
+
+use super::entry::{
+    Argument, Check, Family, Guard, Idioms, Names, Route, Sanitiser, Setting, Sink, Source, Type,
+};
+use crate::analysis::flow::kind::Kinds;
+
+/// Makes each key a list of calls in a [`Framework`], and each effect a variant of [`Effect`].
+macro_rules! effects {
+    ($($(#[$doc:meta])+ $key:ident => $effect:ident,)+) => {
+        /// What a call does with the values that it is given.
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub(crate) enum Effect {
+            #[default]
+            Unknown,
+            Clears(Kinds),
+            Checks(Kinds, Argument),
+            $($(#[$doc])+ $effect,)+
+        }
+
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub(crate) struct Framework {
+            pub(crate) name: String,
+            /// Every language, if there is none.
+            pub(crate) language: Option<Family>,
+            pub(crate) types: Vec<Type>,
+            pub(crate) sources: Vec<Source>,
+            pub(crate) sinks: Vec<Sink>,
+            pub(crate) sanitisers: Vec<Sanitiser>,
+            pub(crate) checks: Vec<Check>,
+            pub(crate) settings: Vec<Setting>,
+            pub(crate) routes: Vec<Route>,
+            pub(crate) guards: Vec<Guard>,
+            pub(crate) idioms: Vec<Idioms>,
+            $($key: Names,)+
+            /// Objects whose methods only write to a log, and functions that do.
+            pub(crate) loggers: Names,
+            /// Types that a framework fills with free text from the request.
+            pub(crate) texts: Names,
+            /// Types whose values hold no free text.
+            pub(crate) scalars: Names,
+            /// Words in the names of the columns of stored data that hold no free text.
+            pub(crate) scalar_columns: Names,
+        }
+
+        impl Framework {
+            /// Each list of calls, with its key and its effect.
+            pub(super) fn effects(&self) -> Vec<(&'static str, &Names, Effect)> {
+                vec![$((stringify!($key), &self.$key, Effect::$effect),)+]
+            }
+        }
+    };
+}
+
+effects! {
+    /// Calls whose result holds the text of their receiver and their arguments.
+    passes => Passes,
+    /// The same, where the result is a file's path.
+    paths => MakesPath,
+    /// Calls that make a URL of their first argument, with the second as its base.
+    addresses => MakesAddress,
+    /// Calls that make a list of their arguments.
+    lists => MakesList,
+    /// Calls that decode their receiver, or their first argument, into their last.
+    decodes => Decodes,
+    /// Calls whose result holds the text of their receiver, or else of their first argument.
+    keeps => Keeps,
+    /// Calls that give the text of their arguments with parts replaced, which may be a defence.
+    replaces => Replaces,
+    /// Calls that give their first argument as it is.
+    wraps => Wraps,
+    /// Calls that give the part of their receiver which their first argument names.
+    reads => Reads,
+    /// Calls that put their arguments into their receiver.
+    stores => Stores,
+    /// Calls that fill a template, which is their receiver or their first argument that is text.
+    formats => Formats,
+    /// Calls that run the script at a path, which sees the caller's variables.
+    includes => Includes,
+    /// Calls that make a variable of each part of their first argument.
+    extracts => Extracts,
+    /// Calls that run their first argument on each element of their receiver, or of their second.
+    maps => Maps,
+    /// Calls that run their first argument with the others.
+    applies => Applies,
+    /// Methods that give their first argument to a closure, as its second parameter.
+    offers => Offers,
+    /// Calls that give their first argument if it fits a schema, which may allow any text.
+    validates => Validates,
+    /// Calls that resolve `..` in a path, which then cannot climb above a leading `/`.
+    normalises => Normalises,
+    /// Calls that give no text, and that check nothing which matters.
+    neutral => Neutral,
+    /// Calls that do not return.
+    exits => Exits,
+    /// Calls that do not return unless their first argument is true.
+    asserts => Asserts,
+}
+
+#[test]
+fn the_manual_has_each_effect() {
+    let manual = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/frameworks.md"));
+    for (key, ..) in Framework::default().effects() {
+        assert!(manual.contains(&format!("| `{key}` |")), "{key}");
+    }
+}

@@ -1,0 +1,296 @@
+//! What a function does with the input that a caller gives it, and how a call uses that.
+
+use foldhash::HashMap;
+
+use super::arguments::Call;
+use super::{Evaluator, Value};
+use crate::analysis::flow::key::{ANY_PART, SOME_PART, part_named};
+use crate::analysis::flow::kind::{Kind, Kinds};
+use crate::analysis::flow::link::{At, Meaning, Type};
+use crate::analysis::flow::taint::{Action, Origin, Taint, Taints, mark};
+use crate::code::lang::Semantics;
+use crate::code::lang::ir::{Op, Param, Takes, Term};
+
+/// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
+const MAX_HITS_PER_ORIGIN: usize = 24;
+
+/// The parameters that hold input. Following the others would lead through most of a project.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Given {
+    None,
+    One(u16),
+    All,
+}
+
+impl Given {
+    pub(super) fn of(parameters: &[Taints]) -> Given {
+        let mut live = (0..=u16::MAX).zip(parameters).filter(|(_, taints)| taints.is_live());
+        match (live.next(), live.next()) {
+            (None, _) => Given::None,
+            (Some((place, _)), None) => Given::One(place),
+            _ => Given::All,
+        }
+    }
+
+    pub(super) fn has(self, place: u16) -> bool {
+        self == Given::All || self == Given::One(place)
+    }
+}
+
+/// A function to summarise.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Target {
+    pub(crate) function: At,
+    pub(crate) given: Given,
+    /// Few objects hold input, so a method's own is followed only for the callers whose does.
+    pub(crate) has_tainted_object: bool,
+}
+
+impl From<At> for Target {
+    fn from(function: At) -> Target {
+        Target { function, given: Given::All, has_tainted_object: false }
+    }
+}
+
+/// A parameter reaches a sink.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Hit {
+    pub(in crate::analysis::flow) taint: Taint,
+    pub(crate) kind: Kind,
+    pub(crate) sink: At,
+    /// The sink's place in the catalogue.
+    pub(crate) entry: u32,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Summary {
+    pub(in crate::analysis::flow) returns: Taints,
+    pub(crate) hits: Vec<Hit>,
+    /// What it tests, if it can throw.
+    pub(in crate::analysis::flow) checks: Vec<Origin>,
+}
+
+pub(crate) type Summaries = HashMap<Target, Summary>;
+
+impl Summary {
+    pub(in crate::analysis::flow) fn widened(mut self, later: Summary) -> Summary {
+        self.returns.add_all(later.returns);
+        later.hits.into_iter().for_each(|hit| _ = self.add(hit));
+        let new: Vec<_> = later.checks.into_iter().filter(|it| !self.checks.contains(it)).collect();
+        self.checks.extend(new);
+        self
+    }
+
+    /// False if there was no room.
+    pub(super) fn add(&mut self, hit: Hit) -> bool {
+        let kind = hit.kind;
+        let is_same = |it: &&mut Hit| {
+            it.sink == hit.sink && it.entry == hit.entry && it.taint.is_same(&hit.taint)
+        };
+        if let Some(known) = self.hits.iter_mut().find(is_same) {
+            let marks = known.taint.marks | hit.taint.marks;
+            if hit.taint.is_sure(kind) && !known.taint.is_sure(kind) {
+                *known = hit;
+            }
+            known.taint.marks = marks;
+            return true;
+        }
+        let origin = hit.taint.access.origin;
+        let is_rival = |it: &Hit| it.taint.access.origin == origin && it.kind == kind;
+        if self.hits.iter().filter(|it| is_rival(it)).count() < MAX_HITS_PER_ORIGIN {
+            self.hits.push(hit);
+            return true;
+        }
+        if !hit.taint.is_sure(kind) {
+            return true;
+        }
+        let weak = self.hits.iter_mut().find(|it| is_rival(it) && !it.taint.is_sure(kind));
+        weak.map(|weak| *weak = hit).is_some()
+    }
+}
+
+/// What a call of the project's own function came to.
+#[derive(Default)]
+pub(super) struct Summarised {
+    pub(super) returns: Taints,
+    /// The kinds of sink that its arguments reached.
+    pub(super) reached: Kinds,
+}
+
+/// The input of the caller's that a taint of the callee's stands for.
+fn substitute(inner: &Taint, given: &Taints, call: At) -> Taints {
+    let read = inner.access.parts().fold(given.clone(), Taints::read);
+    read.map(|mut taint| {
+        if inner.has(mark::DERIVED) {
+            taint.flatten(0);
+        }
+        inner.held.into_iter().rev().filter(|&part| part != 0).for_each(|part| taint.hold(part));
+        taint.clear(inner.cleared);
+        taint.doubt(inner.doubted);
+        taint.marks |= inner.marks;
+        if taint.is_live() {
+            taint.trail.push(call, Action::Passed);
+            taint.trail.append(&inner.trail);
+        }
+        Some(taint)
+    })
+}
+
+impl<'p> Call<'p> {
+    /// What the call gives for each of a function's parameters.
+    fn given_to(&self, function: Term, semantics: &Semantics) -> Vec<Taints> {
+        let mut positional = self.positional();
+        let keyed = || self.arguments.iter().filter(|(term, _)| term.is(Op::Keyed));
+        let gather = |arguments: &mut dyn Iterator<Item = &(Term, Value)>| {
+            let mut all = Taints::default();
+            for (term, value) in arguments {
+                let part = if term.is(Op::Keyed) { part_named(term.name()) } else { ANY_PART };
+                all.add_all(value.taints.clone().with(|it| {
+                    if !term.is(Op::Spread) {
+                        it.hold(part)
+                    }
+                }));
+            }
+            all
+        };
+        let given = |parameter: Param| {
+            let name = semantics.bare(parameter.name());
+            match parameter.takes() {
+                Takes::Rest => gather(&mut positional),
+                Takes::Keywords => gather(&mut keyed()),
+                Takes::One => match keyed()
+                    .find(|(term, _)| term.name() == name)
+                    .or_else(|| positional.next())
+                {
+                    Some((term, value)) if term.is(Op::Spread) => {
+                        value.taints.clone().read(ANY_PART)
+                    }
+                    Some((_, value)) => value.taints.clone(),
+                    None => Taints::default(),
+                },
+            }
+        };
+        function.parameters().map(given).collect()
+    }
+}
+
+impl<'p> Evaluator<'_, 'p> {
+    /// None unless the call runs code of the project. `may_guess` allows finding it by its name.
+    pub(super) fn call_own(
+        &mut self,
+        call: &Call<'p>,
+        target: Meaning,
+        may_guess: bool,
+    ) -> Option<Summarised> {
+        let Some((function, is_certain)) = self.function_called(call, target, may_guess) else {
+            let Type::Class(class) = target.of else { return None };
+            return Some(Summarised {
+                returns: self.fields_given(call, class),
+                ..Summarised::default()
+            });
+        };
+        let implicit = call.receiver.is_none() && self.scope.semantics().has_implicit_this;
+        let mut object = match call.term.is(Op::New) {
+            false if implicit => self.state.get(super::state::THIS).unwrap_or_default().taints,
+            _ => call.receiver_taints(),
+        };
+        // An object that is a plain parameter would have every one of its methods summarised.
+        let has_tainted_object = object
+            .live()
+            .any(|it| it.is_held() || !matches!(it.access.origin, Origin::Parameter(_)));
+        let mut result = Summarised::default();
+        if call.has_live_argument()
+            || has_tainted_object
+            || self.scope.view.term(function).is_some_and(|it| {
+                self.scope.view.may_give_input(function.file, self.api.key(it.name()))
+            })
+        {
+            let declaration = self.scope.view.term(function)?;
+            let mut given = call.given_to(declaration, self.scope.semantics());
+            if !is_certain {
+                object.change(|it| it.doubt(Kinds::ALL));
+                given.iter_mut().for_each(|taints| taints.change(|it| it.doubt(Kinds::ALL)));
+            }
+            let target = Target { function, given: Given::of(&given), has_tainted_object };
+            result = self.apply_summary(target, &given, &object, call.term, call.key());
+            if !is_certain {
+                result.returns.change(|it| it.doubt(Kinds::ALL));
+            }
+            if declaration.is_constructor() {
+                let names = declaration.parameters().map(Param::name);
+                for (name, taints) in names.zip(given) {
+                    result.returns.add_all(taints.with(|it| it.hold(self.part_for(name))));
+                }
+            }
+        }
+        if !has_tainted_object && call.arguments.is_empty() {
+            result.returns.add_all(self.result_of_receiver(call, call.callee.name()));
+        }
+        Some(result)
+    }
+
+    /// A class without a constructor takes its fields by name or in order.
+    fn fields_given(&self, call: &Call<'p>, class: At) -> Taints {
+        let mut fields =
+            self.scope.view.term(class).into_iter().flat_map(|it| it.children_of(Op::Assign));
+        let mut all = Taints::default();
+        for (term, value) in call.arguments.iter().filter(|_| call.has_live_argument()) {
+            let field =
+                if term.is(Op::Keyed) { Some(*term) } else { fields.next().and_then(Term::target) };
+            all.add_all(value.taints.clone().with(|taint| match field {
+                Some(field) if !term.is(Op::Spread) => taint.hold(part_named(field.name())),
+                _ => taint.doubt(Kinds::ALL),
+            }));
+        }
+        all
+    }
+
+    /// `key` is the part of the request that the call asks for, if the function reads one.
+    pub(super) fn apply_summary(
+        &mut self,
+        target: Target,
+        given: &[Taints],
+        object: &Taints,
+        call: Term<'p>,
+        key: u32,
+    ) -> Summarised {
+        let mut result = Summarised::default();
+        self.analysis.needs.push(target);
+        let Some(summary) = self.summaries.get(&target) else {
+            // Until the summary is there the input may pass, so that later calls ask for theirs at once.
+            given.iter().for_each(|taints| {
+                result.returns.add_all(taints.clone().with(|it| it.doubt(Kinds::ALL)))
+            });
+            return result;
+        };
+        let (none, at) = (Taints::default(), self.scope.at(call.callee().unwrap_or(call)));
+        let given_for = |origin| match origin {
+            Origin::Parameter(place) => given.get(usize::from(place)).unwrap_or(&none),
+            _ => object,
+        };
+        self.spend(summary.hits.len() / 4);
+        for hit in &summary.hits {
+            let taints = substitute(&hit.taint, given_for(hit.taint.access.origin), at);
+            for taint in taints.live() {
+                result.reached = result.reached | hit.kind.into();
+                self.reach(hit.entry, taint.clone(), hit.sink, at);
+            }
+        }
+        for inner in summary.returns.iter() {
+            if inner.is_input() {
+                let mut taint = inner.clone();
+                taint.access.parts =
+                    taint.access.parts.map(|part| if part <= SOME_PART { 0 } else { part });
+                taint.access.extend(key);
+                taint.trail.push(at, Action::Returned);
+                result.returns.alternate(self.state.checked(taint.into()));
+            } else {
+                result.returns.alternate(substitute(inner, given_for(inner.access.origin), at));
+            }
+        }
+        for &origin in summary.checks.iter().filter(|origin| **origin != Origin::This) {
+            self.doubt(given_for(origin).live());
+        }
+        result
+    }
+}

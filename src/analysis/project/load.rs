@@ -1,0 +1,117 @@
+//! Reads and parses files on all cores, through the cache.
+
+use std::borrow::Borrow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::code::lang::ir::PackedProgram;
+use crate::code::lang::{
+    FileFacts, Language, Syntax, TooCostly, {self},
+};
+use crate::code::source::{
+    Entry, Skip, Tree, decode, {self},
+};
+use crate::support::cache::Cache;
+use crate::support::output;
+
+/// Something that is worked out from one file's syntax, and can be cached by its content.
+pub(crate) trait Extract: Serialize + DeserializeOwned + Send {
+    /// Keeps its cache entries apart from those of other extracts.
+    const NAME: &str;
+    fn extract(syntax: &Syntax) -> Self;
+}
+
+impl Extract for FileFacts {
+    const NAME: &str = "facts";
+    fn extract(syntax: &Syntax) -> Self {
+        crate::analysis::flow::facts(syntax)
+    }
+}
+
+pub(crate) type Wanted<'t> = (&'t Entry, &'static Language);
+
+/// One result for each file, in the same order.
+pub(crate) fn load<T: Extract>(
+    tree: &Tree,
+    files: &[Wanted],
+    cache: &Cache,
+) -> Vec<Result<T, Skip>> {
+    load_and(tree, files, cache, |_, extract| extract)
+}
+
+/// The same, with each extract handed to `digest`, together with its path, as soon as it is made.
+pub(crate) fn load_and<T: Extract, U: Send>(
+    tree: &Tree,
+    files: &[Wanted],
+    cache: &Cache,
+    digest: impl Fn(&str, T) -> U + Sync,
+) -> Vec<Result<U, Skip>> {
+    let progress = output::progress("reading", files.len());
+    let load = |&(entry, language): &(&Entry, _)| {
+        progress.inc(1);
+        load_one(tree, entry, language, cache).map(|extract| digest(&entry.path, extract))
+    };
+    // Files differ so much in size that larger batches leave a core idle at the end.
+    files.par_iter().with_max_len(2).map(load).collect()
+}
+
+/// Only the program of a file, for an extract that starts with [`FileFacts`].
+pub(crate) fn load_program<T: Extract + Borrow<FileFacts>>(
+    tree: &Tree,
+    entry: &Entry,
+    language: &'static Language,
+    cache: &Cache,
+) -> Result<PackedProgram, Skip> {
+    let known = entry.blob().and_then(|id| cache.get(&[T::NAME, language.extensions[0], id]));
+    known.unwrap_or_else(|| {
+        Ok(load_one::<T>(tree, entry, language, cache)?.borrow().program.clone())
+    })
+}
+
+pub(crate) fn load_one<T: Extract>(
+    tree: &Tree,
+    entry: &Entry,
+    language: &'static Language,
+    cache: &Cache,
+) -> Result<T, Skip> {
+    let grammar = language.extensions[0];
+    if let Some(known) = entry.blob().and_then(|id| cache.get(&[T::NAME, grammar, id])) {
+        return known;
+    }
+    let content = tree.read(entry)?;
+    if !cache.is_on() {
+        return parse(language, &content);
+    }
+    // Entries are stored under our own hash: a repository can claim any id for its content.
+    let id = entry.identify(&content);
+    let Ok(parsed) = cache.memo(&[T::NAME, grammar, &id], || {
+        Ok::<_, std::convert::Infallible>(parse(language, &content))
+    });
+    parsed
+}
+
+/// A fault of ours in one file costs that file, not the run.
+pub(crate) fn parse<T: Extract>(language: &'static Language, content: &[u8]) -> Result<T, Skip> {
+    let text = decode(content);
+    if source::is_binary(&text) {
+        return Err(Skip::Binary);
+    }
+    let extract = || {
+        let parses = || {
+            Syntax::parse(language, &text).is_ok_and(|it| lang::bare_facts(&it).errors.is_none())
+        };
+        let language = source::by_content(language, &text, parses)?;
+        let mut syntax = Syntax::parse(language, &text).map_err(|TooCostly| Skip::TooCostly)?;
+        (_, _, syntax.is_not_utf8) = encoding_rs::UTF_8.decode(content);
+        Ok(T::extract(&syntax))
+    };
+    match catch_unwind(AssertUnwindSafe(extract)) {
+        Ok(parsed) => parsed,
+        Err(_) => {
+            Err(Skip::Unreadable("a fault in riskrank, which we would like to hear of".into()))
+        }
+    }
+}

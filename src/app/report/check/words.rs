@@ -1,0 +1,174 @@
+//! The sentences that every format shares. They are not yet escaped.
+
+use super::{Quotes, Report};
+use crate::app::report::phrases;
+use crate::code::source::CONFIG_FILE;
+use crate::config::RuleName;
+use crate::gate::change::Head;
+use crate::gate::verdict::{Concern, Finding, Verdict, rules};
+use crate::support::wording::counted;
+
+/// How many functions, runs of lines or files a sentence names.
+const NAMED: usize = 5;
+/// How many files the notes name. JSON has them all.
+const NOTED: usize = 30;
+
+pub(super) fn short(commit: &str) -> &str {
+    &commit[..commit.len().min(10)]
+}
+
+pub(super) fn headline(report: &Report) -> String {
+    let lead = match report.verdict() {
+        Verdict::Passed => "Passed".into(),
+        Verdict::Failed => "Failed".into(),
+        Verdict::Accepted => format!("Accepted ({})", report.acceptance.as_deref().unwrap_or("")),
+    };
+    let unjudged = match report.checked.change.skipped.len() {
+        0 => None,
+        1 => Some("1 changed file of code was not judged".into()),
+        count => Some(format!("{} of code were not judged", counted(count, "changed file"))),
+    };
+    let mut parts: Vec<_> = rules()
+        .filter_map(|(name, rule)| added_by(report, name).map(|all| (rule.tally)(&all)))
+        .collect();
+    let listed = report.count(Concern::Touched);
+    if parts.is_empty() && listed == 0 && report.checked.files().is_empty() {
+        let nothing = match report.range.pre_commit {
+            Some(_) => "pre-commit listed no source files to judge",
+            None => "the change has no source files to judge",
+        };
+        return format!("{lead}: {}", unjudged.as_deref().unwrap_or(nothing));
+    }
+    if parts.is_empty() && report.verdict() == Verdict::Passed {
+        parts.push(looked_for(report));
+    } else if report.verdict() == Verdict::Passed {
+        parts = vec![format!("{}, which the settings only list", parts.join("; "))];
+    }
+    parts.extend(
+        (listed > 0).then(|| format!("{} worth a security review", counted(listed, "file"))),
+    );
+    let detail = parts.join("; ");
+    format!("{lead}: {detail}{}", unjudged.map_or(String::new(), |it| format!("; {it}")))
+}
+
+/// What one rule found that the change adds, if anything.
+fn added_by(report: &Report, rule: RuleName) -> Option<Vec<&Finding>> {
+    let is_added = |it: &&Finding| it.rule == rule && it.concern == Concern::Added;
+    Some(Vec::from_iter(report.checked.findings.iter().filter(is_added)))
+        .filter(|all| !all.is_empty())
+}
+
+/// A pass says what was checked, and no more.
+fn looked_for(report: &Report) -> String {
+    let sought = report.checked.policy.rules().map(|(_, rule)| rule.sought);
+    match sought.collect::<Vec<_>>().split_last() {
+        None => "every rule is off".into(),
+        Some((only, [])) => format!("found no {only}"),
+        Some((last, others)) => format!("found no {} or {last}", others.join(", ")),
+    }
+}
+
+/// None unless the finding is about the file's scores.
+pub(super) fn scores(report: &Report, finding: &Finding) -> Option<String> {
+    finding.risk.as_ref().and(report.checked.file(&finding.path)).map(|(_, it)| it.to_string())
+}
+
+pub(super) fn reasons(finding: &Finding) -> Vec<String> {
+    let of_model = finding.risk.as_ref().map(|risk| phrases::reasons(&risk.reasons));
+    of_model.unwrap_or_else(|| vec![finding.message.clone()])
+}
+
+fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().checked_sub(NAMED).filter(|&more| more > 0);
+    let named = items.take(NAMED).chain(more.map(|more| format!("and {more} more")));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// What there is to say besides scores and reasons, each under a label.
+pub(super) fn details(
+    report: &Report,
+    quotes: &Quotes,
+    finding: &Finding,
+) -> Vec<(&'static str, String)> {
+    let mut details = Vec::new();
+    if let Some((risk, (file, _))) = finding.risk.as_ref().zip(report.checked.file(&finding.path)) {
+        let lines = file.changed_lines().into_iter().map(|span| match span.lines() {
+            1 => span.start.to_string(),
+            _ => format!("{}-{}", span.start, span.end),
+        });
+        details.extend([
+            ("was", file.previous_path().unwrap_or("").into()),
+            ("changed", some_of(risk.functions.iter().map(phrases::hotspot))),
+            ("lines", some_of(lines)),
+            ("look for", phrases::weaknesses(&risk.weaknesses.iter().collect::<Vec<_>>())),
+        ]);
+    }
+    let leads = std::iter::once("code").chain(std::iter::repeat(""));
+    details.extend(leads.zip(quotes.excerpt(finding)));
+    details.push(("next", next_step(report, finding)));
+    details.retain(|(_, detail)| !detail.is_empty());
+    details
+}
+
+pub(super) fn next_step(report: &Report, finding: &Finding) -> String {
+    match (finding.blocks, &report.acceptance) {
+        (true, None) => format!("{}; a reviewer can also accept the change", finding.next),
+        (true, Some(reason)) => format!("nothing, since it was accepted: {reason}"),
+        (false, _) => format!("{}; it does not fail the check", finding.next),
+    }
+}
+
+/// What was compared, and each file that was not judged in the usual way.
+pub(super) fn notes(report: &Report) -> Vec<String> {
+    let head = match &report.range.head {
+        Head::Commit(commit) => short(commit),
+        Head::Index => "the staged files",
+        Head::WorkTree => "the work tree",
+    };
+    let base = report.range.base.as_deref().map_or("an empty base", short);
+    let scored = report.checked.files();
+    let (judged, threshold) = (counted(scored.len(), "file"), report.checked.policy.threshold);
+    let mut notes =
+        vec![format!("Compared {head} with {base}: {judged} judged, high-risk from {threshold}.")];
+    if report.changes_config {
+        notes.push(format!("The change edits {CONFIG_FILE}. The base's settings were used."));
+    }
+    if let lacking @ 1.. = report.checked.change.lacking_in_base {
+        notes.push(format!(
+            "The content of {} is not in this clone, so scores may differ from a full clone's. \
+             To bring it: git fetch --refetch --no-filter origin",
+            counted(lacking, "other source file"),
+        ));
+    }
+
+    let files = || scored.iter().map(|&(file, _)| file);
+    let leaving = files().filter_map(|file| {
+        let (path, reason) = (&file.path, file.leaves_scope.as_ref()?);
+        Some(format!("Leaves the scope ({reason}), and was judged as before: {path}"))
+    });
+    let broken = files().filter_map(|file| {
+        let (path, place) = (&file.path, file.facts.errors?);
+        Some(format!("Syntax error at {place}, judged on what parsed: {path}"))
+    });
+    let mut skipped: Vec<_> = report.checked.change.skipped.iter().collect();
+    skipped.sort_by_key(|skipped| std::cmp::Reverse(&skipped.reason));
+    let skipped = skipped.iter().map(|it| format!("Not judged ({}): {}", it.reason, it.path));
+    let lapsing = report.lapsing.iter();
+    let lapsing =
+        lapsing.map(|it| format!("The review by {} of {} lapses: {}", it.by, it.date, it.label()));
+    let mut others = leaving.chain(broken).chain(skipped).chain(lapsing);
+    notes.extend(others.by_ref().take(NOTED));
+    let more = others.count();
+    notes.extend((more > 0).then(|| format!("And {more} more, which --format json lists.")));
+
+    if report.verdict() == Verdict::Failed {
+        let how = match report.range.pre_commit {
+            Some(_) => "set RISKRANK_ACCEPT=\"REASON\"",
+            None => "run with --accept \"REASON\"",
+        };
+        notes.push(format!(
+            "A finding says where to read, not that there is a flaw. After a review, {how}."
+        ));
+    }
+    notes
+}

@@ -1,0 +1,194 @@
+//! A project's flows, in each format.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Map, json};
+
+use super::alert::{Alert, Severity};
+use super::coverage::{Coverage, WireCoverage};
+use super::flow::{
+    SourceLines, WireFlow, WireUnfollowed, {self},
+};
+use super::quote::Quoting;
+use super::style::{BOLD, FAINT, tier_style};
+use super::{csv, sarif};
+use crate::analysis::flow::{Flow, Kind, Unfollowed};
+use crate::code::lang::Span;
+use crate::code::source::Tree;
+use crate::gate::verdict::flow_rule;
+use crate::scoring::model::Tier;
+use crate::support::escape;
+use crate::support::output::{
+    Sink, {self},
+};
+use crate::support::wording::{counted, grouped};
+
+const NO_INPUT: &str = "No request input was recognised in this project, so there was nothing to \
+    follow. If it takes requests, describe its framework under [[framework]] in riskrank.toml.";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Csv,
+    Markdown,
+    Sarif,
+}
+
+pub(crate) struct Report<'r> {
+    pub(crate) coverage: Coverage<'r>,
+    /// In order, each with the score of the function that hands the input over.
+    pub(crate) results: Vec<(&'r Flow, Option<f64>)>,
+    pub(crate) unfollowed: &'r [Unfollowed],
+    pub(crate) has_input: bool,
+    pub(crate) tree: &'r Tree<'r>,
+}
+
+#[derive(Serialize)]
+struct Document<'r> {
+    #[serde(flatten)]
+    coverage: WireCoverage<'r>,
+    has_input: bool,
+    results: Vec<WireResult<'r>>,
+    unfollowed: Vec<WireUnfollowed<'r>>,
+}
+
+#[derive(Serialize)]
+struct WireResult<'r> {
+    #[serde(flatten)]
+    flow: WireFlow<'r>,
+    score: Option<f64>,
+}
+
+impl Report<'_> {
+    /// To the file, or else to stdout. Markdown is masked, whatever `quoting` the text has.
+    pub(crate) fn emit(&self, format: Format, quoting: Quoting, file: Option<&Path>) -> Result<()> {
+        match format {
+            Format::Text => output::emit(file, self.text(quoting).as_bytes()),
+            Format::Json => output::stream(file, |sink| super::write_json(sink, &self.document())),
+            Format::Csv => {
+                self.gaps().chain(self.coverage.unread()).for_each(output::notice);
+                output::stream(file, |sink| self.csv(sink))
+            }
+            Format::Markdown => output::emit(file, self.markdown().as_bytes()),
+            Format::Sarif => output::emit(file, &self.sarif()?),
+        }
+    }
+
+    fn source_lines(&self, quoting: Quoting) -> SourceLines {
+        SourceLines::of(self.results.iter().map(|it| it.0), |path| self.tree.text(path))
+            .quoting(quoting)
+    }
+
+    /// Why flows may be missing.
+    fn gaps(&self) -> impl Iterator<Item = String> {
+        let no_input = (!self.has_input).then(|| NO_INPUT.into());
+        no_input.into_iter().chain(self.unfollowed.iter().map(flow::unfollowed))
+    }
+
+    fn tally(&self) -> Vec<String> {
+        let all = self.results.len();
+        let sure = self.results.iter().filter(|(flow, _)| flow.is_sure).count();
+        let mut found =
+            format!("Found {} in {}", counted(all, "flow"), counted(self.coverage.files, "file"));
+        if all > 0 {
+            found += &format!(": {} sure, {} possible", grouped(sure), grouped(all - sure));
+            let stored = self.results.iter().filter(|(flow, _)| flow.is_stored).count();
+            found.extend((stored > 0).then(|| format!(" ({} of stored data)", grouped(stored))));
+        }
+        [found + "."].into_iter().chain(self.gaps()).chain(self.coverage.left_out()).collect()
+    }
+
+    fn text(&self, quoting: Quoting) -> String {
+        let lines = self.source_lines(quoting);
+        let entry = |&(it, _): &(&Flow, _)| {
+            let style = tier_style(if it.is_sure { Tier::High } else { Tier::Medium });
+            format!(
+                "{style}{}{style:#}: {BOLD}{}{BOLD:#}\n{}  {FAINT}help:{FAINT:#} {}\n\n",
+                flow::sureness(it),
+                flow::headline(it),
+                flow::text(it, &lines, "  "),
+                it.kind.remedy()
+            )
+        };
+        let tally = self.tally().into_iter().map(|line| escape::terminal(&line) + "\n");
+        self.results.iter().map(entry).chain(tally).collect()
+    }
+
+    fn markdown(&self) -> String {
+        let lines = self.source_lines(Quoting::Masked);
+        let entry = |&(it, _): &(&Flow, _)| {
+            format!(
+                "### {}: {}\n\n{}\nIf no defence lies on the way, {}.\n\n",
+                if it.is_sure { "Sure" } else { "Possible" },
+                flow::headline(it),
+                flow::markdown(it, &lines, ""),
+                it.kind.remedy()
+            )
+        };
+        let mut text = String::from("## Where request input goes\n\n");
+        text.extend(self.results.iter().map(entry));
+        text.extend(self.tally().iter().map(|line| format!("- {}\n", escape::markdown(line))));
+        text
+    }
+
+    fn document(&self) -> Document<'_> {
+        let results = self.results.iter().map(|&(it, score)| WireResult { flow: it.into(), score });
+        Document {
+            coverage: self.coverage.wire(),
+            has_input: self.has_input,
+            results: results.collect(),
+            unfollowed: self.unfollowed.iter().map(Into::into).collect(),
+        }
+    }
+
+    fn csv(&self, sink: &mut Sink) -> std::io::Result<()> {
+        let header = "kind,cwe,sure,score,source_path,source_line,sink_path,sink_line,via_path,\
+            via_line,steps,stored";
+        csv::write_csv(sink, header.split(','), &self.results, |table, (it, score), _| {
+            let score = score.map_or(String::new(), |score| format!("{score:.1}"));
+            let mut fields =
+                vec![it.kind.name().into(), it.kind.cwe(), it.is_sure.to_string(), score];
+            for place in [&it.source().place, &it.sink().place, &it.via] {
+                fields.extend([place.path.clone(), place.line.to_string()]);
+            }
+            let steps: Vec<_> = it.steps.iter().map(|step| step.place.to_string()).collect();
+            fields.extend([steps.join("; "), it.is_stored.to_string()]);
+            fields.iter().try_for_each(|field| table.write_field(escape::csv_cell(field)))
+        })
+    }
+
+    fn sarif(&self) -> Result<Vec<u8>> {
+        let mut notices = Vec::from_iter((!self.has_input).then(|| (None, NO_INPUT.into())));
+        notices.extend(self.unfollowed.iter().map(|it| (Some(&it.place), flow::unfollowed(it))));
+        let alerts: Vec<_> = self.results.iter().map(|&(it, score)| alert(it, score)).collect();
+        let (rules, text_of) = (Kind::ALL.map(flow_rule), |path: &str| self.tree.text(path));
+        sarif::render_with(&rules, &alerts, self.coverage.skipped, &text_of, notices)
+    }
+}
+
+/// It lies where the input is handed over: one sink may have many callers, each to be read.
+fn alert(it: &Flow, score: Option<f64>) -> Alert {
+    let (source, sink) = (it.source(), it.sink());
+    let properties =
+        [("cwes", json!([it.kind.cwe()])), ("sure", json!(it.is_sure)), ("score", json!(score))];
+    Alert {
+        rule: flow_rule(it.kind),
+        severity: if it.is_sure { Severity::Warning } else { Severity::Note },
+        path: it.via.path.clone(),
+        span: Span { start: it.via.line, end: it.via.line },
+        message: format!(
+            "A {} flow: {}. It is read at {} and used at {}. If no defence lies on the way, {}.",
+            flow::sureness(it),
+            flow::headline(it),
+            source.place,
+            sink.place,
+            it.kind.remedy()
+        ),
+        identity: [&*it.function, &source.name, &sink.place.path, &sink.name].join("\0"),
+        properties: Map::from_iter(properties.map(|(key, value)| (key.into(), value))),
+        trail: flow::trail(it),
+    }
+}
