@@ -135,7 +135,6 @@ pub(crate) struct Language {
     pub(super) fields: Fields,
     /// Whether functions are commonly defined by binding closures inside other functions.
     pub(super) nests_functions: bool,
-
     /// Whether a statement only documents the code, and so is a comment.
     pub(super) is_docstring: fn(Node) -> bool,
     /// Whether frameworks act on the annotations in its docblocks.
@@ -146,6 +145,8 @@ pub(crate) struct Language {
     pub(super) parameter_count: fn(Node) -> usize,
     pub(super) lowering: Rules,
     pub(crate) semantics: Semantics,
+    /// Whether `/* */` makes a comment, and the depth of indentation means nothing.
+    pub(super) can_be_abridged: bool,
     /// For a second parse of a file with syntax errors.
     pub(super) mends: &'static [Mend],
     /// Blanks, for that parse, the line breaks that the grammar takes for syntax and that are none.

@@ -1,9 +1,10 @@
 //! Text to [`FileFacts`]. One walker serves every language; a language is a table of node kinds
 //! plus what is really its own. No I/O.
 
+mod abridge;
+mod arena;
 mod diff;
 mod distinct;
-
 mod facts;
 mod grammar;
 pub(crate) mod imports;

@@ -24,6 +24,10 @@ impl<'t> std::ops::Deref for Syntax<'t> {
 impl<'t> Syntax<'t> {
     pub(crate) fn parse(language: &'static Language, text: &'t str) -> Result<Self, TooCostly> {
         let source = without_lone_returns(text);
+        let abridged = || Tree::parse_abridged(language.grammar(), text, source.as_bytes());
+        if let Some(tree) = language.can_be_abridged.then(abridged).flatten() {
+            return Ok(Syntax { tree, language, is_not_utf8: false });
+        }
         let first = Syntax::parse_as(language, text, source.as_bytes())?;
         if first.first_error.is_none() || language.mends.is_empty() {
             return Ok(first);

@@ -1,5 +1,6 @@
 //! The forms that each language has for one thing, and syntax that its grammar finds hard.
 
+use super::tree::Tree;
 use super::tests::read;
 use super::{Count, UnitKind};
 
@@ -104,4 +105,24 @@ fn syntax_that_a_grammar_lacks_loses_no_function() {
             format!("class A[{list}]:\n  def f[{list}](self, a):\n    pass\n  def g(self): pass\n");
         assert_eq!(functions("a.py", &python), "A.f/2 A.g/1", "{list}");
     }
+}
+
+#[test]
+fn an_abridged_text_gives_the_whole_one_s_tree_or_none() {
+    let nodes = |tree: Tree| {
+        Vec::from_iter(tree.root().subtree().map(|it| (it.kind_id(), it.start(), it.end(), it.after())))
+    };
+    let check = |path: &str, text: &str, is_abridged: bool| {
+        let grammar = super::language_of(path).unwrap().grammar();
+        let whole = nodes(Tree::parse(grammar, text, text.as_bytes()).unwrap());
+        let short = Tree::parse_abridged(grammar, text, text.as_bytes()).map(nodes);
+        assert_eq!(short, is_abridged.then_some(whole), "{text}");
+    };
+    check("A.java", "/**\r\n * é\r\n */\r\nclass A {\r\n\t\t/*\n*/ /* b */ int a;\r\n    }", true);
+    check("a.js", "function f() {\n    return\n    /* a\n */ `\n      ${b}\n   `\n}", true);
+    check("a.php", "<p>\n    <?php\n    /* ?>\n */ $a = <<<A\n      $b\n    A;\n    ?>\n    </p>", true);
+    check("a.js", "a = `\n  /* ${b}\n */`", false);
+    check("a.js", "a = `\n/*`; run(b); c = `\n*/`", false);
+    check("a.php", "<style>\n/* <?php run($a) ?>\n*/</style>", false);
+    check("A.java", "class A {\n    /* a\n int b; }", false);
 }

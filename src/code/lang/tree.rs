@@ -3,13 +3,13 @@
 //! Moving through a tree-sitter tree is costly, so it is walked once, here. Every later question
 //! about parents, children or fields is an array look-up, and nothing recurses.
 
-use std::cell::RefCell;
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use super::Span;
+use super::abridge::Abridged;
 use super::grammar::{Grammar, Kind, Role};
+use super::{Span, arena};
 
 /// The statement around a syntax error is sought among this many nodes.
 const MAX_HOLDERS: usize = 64;
@@ -36,13 +36,11 @@ struct Entry {
 
 pub(crate) struct Tree<'t> {
     pub(crate) text: &'t str,
-
     pub(super) grammar: &'static Grammar,
     /// The offset of the first syntax error.
     pub(super) first_error: Option<u32>,
     /// The index of each node in which an error lies.
     faults: Vec<u32>,
-
     entries: Vec<Entry>,
     pub(crate) line_starts: Vec<u32>,
 }
@@ -54,20 +52,52 @@ impl<'t> Tree<'t> {
         text: &'t str,
         parsed: &[u8],
     ) -> Result<Self, TooCostly> {
-        let parsed = parse_within_limit(grammar, parsed).ok_or(TooCostly)?;
+        let mut tree = Tree::empty(grammar, text);
+        let read = |parsed: &tree_sitter::Tree| tree.flatten(parsed);
+        arena::with_tree(
+            |parser| parse_within_limit(parser, grammar, parsed, RECOVERY_STEP_COST),
+            read,
+        )
+        .ok_or(TooCostly)?;
+        Ok(tree)
+    }
+
+    /// The same tree, sooner. None for a text with errors, whose recovery depends on its length.
+    pub(super) fn parse_abridged(
+        grammar: &'static Grammar,
+        text: &'t str,
+        parsed: &[u8],
+    ) -> Option<Self> {
+        let mut tree = Tree::empty(grammar, text);
+        let short = Abridged::of(parsed, &tree.line_starts);
+        let parse = |parser: &mut Parser| {
+            let parsed = parse_within_limit(parser, grammar, &short.text, MAX_PARSE_STEPS);
+            parsed.filter(|it| !it.root_node().has_error())
+        };
+        arena::with_tree(parse, |parsed| tree.flatten(parsed))?;
+        let mut comments = short.comments.iter().peekable();
+        for entry in &mut tree.entries {
+            (entry.start, entry.end) =
+                (short.offset_in_whole(entry.start), short.offset_in_whole(entry.end));
+            comments.next_if(|&&cut| {
+                cut == (entry.start, entry.end)
+                    && grammar.kinds[entry.kind as usize].role == Role::Comment
+            });
+        }
+        comments.next().is_none().then_some(tree)
+    }
+
+    fn empty(grammar: &'static Grammar, text: &'t str) -> Self {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        let mut tree = Tree {
+        Tree {
             text,
             grammar,
             first_error: None,
             faults: Vec::new(),
-
             entries: Vec::new(),
             line_starts,
-        };
-        tree.flatten(&parsed);
-        Ok(tree)
+        }
     }
 
     /// Errors inside errors count again.
@@ -174,20 +204,21 @@ fn is_fault(node: tree_sitter::Node) -> bool {
     node.has_error() && !node.children(&mut node.walk()).any(|child| child.has_error())
 }
 
-fn parse_within_limit(grammar: &Grammar, text: &[u8]) -> Option<tree_sitter::Tree> {
-    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+fn parse_within_limit(
+    parser: &mut Parser,
+    grammar: &Grammar,
+    text: &[u8],
+    recovery_step_cost: u32,
+) -> Option<tree_sitter::Tree> {
     let mut steps = 0;
     let mut count_step = |state: &ParseState| {
-        steps += if state.has_error() { RECOVERY_STEP_COST } else { 1 };
+        steps += if state.has_error() { recovery_step_cost } else { 1 };
         if steps > MAX_PARSE_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    PARSER.with_borrow_mut(|parser| {
-        // This also resets the parser, which would otherwise resume a cancelled parse.
-        parser.set_language(&grammar.parser_language).ok()?;
-        let options = ParseOptions::new().progress_callback(&mut count_step);
-        let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(options))
-    })
+    parser.set_language(&grammar.parser_language).ok()?;
+    let options = ParseOptions::new().progress_callback(&mut count_step);
+    let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
+    parser.parse_with_options(&mut read, None, Some(options))
 }
 
 #[derive(Clone, Copy)]
@@ -297,7 +328,6 @@ impl<'s> Node<'s> {
     }
 
     /// The search climbs from the node before this one, which lies in that sibling.
-
     pub(crate) fn previous_sibling(self) -> Option<Node<'s>> {
         let parent = self.entry().parent;
         let mut node = self;

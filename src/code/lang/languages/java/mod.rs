@@ -69,8 +69,9 @@ pub(super) static JAVA: Language = Language {
         (Role::Identifier, "identifier type_identifier"),
         (
             Role::Number,
-            "decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal
-             decimal_floating_point_literal hex_floating_point_literal character_literal",
+            "decimal_integer_literal hex_integer_literal octal_integer_literal
+             binary_integer_literal decimal_floating_point_literal hex_floating_point_literal
+             character_literal",
         ),
         (Role::Text, "string_literal"),
     ],
@@ -80,17 +81,18 @@ pub(super) static JAVA: Language = Language {
         value: &["right", "value"],
         parents: &[],
     },
-nests_functions: false,
+    nests_functions: false,
     is_docstring: |_| false,
     annotates_in_comments: false,
     receiver: |_| None,
-parameter_count,
+    parameter_count,
+    can_be_abridged: true,
     mends: &[],
     join_lines: |_| (),
-wider_dialect: None,
+    wider_dialect: None,
     loaded: Loaded::new(),
-lowering: lower::RULES,
-semantics: Semantics {
+    lowering: lower::RULES,
+    semantics: Semantics {
         has_implicit_this: true,
         calls_variables: false,
         // Records have them, and Lombok writes them.

@@ -100,6 +100,7 @@ const fn dialect(own: Dialect) -> Language {
         annotates_in_comments: false,
         receiver: |_| None,
         parameter_count,
+        can_be_abridged: true,
         mends: MENDS,
         join_lines: |_| (),
         wider_dialect: wider,

@@ -78,6 +78,7 @@ pub(super) static PYTHON: Language = Language {
     receiver: |_| None,
     parameter_count,
     // The grammar ends a block at an unindented comment, even after a decorator.
+    can_be_abridged: false,
     mends: &[(r"(?m)^[ \t]+[^\s#].*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*#.*)", &[""])],
     join_lines,
     wider_dialect: None,
