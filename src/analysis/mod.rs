@@ -3,3 +3,4 @@
 pub(crate) mod flow;
 pub(crate) mod metrics;
 pub(crate) mod project;
+pub(crate) mod settle;

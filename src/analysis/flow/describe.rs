@@ -109,11 +109,14 @@ fn describe(view: View, function: At, found: &Found) -> Flow {
         }
     }
     Flow {
+        id: Default::default(),
+        dismissed: None,
         kind: found.kind,
         is_sure: found.taint.is_sure(found.kind),
         is_stored: found.taint.has(mark::STORED),
         steps,
         via: view.place(found.via),
+        via_offset: view.term(found.via).map_or(0, Term::offset),
         function: view.term(function).map_or("", |it| it.name()).into(),
         input: found.taint.access,
         wording: digest([found.via, found.sink].map(|callee| wording(view, callee))),

@@ -9,6 +9,7 @@ pub(crate) mod catalogue;
 mod defence;
 mod describe;
 mod eval;
+mod identity;
 mod key;
 mod kind;
 mod link;
@@ -23,16 +24,19 @@ mod taint;
 pub(crate) mod tests;
 
 pub(crate) use defence::{Defence, Defences};
+pub(crate) use identity::with_concerns;
 pub(crate) use kind::Kind;
 pub(crate) use link::{Linker, Source};
 pub(crate) use local::{Use, facts, uses};
 pub(crate) use memo::Memo;
 pub(crate) use project::flows;
-pub(crate) use routes::{Guard, Holder, Route, guard_in, is_string_in, routes};
+pub(crate) use routes::{Concern, Guard, Holder, Route, guard_in, is_string_in, routes};
 use serde::{Deserialize, Serialize};
 pub(crate) use settings::{SwitchedOff, switched_off, switched_off_in_template};
 use taint::Access;
 pub(crate) use taint::Action;
+
+use crate::analysis::settle::{Dismissal, Id};
 
 #[derive(Clone, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(crate) struct Place {
@@ -59,6 +63,9 @@ pub(crate) struct Step {
 /// Input from a request reaches a dangerous call.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Flow {
+    /// The analysis leaves these two for `identity` to fill in.
+    pub(crate) id: Id,
+    pub(crate) dismissed: Option<Dismissal>,
     pub(crate) kind: Kind,
     /// Every step was resolved, and no check or unknown call lies on the way.
     pub(crate) is_sure: bool,
@@ -68,6 +75,7 @@ pub(crate) struct Flow {
     pub(crate) steps: Vec<Step>,
     /// The call that hands the input over, in the function that has both it and the way to the sink.
     pub(crate) via: Place,
+    via_offset: u32,
     /// That function's name.
     pub(crate) function: String,
     input: Access,
@@ -153,6 +161,10 @@ pub(crate) struct Unfollowed {
 pub(crate) struct Flows {
     /// By certainty, and then by place.
     pub(crate) all: Vec<Flow>,
+    /// Those that were taken out of `all`.
+    pub(crate) dismissed: Vec<Flow>,
+    /// The comments at open flows that give no reason, or another kind.
+    pub(crate) idle_comments: Vec<Place>,
     pub(crate) unfollowed: Vec<Unfollowed>,
     /// Whether any input was recognised.
     pub(crate) has_input: bool,

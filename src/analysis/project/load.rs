@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::analysis::settle::Anchors;
 use crate::code::lang::ir::PackedProgram;
 use crate::code::lang::{
     FileFacts, Language, Syntax, TooCostly, {self},
@@ -91,6 +92,13 @@ pub(crate) fn load_one<T: Extract>(
         Ok::<_, std::convert::Infallible>(parse(language, &content))
     });
     parsed
+}
+
+/// What ties a result to the file at a path, whether or not that is code.
+pub(crate) fn load_anchors(tree: &Tree, path: &str, cache: &Cache) -> Option<Anchors> {
+    let entry = tree.entry(path)?;
+    let facts = || load_one::<FileFacts>(tree, entry, tree.language_of(entry)?.ok()?, cache).ok();
+    facts().map(|it| Anchors::of_code(&it)).or_else(|| Some(Anchors::of_text(&tree.text(path)?)))
 }
 
 /// A fault of ours in one file costs that file, not the run.

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 
 use super::output_flags::OutputFlags;
 use super::{Outcome, quoting_of_text};
+use crate::analysis::settle::Id;
 use crate::app::report::check::Format;
 use crate::app::report::check::replay::Replay;
 use crate::app::run::Settings;
@@ -14,7 +15,7 @@ use crate::app::run::check::{check, replay};
 use crate::code::source::Target;
 use crate::config::{Config, Factor, FailOn, ModelPath, Threshold};
 use crate::gate::change::{Environment, Request};
-use crate::gate::verdict::Verdict;
+use crate::gate::verdict::{Acceptance, Verdict};
 use crate::support::error::hinted;
 use crate::support::output;
 
@@ -37,15 +38,18 @@ pub(super) struct Flags {
     /// What makes the check fail [default: added]
     #[arg(long, value_enum)]
     fail_on: Option<FailOn>,
-    /// The score from which a file is high-risk [default: 95]
+    /// The score from which code is high-risk [default: 95]
     #[arg(long, value_name = "SCORE")]
     threshold: Option<Threshold>,
-    /// How many times its earlier risk a high-risk file must have to count as added risk
+    /// Fail high-risk code in an old file only if that file gets this many times its earlier risk
     #[arg(long, value_name = "TIMES")]
     factor: Option<Factor>,
     /// Pass a change that has been reviewed; its findings stay in the report [env: RISKRANK_ACCEPT]
     #[arg(long, value_name = "REASON")]
     accept: Option<String>,
+    /// Pass one finding that has been reviewed, by its id; may be repeated
+    #[arg(long, value_name = "ID=REASON", value_parser = id_and_reason)]
+    accept_finding: Vec<(Id, String)>,
     /// Show what the gate would have said on the last N merges and commits of the branch
     #[arg(long, value_name = "N", conflicts_with_all = ["base", "staged"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -58,6 +62,14 @@ pub(super) struct Flags {
     /// Also write this format to this file, as in sarif=riskrank.sarif; may be repeated
     #[arg(long, value_name = "FORMAT=FILE", value_parser = format_and_file)]
     also: Vec<(Format, PathBuf)>,
+}
+
+fn id_and_reason(text: &str) -> Result<(Id, String)> {
+    let Some((id, reason)) = text.split_once('=').filter(|(_, reason)| !reason.trim().is_empty())
+    else {
+        bail!("give an id and a reason, as in flow-3fa9c1d20=\"reviewed by Ada\"");
+    };
+    Ok((id.parse().map_err(anyhow::Error::msg)?, reason.trim().into()))
 }
 
 fn format_and_file(text: &str) -> Result<(Format, PathBuf)> {
@@ -129,7 +141,9 @@ pub(super) fn run(
         flags.emit(|format| replay.render(format))?;
         return Ok(Outcome::Passed);
     }
-    let report = check(repo, &settings, &request, environment, flags.accept.clone())?;
+    let findings = flags.accept_finding.iter().cloned().collect();
+    let acceptance = Acceptance { whole: flags.accept.clone(), findings };
+    let report = check(repo, &settings, &request, environment, acceptance)?;
     flags.emit(|format| format.render(&report, quoting_of_text(environment)))?;
     Ok(if report.verdict() == Verdict::Failed { Outcome::Failed } else { Outcome::Passed })
 }

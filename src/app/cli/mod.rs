@@ -107,9 +107,7 @@ fn arguments(environment: &Environment) -> impl Iterator<Item = OsString> {
 
 /// In CI, text goes to a job's log, which others can read.
 fn quoting_of_text(environment: &Environment) -> Quoting {
-    let is_set = |name| environment.path(name).is_some_and(|it| it != Path::new("false"));
-    let is_ci = ["CI", "GITHUB_ACTIONS", "GITLAB_CI"].into_iter().any(is_set);
-    if is_ci { Quoting::Masked } else { Quoting::AsWritten }
+    if environment.is_ci() { Quoting::Masked } else { Quoting::AsWritten }
 }
 
 fn dispatch(cli: Cli, environment: &Environment) -> Result<Outcome> {

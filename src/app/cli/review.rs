@@ -8,10 +8,11 @@ use clap::{Args, Subcommand};
 use super::Outcome;
 use super::output_flags::OutputFlags;
 use super::scoring_flags::ScoringFlags;
+use crate::analysis::settle::Id;
 use crate::app::report::review::Format;
-use crate::app::run::Settings;
 use crate::app::run::review::{Edit, edit, status};
-use crate::audit::review::{Named, Severity, Signature, Subject, Weakness};
+use crate::app::run::{Settings, dismiss};
+use crate::audit::review::{Ledger, Named, Severity, Signature, Subject, Weakness};
 use crate::code::source::Target;
 use crate::support::error::hinted;
 use crate::support::{calendar, escape, output};
@@ -46,9 +47,17 @@ enum Action {
         #[command(flatten)]
         signature: SignatureFlags,
     },
+    /// Put away flows, concerns, alerts or findings of `check`, until their code changes
+    Dismiss {
+        /// An id as a report gives it, such as flow-3fa9c1d20
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<Id>,
+        #[command(flatten)]
+        signature: SignatureFlags,
+    },
     /// Copy private findings to .riskrank/findings, where they can be committed
     Share(CodeFlags),
-    /// Delete the reviews of files or functions, even of deleted ones, or findings by their ids
+    /// Delete the reviews of files or functions, even of deleted ones, or findings and dismissals by their ids
     Remove(CodeFlags),
     /// Delete the records that have lapsed
     Prune {
@@ -69,7 +78,7 @@ struct CodeFlags {
 
 #[derive(Args)]
 struct SignatureFlags {
-    /// What was looked for and what was found, or why a finding is closed
+    /// What was looked for and what was found, or why a finding is closed or a result dismissed
     #[arg(long, short = 'm', value_parser = not_blank)]
     note: String,
     /// Who did it [default: git's user.name]
@@ -115,22 +124,43 @@ pub(super) fn run(flags: Flags, mut settings: Settings) -> Result<Outcome> {
                 ledger.close(&named, &signature)
             })?
         }
+        Action::Dismiss { ids, signature } => {
+            let target = Target::find(&[], None)?.with_records();
+            settings.no_history = true;
+            dismiss::dismiss(&target, &settings, &ids, &signature.resolve(&target)?)?
+        }
         Action::Share(code) => {
             let (target, named) = code.named()?;
             edit(target, &settings, Edit::Changes, named.ids_alone(), |ledger| {
                 ledger.share(&named)
             })?
         }
-        Action::Remove(code) => {
+        Action::Remove(mut code) => {
+            let id_of = |text: &PathBuf| text.to_str()?.parse::<Id>().ok();
+            let ids: Vec<_> = code.files.iter().filter_map(id_of).collect();
+            code.files.retain(|text| id_of(text).is_none());
             let (target, named) = code.named()?;
-            edit(target, &settings, Edit::Changes, named.ids_alone(), |ledger| {
-                ledger.remove(&named)
-            })?
+            let mut done = if ids.is_empty() {
+                Vec::new()
+            } else {
+                dismiss::restore(&target, &settings, &ids)?
+            };
+            if !code.files.is_empty() {
+                let remove = |ledger: &Ledger| ledger.remove(&named);
+                done.extend(edit(target, &settings, Edit::Changes, named.ids_alone(), remove)?);
+            }
+            done
         }
         Action::Prune { path } => {
             let target = Target::find_even_if_deleted(path.as_slice())?.with_records();
             let asked = target.asked.clone();
-            edit(target, &settings, Edit::Changes, &[], |ledger| ledger.prune(&asked))?
+            settings.no_history = true;
+            let dismissals = dismiss::prune(&target, &settings)?;
+            [
+                dismissals,
+                edit(target, &settings, Edit::Changes, &[], |ledger| ledger.prune(&asked))?,
+            ]
+            .concat()
         }
     };
     let lines: String = done.iter().map(|line| escape::terminal(line) + "\n").collect();

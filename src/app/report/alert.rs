@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use crate::analysis::flow::Place;
+use crate::analysis::settle::Dismissal;
 use crate::code::lang::Span;
 use crate::gate::verdict::RuleInfo;
 
@@ -26,6 +27,7 @@ pub(crate) struct Alert {
     pub(crate) properties: Map<String, Value>,
     /// The way that input takes, with a sentence for each step. Most alerts have none.
     pub(crate) trail: Vec<(Place, String)>,
+    pub(crate) dismissal: Option<Dismissal>,
 }
 
 /// One for each alert. Alerts that are alike in all else, such as overloads, are numbered in

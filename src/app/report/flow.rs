@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::quote::{Quoting, Source};
 use super::style::{BOLD, FAINT};
 use crate::analysis::flow::{Action, Flow, Kind, Place, Step, Unfollowed};
+use crate::analysis::settle::{Dismissal, Id};
 use crate::support::escape;
 use crate::support::wording::counted;
 
@@ -76,7 +77,7 @@ pub(super) fn sureness(flow: &Flow) -> &'static str {
 }
 
 /// `request input reaches a command (command injection, CWE-78)`
-pub(super) fn headline(flow @ Flow { kind, .. }: &Flow) -> String {
+pub(crate) fn headline(flow @ Flow { kind, .. }: &Flow) -> String {
     format!(
         "{} ({}, {})",
         super::phrases::reach(*kind, flow.certainty()),
@@ -155,6 +156,7 @@ pub(crate) fn unfollowed_count(all: &[Unfollowed]) -> Option<String> {
 
 #[derive(Serialize)]
 pub(super) struct WireFlow<'f> {
+    id: Id,
     kind: Kind,
     cwe: String,
     sure: bool,
@@ -163,6 +165,8 @@ pub(super) struct WireFlow<'f> {
     sink: &'f Place,
     via: &'f Place,
     steps: Vec<WireStep<'f>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dismissal: Option<&'f Dismissal>,
 }
 
 #[derive(Serialize)]
@@ -177,6 +181,8 @@ impl<'f> From<&'f Flow> for WireFlow<'f> {
     fn from(flow: &'f Flow) -> Self {
         let step = |it: &'f Step| WireStep { place: &it.place, action: action(it), name: &it.name };
         WireFlow {
+            id: flow.id,
+            dismissal: flow.dismissed.as_ref(),
             kind: flow.kind,
             cwe: flow.kind.cwe(),
             sure: flow.is_sure,

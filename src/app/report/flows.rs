@@ -13,8 +13,8 @@ use super::flow::{
 };
 use super::quote::Quoting;
 use super::style::{BOLD, FAINT, tier_style};
-use super::{csv, sarif};
-use crate::analysis::flow::{Flow, Kind, Unfollowed};
+use super::{csv, dismissals, sarif};
+use crate::analysis::flow::{Flow, Kind, Place, Unfollowed};
 use crate::code::lang::Span;
 use crate::code::source::Tree;
 use crate::gate::verdict::flow_rule;
@@ -41,6 +41,8 @@ pub(crate) struct Report<'r> {
     pub(crate) coverage: Coverage<'r>,
     /// In order, each with the score of the function that hands the input over.
     pub(crate) results: Vec<(&'r Flow, Option<f64>)>,
+    pub(crate) dismissed: &'r [Flow],
+    pub(crate) idle_comments: &'r [Place],
     pub(crate) unfollowed: &'r [Unfollowed],
     pub(crate) has_input: bool,
     pub(crate) tree: &'r Tree<'r>,
@@ -52,6 +54,7 @@ struct Document<'r> {
     coverage: WireCoverage<'r>,
     has_input: bool,
     results: Vec<WireResult<'r>>,
+    dismissed: Vec<WireFlow<'r>>,
     unfollowed: Vec<WireUnfollowed<'r>>,
 }
 
@@ -82,10 +85,12 @@ impl Report<'_> {
             .quoting(quoting)
     }
 
-    /// Why flows may be missing.
+    /// Why flows may be missing, or be there against a comment.
     fn gaps(&self) -> impl Iterator<Item = String> {
         let no_input = (!self.has_input).then(|| NO_INPUT.into());
-        no_input.into_iter().chain(self.unfollowed.iter().map(flow::unfollowed))
+        let dismissed = dismissals::tally(self.dismissed.len(), "flows").into_iter();
+        let idle = self.idle_comments.iter().map(dismissals::idle_comment);
+        dismissed.chain(idle).chain(no_input).chain(self.unfollowed.iter().map(flow::unfollowed))
     }
 
     fn tally(&self) -> Vec<String> {
@@ -106,9 +111,10 @@ impl Report<'_> {
         let entry = |&(it, _): &(&Flow, _)| {
             let style = tier_style(if it.is_sure { Tier::High } else { Tier::Medium });
             format!(
-                "{style}{}{style:#}: {BOLD}{}{BOLD:#}\n{}  {FAINT}help:{FAINT:#} {}\n\n",
+                "{style}{}{style:#}: {BOLD}{}{BOLD:#} {FAINT}[{}]{FAINT:#}\n{}  {FAINT}help:{FAINT:#} {}\n\n",
                 flow::sureness(it),
                 flow::headline(it),
+                it.id,
                 flow::text(it, &lines, "  "),
                 it.kind.remedy()
             )
@@ -121,11 +127,12 @@ impl Report<'_> {
         let lines = self.source_lines(Quoting::Masked);
         let entry = |&(it, _): &(&Flow, _)| {
             format!(
-                "### {}: {}\n\n{}\nIf no defence lies on the way, {}.\n\n",
+                "### {}: {}\n\n{}\nIf no defence lies on the way, {}. Its id is `{}`.\n\n",
                 if it.is_sure { "Sure" } else { "Possible" },
                 flow::headline(it),
                 flow::markdown(it, &lines, ""),
-                it.kind.remedy()
+                it.kind.remedy(),
+                it.id
             )
         };
         let mut text = String::from("## Where request input goes\n\n");
@@ -140,13 +147,14 @@ impl Report<'_> {
             coverage: self.coverage.wire(),
             has_input: self.has_input,
             results: results.collect(),
+            dismissed: self.dismissed.iter().map(Into::into).collect(),
             unfollowed: self.unfollowed.iter().map(Into::into).collect(),
         }
     }
 
     fn csv(&self, sink: &mut Sink) -> std::io::Result<()> {
         let header = "kind,cwe,sure,score,source_path,source_line,sink_path,sink_line,via_path,\
-            via_line,steps,stored";
+            via_line,steps,stored,id";
         csv::write_csv(sink, header.split(','), &self.results, |table, (it, score), _| {
             let score = score.map_or(String::new(), |score| format!("{score:.1}"));
             let mut fields =
@@ -155,7 +163,7 @@ impl Report<'_> {
                 fields.extend([place.path.clone(), place.line.to_string()]);
             }
             let steps: Vec<_> = it.steps.iter().map(|step| step.place.to_string()).collect();
-            fields.extend([steps.join("; "), it.is_stored.to_string()]);
+            fields.extend([steps.join("; "), it.is_stored.to_string(), it.id.to_string()]);
             fields.iter().try_for_each(|field| table.write_field(escape::csv_cell(field)))
         })
     }
@@ -163,7 +171,8 @@ impl Report<'_> {
     fn sarif(&self) -> Result<Vec<u8>> {
         let mut notices = Vec::from_iter((!self.has_input).then(|| (None, NO_INPUT.into())));
         notices.extend(self.unfollowed.iter().map(|it| (Some(&it.place), flow::unfollowed(it))));
-        let alerts: Vec<_> = self.results.iter().map(|&(it, score)| alert(it, score)).collect();
+        let all = self.results.iter().copied().chain(self.dismissed.iter().map(|it| (it, None)));
+        let alerts: Vec<_> = all.map(|(it, score)| alert(it, score)).collect();
         let (rules, text_of) = (Kind::ALL.map(flow_rule), |path: &str| self.tree.text(path));
         sarif::render_with(&rules, &alerts, self.coverage.skipped, &text_of, notices)
     }
@@ -172,8 +181,12 @@ impl Report<'_> {
 /// It lies where the input is handed over: one sink may have many callers, each to be read.
 fn alert(it: &Flow, score: Option<f64>) -> Alert {
     let (source, sink) = (it.source(), it.sink());
-    let properties =
-        [("cwes", json!([it.kind.cwe()])), ("sure", json!(it.is_sure)), ("score", json!(score))];
+    let properties = [
+        ("id", json!(it.id)),
+        ("cwes", json!([it.kind.cwe()])),
+        ("sure", json!(it.is_sure)),
+        ("score", json!(score)),
+    ];
     Alert {
         rule: flow_rule(it.kind),
         severity: if it.is_sure { Severity::Warning } else { Severity::Note },
@@ -190,5 +203,6 @@ fn alert(it: &Flow, score: Option<f64>) -> Alert {
         identity: [&*it.function, &source.name, &sink.place.path, &sink.name].join("\0"),
         properties: Map::from_iter(properties.map(|(key, value)| (key.into(), value))),
         trail: flow::trail(it),
+        dismissal: it.dismissed.clone(),
     }
 }

@@ -15,5 +15,6 @@ pub(crate) fn render(alerts: &[Alert]) -> Result<Vec<u8>> {
             "location": { "path": alert.path, "lines": { "begin": alert.span.start, "end": alert.span.end } },
         })
     };
-    super::json(&alerts.iter().zip(fingerprints(alerts)).map(item).collect::<Vec<_>>())
+    let open = alerts.iter().zip(fingerprints(alerts)).filter(|it| it.0.dismissal.is_none());
+    super::json(&open.map(item).collect::<Vec<_>>())
 }

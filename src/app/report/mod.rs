@@ -5,6 +5,7 @@ pub(crate) mod backtest;
 pub(crate) mod check;
 pub(crate) mod coverage;
 mod csv;
+pub(crate) mod dismissals;
 pub(crate) mod evaluation;
 pub(crate) mod explanation;
 mod findings;

@@ -6,6 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::coverage;
+use super::dismissals::WireDismissed;
 use super::findings::{
     WireFinding, wire_findings, {self},
 };
@@ -13,10 +15,13 @@ use super::style::{BOLD, FAINT};
 use super::table::{
     Column, {self},
 };
+use super::wire::WireSkipped;
 use super::wire::{SCHEMA, WireSum};
 use crate::analysis::metrics::Level;
 use crate::audit::plan::Total;
+use crate::audit::review::Dismissed;
 use crate::audit::review::{Code, Record, Reviews, State};
+use crate::code::source::Skipped;
 use crate::support::escape::{markdown, terminal};
 use crate::support::output;
 use crate::support::wording::{counted, grouped, percent};
@@ -33,7 +38,11 @@ pub(crate) struct Progress<'p> {
     pub(crate) project: &'p str,
     pub(crate) commit: Option<String>,
     pub(crate) coverage: Vec<(Level, Total)>,
+    /// The code that was never in scope.
+    pub(crate) skipped: &'p [Skipped],
     pub(crate) reviews: &'p Reviews,
+    /// Each with whether it holds, if the project shows that.
+    pub(crate) dismissals: Vec<(&'p Dismissed, Option<bool>)>,
     pub(crate) files: &'p [Code<'p>],
 }
 
@@ -43,6 +52,8 @@ struct Document<'d> {
     coverage: Vec<WireCoverage>,
     findings: Vec<WireFinding<'d>>,
     records: Vec<WireRecord<'d>>,
+    dismissals: Vec<WireDismissed<'d>>,
+    skipped: Vec<WireSkipped<'d>>,
 }
 
 #[derive(Serialize)]
@@ -125,7 +136,7 @@ impl Progress<'_> {
     }
 
     fn text(&self, records: &[WireRecord]) -> Result<String> {
-        let mut text: String = self.sentences().map(|line| line + "\n").collect();
+        let mut text: String = self.sentences().map(|line| terminal(&line) + "\n").collect();
         text += &findings::text(&wire_findings(self.reviews, self.files))?;
         let mut listed = records.iter().filter(|it| it.lapsed || it.is_unranked).peekable();
         if listed.peek().is_some() {
@@ -136,7 +147,19 @@ impl Progress<'_> {
             let signature = terminal(&format!("{}, {}: {}", signed.by, signed.date, signed.note));
             writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
         }
+        if !self.dismissals.is_empty() {
+            writeln!(text, "\nDismissals:")?;
+        }
+        for it in self.dismissals() {
+            writeln!(text, "\n{:<8} {BOLD}{}{BOLD:#}", it.state, terminal(&it.label()))?;
+            let signature = terminal(&format!("{}, {}: {}", it.by, it.date, it.note));
+            writeln!(text, "         {FAINT}{signature}{FAINT:#}")?;
+        }
         Ok(text)
+    }
+
+    fn dismissals(&self) -> impl Iterator<Item = WireDismissed<'_>> {
+        self.dismissals.iter().map(|&(record, holds)| WireDismissed::new(record, holds))
     }
 
     fn json(&self, records: Vec<WireRecord>) -> Result<Vec<u8>> {
@@ -147,7 +170,9 @@ impl Progress<'_> {
         };
         let coverage = self.coverage.iter().map(wire).collect();
         let findings = wire_findings(self.reviews, self.files);
-        super::json(&Document { schema: SCHEMA, coverage, findings, records })
+        let (dismissals, skipped) =
+            (self.dismissals().collect(), self.skipped.iter().map(Into::into).collect());
+        super::json(&Document { schema: SCHEMA, coverage, findings, records, dismissals, skipped })
     }
 
     fn markdown(&self, records: &[WireRecord]) -> String {
@@ -155,8 +180,16 @@ impl Progress<'_> {
             [&signed.label(), *state, signed.by, signed.date, signed.note].map(markdown).to_vec()
         };
         let columns = ["Code", "State", "By", "Date", "Note"].map(Column::Words);
-        let table = table::markdown(&columns, &records.iter().map(row).collect::<Vec<_>>());
-        let list: String = self.sentences().map(|line| format!("- {line}\n")).collect();
+        let mut table = table::markdown(&columns, &records.iter().map(row).collect::<Vec<_>>());
+        if !self.dismissals.is_empty() {
+            let row = |it: WireDismissed| {
+                [&it.label(), it.state, it.by, it.date, it.note].map(markdown).to_vec()
+            };
+            table += "\n## What was dismissed\n\n";
+            table += &table::markdown(&columns, &Vec::from_iter(self.dismissals().map(row)));
+        }
+        let list: String =
+            self.sentences().map(|line| format!("- {}\n", markdown(&line))).collect();
         let commit = self.commit.as_ref().map(|it| format!(", on commit {it}")).unwrap_or_default();
         format!(
             "# Security audit of {}\n\nAs of {}{commit}.\n\n{}## What was reviewed\n\n{list}\n{table}",
@@ -166,11 +199,11 @@ impl Progress<'_> {
         )
     }
 
-    /// They hold none of the user's text.
+    /// Not yet escaped.
     fn sentences(&self) -> impl Iterator<Item = String> {
         let covered = |&(level, Total { all, reviewed, .. }): &(Level, Total)| {
             format!(
-                "By {}, reviews cover {} of the estimated risk: {} of {}, {} of {} in the high tier, {} of the lines.",
+                "By {}, reviews cover {} of the estimated risk: {} of {}, {} of {} in the high tier, {} of the ranked lines.",
                 level.noun(),
                 percent(reviewed.risk),
                 grouped(reviewed.count),
@@ -190,6 +223,11 @@ impl Progress<'_> {
         if unranked > 0 {
             records += &format!(", {} for files that are not ranked", grouped(unranked));
         }
-        self.coverage.iter().map(covered).chain([records + "."])
+        let left_out = (!self.skipped.is_empty()).then(|| {
+            let files = counted(self.skipped.len(), "file");
+            format!("Never in scope, and in none of these shares: {files} of code.")
+        });
+        let left_out = left_out.into_iter().chain(coverage::left_out(self.skipped, "ranked"));
+        self.coverage.iter().map(covered).chain(left_out).chain([records + "."])
     }
 }

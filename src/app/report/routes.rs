@@ -6,10 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::coverage::{Coverage, WireCoverage};
+use super::dismissals;
 use super::style::BOLD;
 use super::table::Column::{Figures, Words};
 use super::{csv, table};
+use crate::analysis::flow::Concern;
 use crate::analysis::flow::{Place, Route};
+use crate::analysis::settle::{Dismissal, Id};
 use crate::support::escape;
 use crate::support::output::{
     Sink, {self},
@@ -50,7 +53,31 @@ struct WireRoute<'r> {
     handler_place: Option<&'r Place>,
     guards: &'r [String],
     missing_guard: Option<&'r str>,
+    concerns: Vec<WireConcern<'r>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    dismissed: Vec<WireConcern<'r>>,
     score: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct WireConcern<'r> {
+    id: Id,
+    kind: &'r str,
+    message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dismissal: Option<&'r Dismissal>,
+}
+
+fn concerns(route: &Route, are_dismissed: bool) -> Vec<WireConcern<'_>> {
+    let chosen = route.concern.iter().filter(|it| it.dismissed.is_some() == are_dismissed);
+    chosen
+        .map(|it| WireConcern {
+            id: it.id,
+            kind: &it.kind,
+            message: dismissals::subject_of_route(route, it),
+            dismissal: it.dismissed.as_ref(),
+        })
+        .collect()
 }
 
 impl Report<'_> {
@@ -79,12 +106,19 @@ impl Report<'_> {
                 grouped(routes().filter(|route| route.guards.is_empty()).count())
             ),
         };
-        let marked =
-            routes().filter_map(|Route { method, route, place, missing_guard, .. }| {
-                let guard = missing_guard.as_ref()?;
-                Some(format!("{method} {route} ({place}) lacks {guard}, which most siblings have."))
-            });
-        [found].into_iter().chain(marked).chain(self.coverage.left_out()).collect()
+        let marked = routes().filter_map(|Route { method, route, place, concern, .. }| {
+            let Concern { guard, id, .. } = concern.as_ref().filter(|it| it.dismissed.is_none())?;
+            Some(format!(
+                "{method} {route} ({place}) lacks {guard}, which most siblings have [{id}]."
+            ))
+        });
+        let dismissed = routes().flat_map(|it| &it.concern).filter(|it| it.dismissed.is_some());
+        [found]
+            .into_iter()
+            .chain(marked)
+            .chain(dismissals::tally(dismissed.count(), "concerns"))
+            .chain(self.coverage.left_out())
+            .collect()
     }
 
     fn text(&self) -> String {
@@ -127,13 +161,15 @@ impl Report<'_> {
             handler_place: it.handler_place.as_ref(),
             guards: &it.guards,
             missing_guard: it.missing_guard.as_deref(),
+            concerns: concerns(it, false),
+            dismissed: concerns(it, true),
             score: *score,
         });
         Document { coverage: self.coverage.wire(), results: results.collect() }
     }
 
     fn csv(&self, sink: &mut Sink) -> std::io::Result<()> {
-        let header = "method,route,path,line,handler,guards,missing_guard,score";
+        let header = "method,route,path,line,handler,guards,missing_guard,score,id";
         csv::write_csv(sink, header.split(','), &self.results, |table, (it, score), _| {
             let fields: [&str; _] = [
                 &it.method,
@@ -144,6 +180,7 @@ impl Report<'_> {
                 &it.guards.join("; "),
                 it.missing_guard.as_deref().unwrap_or_default(),
                 &score.map_or(String::new(), |score| format!("{score:.1}")),
+                &concerns(it, false).first().map_or(String::new(), |it| it.id.to_string()),
             ];
             fields.iter().try_for_each(|field| table.write_field(escape::csv_cell(field)))
         })

@@ -9,6 +9,7 @@ use serde_sarif::sarif as wire;
 
 use super::alert::{Alert, Severity, fingerprints};
 use crate::analysis::flow::Place;
+use crate::analysis::settle::Dismissal;
 use crate::code::lang::Span;
 use crate::code::source::Skipped;
 use crate::gate::verdict::RuleInfo;
@@ -104,7 +105,16 @@ fn result((alert, fingerprint): (&Alert, String), files: &Files) -> wire::Result
         .properties(wire::PropertyBag::builder().additional_properties(properties).build())
         .build();
     let code_flows = (!alert.trail.is_empty()).then(|| vec![code_flow(&alert.trail, files)]);
-    wire::Result { code_flows, ..result }
+    let suppressions = alert.dismissal.as_ref().map(|it| vec![suppression(it)]);
+    wire::Result { code_flows, suppressions, ..result }
+}
+
+fn suppression(dismissal: &Dismissal) -> wire::Suppression {
+    wire::Suppression::builder()
+        .kind(if dismissal.is_comment() { "inSource" } else { "external" })
+        .status("accepted")
+        .justification(escape::terminal(&dismissal.note))
+        .build()
 }
 
 fn code_flow(trail: &[(Place, String)], files: &Files) -> wire::CodeFlow {

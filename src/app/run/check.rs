@@ -6,18 +6,21 @@ use anyhow::{Context, Result};
 
 use super::{Settings, load_model};
 use crate::analysis::flow::Memo;
+use crate::analysis::project::load::load_anchors;
 use crate::app::report::check::Report;
 use crate::app::report::check::replay::Replay;
 use crate::app::report::flow::SourceLines;
+use crate::audit::review::{Dismissed, dismissals_in};
 use crate::code::git::{Commit, Repo};
 use crate::code::source::{Asked, CONFIG_FILE, Tree};
-use crate::config::Config;
+use crate::config::{Config, Relaxation, relaxations};
 use crate::gate::change::{
     Baseline, ChangeLoader, Environment, Hook, Range, Request, Selection, base_tree, {self},
 };
 use crate::gate::verdict::{
-    Change, Checked, Policy, {self},
+    Acceptance, Change, Checked, Policy, Settling, {self},
 };
+use crate::support::cache::Cache;
 use crate::support::error::hinted;
 use crate::support::output;
 
@@ -25,21 +28,23 @@ use crate::support::output;
 fn check_trees(
     (baseline, memo): (&mut Baseline, &mut Memo),
     [base, head]: [&Tree; 2],
-    policy: Policy,
+    (policy, cache, trusts_head): (Policy, &Cache, bool),
     narrow: impl FnOnce(&mut Change) -> Result<()>,
 ) -> Result<Checked> {
     let (catalogue, lost) = (baseline.catalogue(), Mutex::default());
     let change_model = baseline.model.change_model()?;
     let (mut change, scorers, around) = baseline.read(base, head, &lost)?;
     narrow(&mut change)?;
-    let mut checked = verdict::check(
-        change,
-        scorers.as_ref(),
-        (&around, memo),
-        &catalogue,
-        &change_model,
-        policy,
-    );
+    let recorded = |tree| {
+        let records = dismissals_in(tree)
+            .inspect_err(|cause| output::notice(format!("no dismissal counts: {cause}")));
+        Dismissed::by_id(&records.unwrap_or_default())
+    };
+    let anchors_of = &|path: &str| load_anchors(head, path, cache);
+    let settling = Settling { anchors_of, recorded: [base, head].map(recorded), trusts_head };
+    let known = (&*catalogue, &*change_model);
+    let mut checked =
+        verdict::check(change, scorers.as_ref(), (&around, memo), known, &settling, policy);
     checked.change.unreadable.extend(lost.lock().into_iter().flat_map(|lost| lost.clone()));
     Ok(checked)
 }
@@ -49,7 +54,7 @@ pub(crate) fn check(
     settings: &Settings,
     request: &Request,
     environment: &Environment,
-    acceptance: Option<String>,
+    acceptance: Acceptance,
 ) -> Result<Report> {
     let range = Range::find(repo, request, environment)?;
     let cache = settings.cache(&repo.root);
@@ -62,7 +67,7 @@ pub(crate) fn check(
     }
     let changes_config = base.text(CONFIG_FILE) != head.text(CONFIG_FILE);
     let config =
-        base_config(settings, &base, changes_config.then_some(&head), acceptance.is_some())?;
+        base_config(settings, &base, changes_config.then_some(&head), acceptance.whole.is_some())?;
     let model = load_model(&config, &base)?;
     let lists_unchanged = range.pre_commit == Some(Hook::Files);
     let selection = Selection {
@@ -74,9 +79,16 @@ pub(crate) fn check(
 
     let mut baseline = Baseline::new(&loader, &model, &base);
     let policy = Policy::of(&config).listing_unchanged(lists_unchanged);
-    let narrow = |change: &mut Change| range.leave_out_merged(repo, &head, change);
+    let narrow = |change: &mut Change| {
+        change.relaxed_config =
+            (head.text(CONFIG_FILE).unwrap_or_default(), relaxed(settings, [&base, &head]));
+        range.leave_out_merged(repo, &head, change)
+    };
+    // Only the author is there to answer a hook. Anywhere else, a change cannot excuse itself.
+    let is_hook = (request.staged || range.pre_commit.is_some()) && !environment.is_ci();
     let mut memo = baseline.memo();
-    let checked = check_trees((&mut baseline, &mut memo), [&base, &head], policy, narrow)?;
+    let checked =
+        check_trees((&mut baseline, &mut memo), [&base, &head], (policy, &cache, is_hook), narrow)?;
     baseline.finish(memo);
     change::require_readable(&checked.change.unreadable)?;
     let lapsing = loader.lapsing([&base, &head], &checked.change).unwrap_or_else(|cause| {
@@ -85,7 +97,26 @@ pub(crate) fn check(
     });
     let flows = checked.findings.iter().filter_map(|finding| finding.flow.as_ref());
     let lines = SourceLines::of(flows, |path| head.text(path));
-    Ok(Report { lines, model: model.id, range, checked, acceptance, lapsing, changes_config })
+    let (remarks, how_to_accept) = (config.remarks(&head)?, environment.how_to_accept());
+    Ok(Report {
+        lines,
+        model: model.id,
+        range,
+        checked,
+        acceptance,
+        how_to_accept,
+        lapsing,
+        changes_config,
+        remarks,
+    })
+}
+
+/// The flags are left out, since they are not the change's to keep.
+fn relaxed(settings: &Settings, trees: [&Tree; 2]) -> Vec<Relaxation> {
+    match trees.map(|tree| Config::load(settings.organisation.as_deref(), tree)) {
+        [Ok(old), Ok(new)] => relaxations([&old, &new], trees),
+        _ => Vec::new(),
+    }
 }
 
 /// A change may not break the config, since every later check would then stop. If the base's is
@@ -139,7 +170,12 @@ pub(crate) fn replay(
         memo.prune();
         replay.add(
             commit,
-            &check_trees((&mut baseline, &mut memo), [&base, &head], policy, |_| Ok(()))?,
+            &check_trees(
+                (&mut baseline, &mut memo),
+                [&base, &head],
+                (policy, &cache, false),
+                |_| Ok(()),
+            )?,
         );
         base = head;
         progress.inc(1);

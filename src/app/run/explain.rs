@@ -29,8 +29,7 @@ pub(crate) fn explain(
     let hint = "rank a folder with `riskrank scan`";
     let not_a_file = || hinted(format!("'{}' is not a file", path.display()), hint);
     let entry = setup.tree.entry(&target.asked[0]).ok_or_else(not_a_file)?;
-    let Scored { project, flows, scorer, used_history, memory, .. } =
-        setup.score(Needs::default())?;
+    let Scored { project, flows, scorer, used_history, memory, .. } = setup.score(Needs::LEAST)?;
     let (mut files, scorer) = (project.files, &*scorer);
     let place = files.iter().position(|file| file.is_asked).ok_or_else(not_a_file)?;
 

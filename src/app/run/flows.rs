@@ -20,13 +20,15 @@ pub(crate) fn flows(
     emit: impl FnOnce(&flows::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
-    let (mut scored, is_asked) =
-        (ManuallyDrop::new(setup.score(Needs::default())?), is_under(target));
+    let (mut scored, is_asked) = (ManuallyDrop::new(setup.score(Needs::LEAST)?), is_under(target));
     let mut found = std::mem::take(&mut scored.flows);
-    found.all.retain(|flow| {
-        (kinds.is_empty() || kinds.contains(&flow.kind))
-            && flow.steps.iter().any(|step| is_asked(&step.place))
-    });
+    for flows in [&mut found.all, &mut found.dismissed] {
+        flows.retain(|flow| {
+            (kinds.is_empty() || kinds.contains(&flow.kind))
+                && flow.steps.iter().any(|step| is_asked(&step.place))
+        });
+    }
+    found.idle_comments.retain(&is_asked);
     let places: Vec<_> = found.all.iter().map(|flow| Some(&flow.via)).collect();
     let scores = scores_at(&*scored.scorer, &scored.project.files, &places);
     let mut results: Vec<(&Flow, _)> = found.all.iter().zip(scores).collect();
@@ -36,6 +38,8 @@ pub(crate) fn flows(
     emit(&flows::Report {
         coverage: coverage(&setup, &scored),
         results,
+        dismissed: &found.dismissed,
+        idle_comments: &found.idle_comments,
         // One outside the asked paths can hide a flow that enters them.
         unfollowed: &found.unfollowed,
         has_input: found.has_input,
@@ -49,8 +53,7 @@ pub(crate) fn routes(
     settings: &Settings,
     emit: impl FnOnce(&routes::Report) -> Result<()>,
 ) -> Result<()> {
-    let (setup, needs) =
-        (Setup::new(target, settings)?, Needs { routes: true, ..Needs::default() });
+    let (setup, needs) = (Setup::new(target, settings)?, Needs { routes: true, ..Needs::LEAST });
     let (mut scored, is_asked) = (ManuallyDrop::new(setup.score(needs)?), is_under(target));
     let mut found = std::mem::take(&mut scored.routes);
     found.retain(|it| is_asked(&it.place) || it.handler_place.as_ref().is_some_and(&is_asked));

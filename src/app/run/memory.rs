@@ -1,17 +1,17 @@
 //! Keeps in memory only as much of each file as a command needs, and the rest in the cache.
 
 use crate::analysis::metrics::Measured;
-use crate::analysis::project::load::{load_one, load_program};
+use crate::analysis::project::load::{load_anchors, load_one, load_program};
 use crate::analysis::project::{File, Project};
+use crate::analysis::settle::Anchors;
 use crate::code::lang::ir::Program;
 use crate::code::lang::{FileFacts, Language};
 use crate::code::source::{Asked, Entry, Scope, Tree};
 use crate::support::cache::Cache;
 
 /// How much of each file's facts stays in memory.
-#[derive(Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) enum Held {
-    #[default]
     Totals,
     /// Each unit too, without its words.
     Units,
@@ -81,6 +81,15 @@ impl<'s> Memory<'s> {
             false => load_one(self.tree, entry, language, self.cache).ok()?,
         };
         (again.interface == file.facts.facts.interface).then_some(again)
+    }
+
+    /// `files` are sorted by path, and need not have this one.
+    pub(super) fn anchors(self, files: &[File<Measured>], path: &str) -> Option<Anchors> {
+        let Ok(file) = files.binary_search_by(|it| it.path.as_str().cmp(path)).map(|it| &files[it])
+        else {
+            return load_anchors(self.tree, path, self.cache);
+        };
+        Some(Anchors::of_code(self.facts(file).as_ref().unwrap_or(&file.facts.facts)))
     }
 
     pub(super) fn program(self, file: &File<Measured>) -> Option<Program> {

@@ -1,11 +1,12 @@
 //! Each command's pipeline, from resolved settings to a report's data. `dataset` and `evaluate`
-//! are one call into `learn`, and `init` one into `starter`.
+//! are one call into `lab`, and `init` one into `starter`.
 //!
 //! A report that borrows from the loaded project is handed to an `emit` closure.
 
 mod audit;
 pub(crate) mod backtest;
 pub(crate) mod check;
+pub(crate) mod dismiss;
 pub(crate) mod explain;
 pub(crate) mod flows;
 mod memory;
@@ -23,12 +24,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 
 use crate::code::source::{Skip, Tree};
-use crate::config::{Config, ModelPath};
+use crate::config::{Config, MAX_MODEL_BYTES, ModelPath};
 use crate::scoring::model::Model;
 use crate::support::cache::Cache;
 use crate::support::error::hinted;
-
-const MAX_MODEL_BYTES: u64 = 256 << 20;
 
 /// What the flags and the environment say to every pipeline.
 #[derive(Default)]

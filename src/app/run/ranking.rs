@@ -14,7 +14,7 @@ use crate::app::report::scan::{ClassMetrics, Report};
 use crate::audit::imported::{
     Imported, {self},
 };
-use crate::audit::review::{Code, code_of};
+use crate::audit::review::{Code, Dismissed, code_of};
 use crate::code::source::{Asked, Skipped, Target};
 use crate::config::Threshold;
 use crate::scoring::model::{Evidence, Limits, Reason};
@@ -85,7 +85,15 @@ pub(super) fn with_ranking(
     };
     ranking.imported = (!alerts.is_empty()).then(|| {
         let is_wanted = |path: &str, line| ranking.covers(path, line);
-        Imported::attach(alerts.concat(), &setup.tree, (scorer, &project.files), is_wanted)
+        let anchors = |path: &str| scored.memory.anchors(&project.files, path);
+        let settling = (anchors, &Dismissed::by_id(&setup.dismissals));
+        Imported::attach(
+            alerts.concat(),
+            &setup.tree,
+            (scorer, &project.files),
+            settling,
+            is_wanted,
+        )
     });
     report(&ranking)?;
     ranking.passes()
@@ -130,6 +138,7 @@ impl Ranking<'_> {
             routes: Vec::new(),
             imported: self.imported.as_ref(),
             unfollowed: &flows.unfollowed,
+            dismissed_flows: flows.dismissed.len(),
             metrics: &self.metrics,
             audited: None,
             files: asked.count(),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Settings;
+use super::dismiss::{self, Results};
 use super::memory::Held;
 use super::scoring::{Needs, Setup};
 use crate::analysis::metrics::Level;
@@ -129,7 +130,8 @@ pub(crate) fn status(
     let nested = Nested::all(target, &store, &setup.tree);
     nested.iter().map(|it| &it.store).chain([&store]).try_for_each(Store::shelter_findings)?;
     let (records, nested) = (store.all(&setup.tree)?, nested_findings(nested, settings)?);
-    let scored = match setup.score_if_any(Needs { held: Held::Units, ..Needs::default() })? {
+    let needs = if setup.dismissals.is_empty() { Needs::LEAST } else { dismiss::NEEDS };
+    let scored = match setup.score_if_any(Needs { held: Held::Units, ..needs })? {
         // A superproject may have no code of its own.
         Err(nothing) if !nested.is_empty() => {
             output::notice(nothing);
@@ -148,5 +150,20 @@ pub(crate) fn status(
         coverage.push((level, Audit::new(files.clone(), &candidates, reviews.clone()).total()));
     }
     let (project, commit) = (target.name(), target.commit()?);
-    emit(&Progress { project: &project, commit, coverage, reviews: &reviews, files: &files })
+    let results = scored
+        .as_ref()
+        .filter(|_| !setup.dismissals.is_empty())
+        .map(Results::of)
+        .unwrap_or_default();
+    let dismissals = setup.dismissals.iter().map(|it| (it, results.has(it.id))).collect();
+    let skipped = scored.as_ref().map_or(&[][..], |it| &it.project.skipped);
+    emit(&Progress {
+        project: &project,
+        commit,
+        coverage,
+        skipped,
+        reviews: &reviews,
+        dismissals,
+        files: &files,
+    })
 }

@@ -41,7 +41,7 @@ impl<E: Fn(&Report) -> Result<()>> Scan<'_, E> {
     }
 
     pub(crate) fn list(&self) -> Result<bool> {
-        self.run(Needs::default(), |ranking| {
+        self.run(Needs::LEAST, |ranking| {
             let listed = self.format.listed(&ranking.candidates, None, self.request.top);
             (self.emit)(&ranking.report(&ranking.describe(&listed, Limits::BRIEF)))
         })
@@ -95,7 +95,11 @@ fn start_at_unread(result: &mut Ranked, audit: &Audit) {
 fn with_flows_and_routes<'r>(report: Report<'r>, ranking: &'r Ranking) -> Report<'r> {
     let Scored { project, flows, routes, scorer, .. } = ranking.scored;
     let is_shown = |place: &Place| ranking.covers(&place.path, Some(place.line));
-    let flows = flows.all.iter().filter(|flow| flow.steps.iter().any(|it| is_shown(&it.place)));
+    let flows = flows
+        .all
+        .iter()
+        .chain(&flows.dismissed)
+        .filter(|flow| flow.steps.iter().any(|it| is_shown(&it.place)));
     let routes =
         routes.iter().filter(|it| it.handler_place.iter().chain([&it.place]).any(is_shown));
     let handlers: Vec<_> = routes.clone().map(|route| route.handler_place.as_ref()).collect();

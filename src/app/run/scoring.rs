@@ -15,6 +15,7 @@ use crate::analysis::flow::{
 use crate::analysis::metrics::Measured;
 use crate::analysis::project::history::History;
 use crate::analysis::project::{File, Project, linker_loading};
+use crate::audit::review::{Dismissed, Store};
 use crate::code::lang;
 use crate::code::source::{Asked, Entry, Skip, Skipped, Target, Tree};
 use crate::config::Config;
@@ -31,16 +32,21 @@ pub(super) struct Setup<'t> {
     pub(super) config: Config,
     pub(super) model: Model,
     pub(super) cache: Cache,
+    pub(super) dismissals: Vec<Dismissed>,
     wants_history: bool,
 }
 
 /// What a command needs of a project, beside scores and flows.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Needs {
     pub(super) held: Held,
     /// The scores and the metrics of classes.
     pub(super) classes: bool,
     pub(super) routes: bool,
+}
+
+impl Needs {
+    pub(super) const LEAST: Needs = Needs { held: Held::Totals, classes: false, routes: false };
 }
 
 pub(super) struct Scored<'m> {
@@ -58,9 +64,11 @@ impl<'t> Setup<'t> {
         let cache = settings.cache(&target.root);
         let tree = target.tree(&cache)?;
         let config = settings.config(&tree)?;
+        config.remarks(&tree)?.into_iter().for_each(output::notice);
         let model = load_model(&config, &tree)?;
+        let dismissals = Store::shared(target).dismissals(&tree)?;
         let wants_history = !settings.no_history && model.uses_history();
-        Ok(Setup { target, tree, config, model, cache, wants_history })
+        Ok(Setup { target, tree, config, model, cache, dismissals, wants_history })
     }
 
     /// An asked file that the model cannot score moves to the project's skipped ones.
@@ -129,12 +137,18 @@ impl<'t> Setup<'t> {
         let key = format!("{:x} {}", identity.digest128(), catalogue.identity());
         let load = |file: &File<Measured>| memory.program(file);
         let (linker, memo) = (&mut linker_loading(files, &catalogue, load), &mut Memo::default());
-        let Ok(flows) =
-            self.cache.memo(&["flows", &key], || Ok::<_, Infallible>(flow::flows(linker, memo)));
-        let routes = || {
-            self.cache.memo(&["routes", &key], || Ok::<_, Infallible>(flow::routes(linker, memo)))
-        };
-        let Ok(routes) = with_routes.then(routes).unwrap_or(Ok(Vec::new()));
+        let anchors = |path: &str| memory.anchors(files, path);
+        let Ok(mut flows) = self.cache.memo(&["flows", &key], || {
+            Ok::<_, Infallible>(flow::flows(linker, memo).identified(anchors))
+        });
+        let routes =
+            || Ok::<_, Infallible>(flow::with_concerns(flow::routes(linker, memo), anchors));
+        let Ok(mut routes) =
+            if with_routes { self.cache.memo(&["routes", &key], routes) } else { Ok(Vec::new()) };
+
+        let recorded = Dismissed::by_id(&self.dismissals);
+        flows.put_away(&recorded);
+        routes.iter_mut().for_each(|route| route.put_away(&recorded));
         (flows, routes)
     }
 }

@@ -12,6 +12,7 @@ pub(crate) use sarif::read;
 
 use crate::analysis::flow::Place;
 use crate::analysis::project::File;
+use crate::analysis::settle::{Anchors, Dismissal, Dismissals, Files, Id, Ids, Sort};
 use crate::code::lang::{FileFacts, Span};
 use crate::code::source::Tree;
 use crate::scoring::model::Scorer;
@@ -32,8 +33,10 @@ pub(crate) struct Alert {
 }
 
 pub(crate) struct Attached {
-    /// From 1.
+    /// From 1. The dismissed ones are numbered after the others.
     pub(crate) rank: usize,
+    pub(crate) id: Id,
+    pub(crate) dismissed: Option<Dismissal>,
     pub(crate) alert: Alert,
     pub(crate) function: Option<String>,
     /// Of its function, or else of its file. None in a file that is not ranked.
@@ -43,6 +46,7 @@ pub(crate) struct Attached {
 pub(crate) struct Imported {
     /// The riskiest first.
     pub(crate) alerts: Vec<Attached>,
+    pub(crate) dismissed: Vec<Attached>,
     /// Each path that matches no file, with the number of its alerts.
     pub(crate) unmatched: BTreeMap<String, usize>,
     /// The alerts in code that the scan was not asked about.
@@ -57,6 +61,7 @@ impl Imported {
         runs: Vec<Vec<Alert>>,
         tree: &Tree,
         (scorer, files): (&dyn Scorer, &[File<T>]),
+        (anchors_of, recorded): (impl Fn(&str) -> Option<Anchors> + Sync, &Dismissals),
         is_wanted: impl Fn(&str, Option<u32>) -> bool,
     ) -> Imported {
         let (mut alerts, mut unmatched) = (Vec::new(), BTreeMap::new());
@@ -72,27 +77,35 @@ impl Imported {
         // Two files may hold the same run.
         alerts.sort();
         alerts.dedup();
-        let matched = alerts.len();
-        alerts.retain(|alert| is_wanted(&alert.path, alert.line));
+        let anchors = Files::read(alerts.iter().map(|it| &*it.path), anchors_of);
+        let (matched, mut ids) = (alerts.len(), Ids::default());
+        let settled = alerts.into_iter().map(|it| (settle(&it, &anchors, &mut ids, recorded), it));
+        let alerts: Vec<_> = settled.filter(|(_, it)| is_wanted(&it.path, it.line)).collect();
 
-        let place = |it: &Alert| Place { path: it.path.clone(), line: it.line.unwrap_or(0) };
+        let place =
+            |(_, it): &(_, Alert)| Place { path: it.path.clone(), line: it.line.unwrap_or(0) };
         let risks = risks_at(scorer, files, &alerts.iter().map(place).collect::<Vec<_>>());
         let mut ordered: Vec<_> = alerts.into_iter().zip(risks).collect();
         let risk = |it: &Option<(f32, f64)>| it.map_or(f32::NEG_INFINITY, |(risk, _)| risk);
         ordered.sort_by(|a, b| risk(&b.1).total_cmp(&risk(&a.1)));
+        ordered.sort_by_key(|(((_, dismissed), _), _)| dismissed.is_some());
         let function = |alert: &Alert| {
             let file = files.binary_search_by(|file| file.path.cmp(&alert.path)).ok()?;
             let facts = files[file].facts.borrow();
             Some(facts.unit_name(&facts.units[facts.unit_at(alert.line?)?]))
         };
-        let mut by_path = HashMap::<_, Vec<_>>::default();
-        let attach = |(place, (alert, risk)): (usize, (Alert, Option<(f32, f64)>))| {
-            by_path.entry(alert.path.clone()).or_default().push(place);
+        let mut alerts = Vec::new();
+        for (rank, (((id, dismissed), alert), risk)) in (1..).zip(ordered) {
             let (function, score) = (function(&alert), risk.map(|(_, score)| score));
-            Attached { rank: place + 1, alert, function, score }
-        };
-        let alerts: Vec<_> = ordered.into_iter().enumerate().map(attach).collect();
-        Imported { out_of_scope: matched - alerts.len(), alerts, unmatched, by_path }
+            alerts.push(Attached { rank, id, dismissed, alert, function, score });
+        }
+        let out_of_scope = matched - alerts.len();
+        let dismissed = alerts.split_off(alerts.partition_point(|it| it.dismissed.is_none()));
+        let mut by_path = HashMap::<_, Vec<_>>::default();
+        for (place, it) in alerts.iter().enumerate() {
+            by_path.entry(it.alert.path.clone()).or_default().push(place);
+        }
+        Imported { out_of_scope, alerts, dismissed, unmatched, by_path }
     }
 
     /// Those within some lines of a file, or with None in all of it.
@@ -104,4 +117,25 @@ impl Imported {
             })
         })
     }
+}
+
+/// A comment names an alert by its rule, or by the last part of that, or as `alert`.
+fn settle(
+    alert: &Alert,
+    files: &Files,
+    ids: &mut Ids,
+    recorded: &Dismissals,
+) -> (Id, Option<Dismissal>) {
+    let Alert { path, line, tool, rule, .. } = alert;
+    let anchor = line.map(|line| files.anchor(path, line, None));
+    let id = ids.next(
+        Sort::Alert,
+        &[tool, rule, if line.is_some() { "" } else { path }],
+        anchor.as_slice(),
+    );
+    let names = ["alert", rule, rule.rsplit(['.', '/']).next().unwrap_or(rule)];
+    let is_kind = |word: &str| names.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let mut comments = files.comments(path, line.unwrap_or(0));
+    let by_comment = comments.find_map(|it| Dismissal::by_comment(it, is_kind));
+    (id, by_comment.or_else(|| recorded.get(&id).cloned()))
 }

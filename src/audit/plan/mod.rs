@@ -19,7 +19,8 @@ pub(crate) use totals::{Grouping, Sum, Total};
 
 use crate::analysis::metrics::Level;
 use crate::audit::review::{Code, Reviews};
-use crate::scoring::rank::{Candidate, FILE_OVERHEAD, FUNCTION_OVERHEAD};
+use crate::scoring::model::{FUNCTION_OVERHEAD, Tier};
+use crate::scoring::rank::{Candidate, FILE_OVERHEAD};
 
 /// The HTML report numbers these by their place.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,6 +101,15 @@ impl<'a> Audit<'a> {
         planned
     }
 
+    /// The high-tier code that is neither reviewed nor planned, the riskiest first.
+    pub(crate) fn left_out(&self) -> Vec<&'a Candidate> {
+        let is_left_out =
+            |it: &&Candidate| Tier::of(it.score) == Tier::High && self.status(it) == Status::Open;
+        let mut left_out: Vec<_> = self.candidates.iter().filter(is_left_out).collect();
+        left_out.sort_by(|a, b| b.risk.total_cmp(&a.risk));
+        left_out
+    }
+
     /// Plans the unreviewed code that holds the most risk within the budget, given what was found.
     pub(crate) fn plan(&mut self, budget: Budget, level: Level) {
         let open = self.unreviewed();
@@ -110,6 +120,13 @@ impl<'a> Audit<'a> {
             Limit::Lines(lines) => {
                 let overhead =
                     if level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
+                // Unless all fits, a scrap of little risk is not worth opening, however cheap it is.
+                let all_fits = open.iter().map(|it| it.lines as usize).sum::<usize>() <= lines;
+                let average = self.all_risk / self.candidates.len() as f64;
+                let is_scrap =
+                    |it: &Candidate| it.lines as f32 * 4.0 <= overhead && learnt(it) < average;
+                let open: Vec<_> =
+                    open.into_iter().filter(|it| all_fits || !is_scrap(it)).collect();
                 let chosen = knapsack::choose(&items(&open, learnt), lines, overhead.into());
                 chosen.into_iter().map(|place| open[place]).collect()
             }

@@ -1,5 +1,6 @@
 //! Records of what was reviewed and what was found, and where that code is now.
 
+mod dismissed;
 mod finding;
 pub(crate) mod fingerprint;
 mod index;
@@ -12,6 +13,7 @@ mod subject;
 
 use std::borrow::Borrow;
 
+pub(crate) use dismissed::Dismissed;
 pub(crate) use finding::{Finding, Severity, Signature, Weakness};
 use foldhash::HashSet;
 use index::Index;
@@ -19,7 +21,7 @@ pub(crate) use ledger::{Ledger, Named};
 pub(crate) use nested::Nested;
 pub(crate) use record::Record;
 pub(crate) use shelf::Shelf;
-pub(crate) use store::{Store, reviews_in};
+pub(crate) use store::{Store, dismissals_in, reviews_in};
 pub(crate) use subject::Subject;
 
 use crate::analysis::project::File;

@@ -7,6 +7,8 @@ pub(crate) enum Shelf {
     Reviews,
     /// Apart from the reviews, so that `check` and earlier releases never read them.
     SharedFindings,
+    /// Apart too, so that earlier releases never read them.
+    Dismissals,
     /// Findings in git's own folder, which no commit, push or `git clean` touches. A submodule's
     /// are in its superproject's, since its own goes with the work tree.
     Private,
@@ -18,11 +20,12 @@ pub(crate) enum Shelf {
 
 impl Shelf {
     /// From the project's root, or for private findings from their home in git's folder.
-    pub(super) fn folder(self) -> &'static str {
+    pub(crate) fn folder(self) -> &'static str {
         match self {
             Shelf::Reviews => ".riskrank/reviews",
             Shelf::SharedFindings => ".riskrank/findings",
             Shelf::Private | Shelf::PrivateInSubmodule => "findings",
+            Shelf::Dismissals => ".riskrank/dismissals",
             Shelf::PrivateWithoutGit => ".riskrank/private",
         }
     }

@@ -3,6 +3,7 @@
 //! Each is a file of its own, named by its content and never rewritten. So branches merge without
 //! a conflict on any host, and two runs at once lose nothing.
 
+use std::cmp::Ordering;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use rayon::prelude::*;
 
 use super::record::damaged;
-use super::{Record, Shelf};
+use super::{Dismissed, Record, Shelf};
 use crate::code::git;
 use crate::code::source::{Entry, Target, Tree, decode};
 use crate::support::cache::Cache;
@@ -55,17 +56,21 @@ pub(crate) struct Store {
 }
 
 impl Store {
+    /// For what is kept in the work tree alone, which needs no call of git.
+    pub(crate) fn shared(target: &Target) -> Self {
+        let (root, is_of_revision) = (target.root.clone(), target.revision.is_some());
+        Store { root, is_of_revision, is_checked_out: true, home: None, home_in_submodule: None }
+    }
+
     pub(crate) fn of(target: &Target) -> Result<Self> {
         let git_folder = target.repo.as_ref().map(|repo| repo.common_folder()).transpose()?;
         let home = git_folder.as_deref().map(git::outermost).map(|(outermost, names)| {
             names.iter().fold(Home::at(outermost), |home, name| home.of_submodule(name))
         });
         Ok(Store {
-            root: target.root.clone(),
-            is_of_revision: target.revision.is_some(),
-            is_checked_out: true,
             home_in_submodule: git_folder.map(Home::at).filter(|own| Some(own) != home.as_ref()),
             home,
+            ..Store::shared(target)
         })
     }
 
@@ -143,14 +148,18 @@ impl Store {
         [Shelf::SharedFindings, self.private_shelf()].into_iter().chain(self.exposed_shelves())
     }
 
-    fn read(&self, shelf: Shelf, tree: &Tree) -> Result<Vec<Record>> {
-        if self.is_of_revision && shelf <= Shelf::SharedFindings {
+    pub(crate) fn dismissals(&self, tree: &Tree) -> Result<Vec<Dismissed>> {
+        self.read(Shelf::Dismissals, tree)
+    }
+
+    fn read<T: Stored>(&self, shelf: Shelf, tree: &Tree) -> Result<Vec<T>> {
+        if self.is_of_revision && shelf <= Shelf::Dismissals {
             return read_all(tree, shelf.folder(), shelf, shelf.folder());
         }
         self.read_disk(shelf)
     }
 
-    fn read_disk(&self, shelf: Shelf) -> Result<Vec<Record>> {
+    fn read_disk<T: Stored>(&self, shelf: Shelf) -> Result<Vec<T>> {
         let folder = self.folder(shelf)?;
         if !folder.exists() {
             return Ok(Vec::new());
@@ -167,9 +176,16 @@ impl Store {
     }
 
     pub(super) fn save(&self, record: &Record, shelf: Shelf) -> Result<()> {
-        let text = toml::to_string(record)?;
+        self.save_as(name_of(&record.path), &toml::to_string(record)?, shelf)
+    }
+
+    pub(crate) fn save_dismissal(&self, record: &Dismissed) -> Result<()> {
+        self.save_as(&record.id.to_string(), &toml::to_string(record)?, Shelf::Dismissals)
+    }
+
+    fn save_as(&self, stem: &str, text: &str, shelf: Shelf) -> Result<()> {
         let plain = |it: char| if it.is_ascii_alphanumeric() { it } else { '-' };
-        let stem: String = name_of(&record.path).chars().take(40).map(plain).collect();
+        let stem: String = stem.chars().take(40).map(plain).collect();
         let hash = xxhash_rust::xxh3::xxh3_64(text.as_bytes());
         let name = format!("{}-{hash:016x}{EXTENSION}", stem.trim_start_matches('-'));
         self.put(shelf, &name, text.as_bytes())
@@ -191,14 +207,22 @@ impl Store {
     }
 
     pub(super) fn delete(&self, record: &Record) -> Result<()> {
-        let file = self.folder(record.shelf)?.join(&record.id);
+        self.delete_from(record.shelf, &record.id)
+    }
+
+    pub(crate) fn delete_dismissal(&self, record: &Dismissed) -> Result<()> {
+        self.delete_from(Shelf::Dismissals, &record.file)
+    }
+
+    fn delete_from(&self, shelf: Shelf, name: &str) -> Result<()> {
+        let file = self.folder(shelf)?.join(name);
         fs::remove_file(&file).with_context(|| format!("cannot delete {}", self.shown(&file)))
     }
 
     /// Moves findings out of the reach of `git clean` and `git worktree remove`, byte for byte.
     pub(crate) fn shelter_findings(&self) -> Result<()> {
         for shelf in self.exposed_shelves() {
-            for record in self.read_disk(shelf)? {
+            for record in self.read_disk::<Record>(shelf)? {
                 let content = fs::read(self.folder(shelf)?.join(&record.id))?;
                 self.put(Shelf::Private, &record.id, &content)?;
                 self.delete(&record)?;
@@ -214,24 +238,59 @@ pub(crate) fn reviews_in(tree: &Tree) -> Result<Vec<Record>> {
     read_all(tree, folder, Shelf::Reviews, folder)
 }
 
-fn read_all(tree: &Tree, folder: &str, shelf: Shelf, shown: &str) -> Result<Vec<Record>> {
+/// The same, of the dismissals.
+pub(crate) fn dismissals_in(tree: &Tree) -> Result<Vec<Dismissed>> {
+    let folder = Shelf::Dismissals.folder();
+    read_all(tree, folder, Shelf::Dismissals, folder)
+}
+
+/// What a shelf holds.
+trait Stored: Send + Sized {
+    /// `shown` names the file in an error.
+    fn read(text: &str, name: &str, shelf: Shelf, shown: &str) -> Result<Self>;
+    fn order(&self, other: &Self) -> Ordering;
+}
+
+impl Stored for Record {
+    fn read(text: &str, name: &str, shelf: Shelf, shown: &str) -> Result<Record> {
+        let record = Record::parse(text, shown)?;
+        // `check` prints what the reviews' folder holds.
+        if record.finding.is_some() == (shelf == Shelf::Reviews) {
+            return Err(damaged(shown, "findings and reviews are kept in different folders"));
+        }
+        Ok(Record { id: name.into(), shelf, ..record })
+    }
+
+    fn order(&self, other: &Record) -> Ordering {
+        (&self.path, &self.function, &self.date).cmp(&(&other.path, &other.function, &other.date))
+    }
+}
+
+impl Stored for Dismissed {
+    fn read(text: &str, name: &str, _: Shelf, shown: &str) -> Result<Dismissed> {
+        let mut record = Dismissed::parse(text, shown)?;
+        record.file = name.into();
+        Ok(record)
+    }
+
+    fn order(&self, other: &Dismissed) -> Ordering {
+        self.signature.date.cmp(&other.signature.date)
+    }
+}
+
+fn read_all<T: Stored>(tree: &Tree, folder: &str, shelf: Shelf, shown: &str) -> Result<Vec<T>> {
     let is_record =
         |name: &str| name.ends_with(EXTENSION) && !name.starts_with('.') && !name.contains('/');
     let read = |entry: &Entry| {
-        let id = name_of(&entry.path);
-        let file = format!("{shown}/{id}");
+        let name = name_of(&entry.path);
+        let file = format!("{shown}/{name}");
         let bytes = tree.read(entry).map_err(|skip| damaged(&file, &skip.to_string()))?;
-        let record = Record::parse(&decode(&bytes), &file)?;
-        // `check` prints what the reviews' folder holds.
-        if record.finding.is_some() == (shelf == Shelf::Reviews) {
-            return Err(damaged(&file, "findings and reviews are kept in different folders"));
-        }
-        Ok(Record { id: id.into(), shelf, ..record })
+        T::read(&decode(&bytes), name, shelf, &file)
     };
     let entries =
         tree.entries.par_iter().filter(|it| below(folder, &it.path).is_some_and(is_record));
     let records: Vec<_> = entries.map(read).collect();
     let mut records = records.into_iter().collect::<Result<Vec<_>>>()?;
-    records.sort_by(|a, b| (&a.path, &a.function, &a.date).cmp(&(&b.path, &b.function, &b.date)));
+    records.sort_by(T::order);
     Ok(records)
 }

@@ -10,7 +10,7 @@ use super::ir::{PackedProgram, Term};
 use super::language::Language;
 use super::word::{Word, WordKind};
 use super::word_uses::{WordUse, WordUses};
-use super::{Bytes, Span};
+use super::{Bytes, Ignore, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Count {
@@ -160,7 +160,7 @@ pub(crate) struct FileFacts {
     pub(crate) errors: Option<SyntaxErrors>,
     /// The lines that those errors may have had misread.
     pub(crate) unparsed: Vec<Span>,
-
+    pub(crate) ignores: Vec<Ignore>,
     pub(crate) interface: Interface,
 }
 
@@ -186,7 +186,7 @@ impl FileFacts {
         started.iter().rposition(|unit| line <= unit.span.end && unit.kind != UnitKind::Frame)
     }
 
-    fn unit_at_byte(&self, offset: u32) -> Option<usize> {
+    pub(crate) fn unit_at_byte(&self, offset: u32) -> Option<usize> {
         let started = &self.units[..self.units.partition_point(|unit| unit.bytes.start <= offset)];
         started.iter().rposition(|unit| offset < unit.bytes.end)
     }

@@ -1,7 +1,7 @@
 //! The forms that each language has for one thing, and syntax that its grammar finds hard.
 
-use super::tree::Tree;
 use super::tests::read;
+use super::tree::Tree;
 use super::{Count, UnitKind};
 
 /// Each function as `name/parameters`.
@@ -110,7 +110,9 @@ fn syntax_that_a_grammar_lacks_loses_no_function() {
 #[test]
 fn an_abridged_text_gives_the_whole_one_s_tree_or_none() {
     let nodes = |tree: Tree| {
-        Vec::from_iter(tree.root().subtree().map(|it| (it.kind_id(), it.start(), it.end(), it.after())))
+        Vec::from_iter(
+            tree.root().subtree().map(|it| (it.kind_id(), it.start(), it.end(), it.after())),
+        )
     };
     let check = |path: &str, text: &str, is_abridged: bool| {
         let grammar = super::language_of(path).unwrap().grammar();
@@ -120,7 +122,11 @@ fn an_abridged_text_gives_the_whole_one_s_tree_or_none() {
     };
     check("A.java", "/**\r\n * é\r\n */\r\nclass A {\r\n\t\t/*\n*/ /* b */ int a;\r\n    }", true);
     check("a.js", "function f() {\n    return\n    /* a\n */ `\n      ${b}\n   `\n}", true);
-    check("a.php", "<p>\n    <?php\n    /* ?>\n */ $a = <<<A\n      $b\n    A;\n    ?>\n    </p>", true);
+    check(
+        "a.php",
+        "<p>\n    <?php\n    /* ?>\n */ $a = <<<A\n      $b\n    A;\n    ?>\n    </p>",
+        true,
+    );
     check("a.js", "a = `\n  /* ${b}\n */`", false);
     check("a.js", "a = `\n/*`; run(b); c = `\n*/`", false);
     check("a.php", "<style>\n/* <?php run($a) ?>\n*/</style>", false);

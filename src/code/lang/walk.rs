@@ -4,6 +4,7 @@ use std::mem::take;
 
 use super::facts::{Count, FileFacts, SyntaxErrors, free_spare_room, name_hash};
 use super::grammar::Role;
+use super::ignore::Ignore;
 use super::imports::Dependency;
 use super::lines::{Lines, TokenLines};
 use super::naming::{
@@ -61,6 +62,9 @@ struct Walker<'s> {
     defines: Vec<u32>,
     mentions: Vec<u32>,
     header: String,
+    ignores: Vec<Ignore>,
+    /// The line of the latest identifier.
+    named_line: u32,
 }
 
 pub(crate) fn facts(syntax: &Syntax) -> FileFacts {
@@ -90,6 +94,8 @@ fn walk<'s>(syntax: &'s Syntax<'s>, tokens: Tokens<'s>) -> FileFacts {
         defines: Vec::new(),
         mentions: Vec::new(),
         header: String::new(),
+        ignores: Vec::new(),
+        named_line: 0,
     };
     for node in syntax.root().subtree().skip(1) {
         walker.leave_nodes_before(node.index);
@@ -188,6 +194,11 @@ impl<'s> Walker<'s> {
     }
 
     fn comment(&mut self, node: Node) {
+        if node.role() == Role::Comment {
+            let (line, follows_code) = (self.lines.current, self.named_line == self.lines.current);
+            let last = || self.syntax.lines_of(node).end + u32::from(!follows_code);
+            self.ignores.extend(Ignore::in_comment(node.text(), line, last));
+        }
         if self.syntax.language.annotates_in_comments {
             self.annotations += &subtext::annotations(node.text());
         }
@@ -264,6 +275,7 @@ impl<'s> Walker<'s> {
     }
 
     fn identifier(&mut self, node: Node<'s>) -> TokenId {
+        self.named_line = self.lines.current;
         let token = self.tokens.intern(WordKind::Name, node.text());
         if node.index < self.ends.parents {
             self.derive(WordKind::Parent, node.text());
@@ -375,6 +387,7 @@ impl<'s> Walker<'s> {
             defines: sorted_set(self.defines),
             mentions: sorted_set(self.mentions),
             header: self.header,
+            ignores: self.ignores,
             errors,
             unparsed: self.syntax.unparsed(),
             ..self.units.finish(&self.tokens)

@@ -72,7 +72,7 @@ impl TreeScope<'_> {
 
 /// Patterns as in `.gitignore`: one without an inner `/` matches at any depth, and one that
 /// matches a folder covers what is in it.
-fn globs(patterns: &[String]) -> Result<Patterns<()>> {
+pub(super) fn globs(patterns: &[String]) -> Result<Patterns<()>> {
     let mut set = Patterns::default();
     for pattern in patterns {
         ensure!(!pattern.starts_with('!'), "'{pattern}': a pattern cannot be negated");

@@ -39,6 +39,8 @@ pub(crate) enum Skip {
     Language(String),
     /// A template of this engine.
     Template(String),
+    /// A workflow or the like, which is no code.
+    Setup(String),
     Symlink,
     Submodule,
     /// A pipe, a socket or a device.
@@ -68,6 +70,7 @@ impl fmt::Display for Skip {
             Skip::Excluded => write!(formatter, "excluded"),
             Skip::Language(name) => write!(formatter, "unsupported language: {name}"),
             Skip::Template(engine) => write!(formatter, "template: {engine}"),
+            Skip::Setup(kind) => write!(formatter, "{kind}"),
             Skip::Symlink => write!(formatter, "symlink"),
             Skip::Submodule => write!(formatter, "submodule"),
             Skip::Special => write!(formatter, "not a regular file"),

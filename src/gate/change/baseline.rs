@@ -14,6 +14,7 @@ use super::files::require_readable;
 use crate::analysis::flow::catalogue::Catalogue;
 use crate::analysis::flow::{Memo, Source};
 use crate::analysis::metrics::Measured;
+use crate::analysis::project::File;
 use crate::analysis::project::load::{Wanted, load_and, load_program};
 use crate::analysis::project::{Marks, Project};
 use crate::code::lang::{
@@ -21,6 +22,7 @@ use crate::code::lang::{
 };
 use crate::code::source::{Asked, Entry, Skip, Skipped, Tree};
 use crate::gate::verdict::{Change, Scorers, Surroundings};
+use crate::scoring::model::{Density, FileRef, Scorer};
 use crate::scoring::model::{Model, Summary};
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -79,8 +81,9 @@ impl<'s> Baseline<'s> {
             let product = || project.files.iter().filter(|file| file.is_product);
             if let Some(summariser) = model.summariser() {
                 let summaries = product().filter_map(|file| file.facts.summary.as_ref());
-                let scorer = Arc::new(summariser.scorer(&summaries.collect::<Vec<_>>()));
-                *found_scorers = Some(Scorers { base: scorer.clone(), head: scorer });
+                let (scorer, usual) = summariser.scorer(&summaries.collect::<Vec<_>>());
+                let scorer = Arc::new(scorer);
+                *found_scorers = Some(Scorers { base: scorer.clone(), head: scorer, usual });
             }
             // Both lists are sorted by path.
             let mut entries = base.entries.iter();
@@ -100,8 +103,14 @@ impl<'s> Baseline<'s> {
             let mut head = loader.measure(head, change.files.iter().map(|file| &*file.path));
             let scorer =
                 |files| model.scorer(files, Vec::new(), None, Default::default()).map(Arc::from);
-            scorers =
-                Some(Scorers { base: scorer(&mut base.files)?, head: scorer(&mut head.files)? });
+            let [old, new]: [Arc<dyn Scorer>; 2] =
+                [scorer(&mut base.files)?, scorer(&mut head.files)?];
+            let parts = |it: &File<Measured>| {
+                old.parts(FileRef::new(&it.path, &it.facts.facts), old.finest_level())
+            };
+            let product = base.files.iter().filter(|it| it.is_product);
+            let usual = product.flat_map(parts).map(|it| Density::of(&it)).sum();
+            scorers = Some(Scorers { base: old, head: new, usual });
         }
 
         let source = |&(entry, language, interface): &(&'t Entry, _, _)| Source {

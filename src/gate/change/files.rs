@@ -56,6 +56,15 @@ impl ChangeLoader<'_> {
         let unjudged = |&pair: &_| self.edited_out_of_scope(scope, [base, head], pair);
         let skipped = kept.par_iter().filter_map(unjudged).collect();
         let mut change = Change { skipped, ..Change::default() };
+        let is_edited = |(old, new): &&(&Entry, &Entry)| {
+            old != new && (old.blob().is_none() || old.blob() != new.blob())
+        };
+        let others = kept
+            .iter()
+            .filter(is_edited)
+            .map(|it| it.1)
+            .chain(added.iter().chain(&deleted).copied());
+        change.skipped.extend(others.filter_map(|it| self.changed_setup(scope, [base, head], it)));
         let added = self.added(scope, head, added, &gone, &mut change);
         let has_asked =
             edited.iter().chain(&added).chain(&gone).any(|(entry, _)| self.is_asked(&entry.path));
@@ -82,6 +91,19 @@ impl ChangeLoader<'_> {
         change.deleted.iter_mut().for_each(|it| it.text = base.text(&it.path).unwrap_or_default());
         change.templates = templates(&change.skipped, &deleted, [base, head]);
         Ok(change)
+    }
+
+    fn changed_setup(
+        &self,
+        scope: &TreeScope,
+        trees: [&Tree; 2],
+        entry: &Entry,
+    ) -> Option<Skipped> {
+        let path = &entry.path;
+        let reason = source::setup_kind(path).filter(|_| source::by_name(path).is_none())?;
+        let is_changed = || trees[0].text(path) != trees[1].text(path);
+        (self.skip_by_path(scope, entry).is_none() && is_changed())
+            .then(|| Skipped { path: path.clone(), reason })
     }
 
     /// A file of code that has changed, and that its path or its language keeps from being parsed.

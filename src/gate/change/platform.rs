@@ -74,6 +74,17 @@ impl Environment {
         flag.or_else(|| self.owned("RISKRANK_ACCEPT")).filter(|reason| !is_denial(reason))
     }
 
+    /// A sentence for the end of a failed check, from whatever runs it.
+    pub(crate) fn how_to_accept(&self) -> Option<String> {
+        self.owned("RISKRANK_HOW_TO_ACCEPT")
+    }
+
+    pub(crate) fn is_ci(&self) -> bool {
+        const SIGNS: [&str; 6] =
+            ["CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION"];
+        SIGNS.iter().any(|name| self.path(name).is_some_and(|it| it != Path::new("false")))
+    }
+
     /// The index that git names while it makes a commit. It may be another repository's.
     pub(crate) fn index_file(&self) -> Option<&Path> {
         self.path("GIT_INDEX_FILE")

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use crate::code::lang::{FileFacts, Hunk, Span};
 use crate::code::source::{Skip, Skipped};
+use crate::config::Relaxation;
 use crate::scoring::features::change::Edit;
 use crate::scoring::model::FileRef;
 
@@ -79,6 +80,8 @@ pub(crate) struct Change {
     pub(crate) unreadable: Vec<Skipped>,
     /// How many source files of the base a partial clone lacks. Scores are worked out without them.
     pub(crate) lacking_in_base: usize,
+    /// The head's config as text, and how it is laxer than the base's.
+    pub(crate) relaxed_config: (String, Vec<Relaxation>),
 }
 
 impl Change {

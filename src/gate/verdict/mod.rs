@@ -3,38 +3,48 @@
 //! [`check`] analyses the project on both `sides` of the change, finds where the code of each
 //! changed file came from (`origins`, `spots`), scores both sides of the file (`scores`), and then
 //! asks each of the `rules` for its findings. `flows` and `routes` say what has no counterpart.
+//! Last, it `settle`s the findings and chooses the `focus`, by the `stretches` of `added` code.
 
+mod acceptance;
+mod added;
 mod change;
 mod counterparts;
 mod flows;
+mod focus;
 mod origins;
 mod renames;
 mod routes;
 mod rules;
 mod scores;
+mod settle;
 mod sides;
 mod spots;
+mod stretches;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+pub(crate) use acceptance::Acceptance;
 pub(crate) use change::{Change, ChangedFile, ChangedTemplate, Version};
+pub(crate) use focus::Focus;
 use rayon::prelude::*;
 pub(crate) use renames::renames;
+pub(crate) use rules::risk::Risk;
 pub(crate) use rules::{Finding, RuleInfo, flow_rule, rules};
 pub(crate) use scores::Scores;
 use serde::Serialize;
+pub(crate) use settle::Settling;
 pub(crate) use sides::Surroundings;
 use strum::VariantArray;
 
-use crate::analysis::flow::Memo;
 use crate::analysis::flow::catalogue::Catalogue;
+use crate::analysis::flow::{Memo, Place};
 use crate::code::source::Skipped;
 use crate::config::{Action, Config, FailOn, RuleName};
 use crate::scoring::features::change::Pieces;
 use crate::scoring::model::change::ChangeModel;
-use crate::scoring::model::{Scorer, Tier};
+use crate::scoring::model::{Density, Scorer};
 
 /// The user's settings for the gate.
 #[derive(Clone, Copy)]
@@ -49,17 +59,15 @@ pub(crate) struct Policy {
 }
 
 impl Policy {
-    /// Chosen by `benches/gate.py`.
-    const FACTOR: f64 = 1.25;
+    /// The lowest threshold that a replay tries.
+    pub(crate) const LOWEST_TRIED: f64 = 90.0;
 
     pub(crate) fn of(config: &Config) -> Policy {
-        let mut actions = [Action::default(); _];
-        config.rules.iter().for_each(|(&rule, &action)| actions[rule as usize] = action);
         Policy {
-            actions,
-            threshold: config.threshold.map_or(Tier::HIGH_FROM, |it| it.0),
-            factor: config.factor.map_or(Policy::FACTOR, |it| it.0),
-            fail_on: config.fail_on.unwrap_or(FailOn::Added),
+            actions: std::array::from_fn(|rule| config.action(RuleName::VARIANTS[rule])),
+            threshold: config.threshold(),
+            factor: config.factor(),
+            fail_on: config.fail_on(),
             lists_unchanged: false,
         }
     }
@@ -109,6 +117,8 @@ pub(crate) enum Verdict {
 pub(crate) struct Scorers<'m> {
     pub(crate) base: Arc<dyn Scorer + 'm>,
     pub(crate) head: Arc<dyn Scorer + 'm>,
+    /// Of the base's whole product.
+    pub(crate) usual: Density,
 }
 
 /// What the gate made of a change.
@@ -119,6 +129,10 @@ pub(crate) struct Checked {
     scores: Vec<Option<Scores>>,
     /// Added risk first, and otherwise in the order of the rules.
     pub(crate) findings: Vec<Finding>,
+    pub(crate) dismissed: Vec<Finding>,
+    /// The comments at findings that do not count.
+    pub(crate) idle_comments: Vec<Place>,
+    pub(crate) focus: Vec<Focus>,
 }
 
 /// There are no `scorers` where the change has no file to score.
@@ -126,24 +140,22 @@ pub(crate) fn check(
     mut change: Change,
     scorers: Option<&Scorers>,
     (around, memo): (&Surroundings, &mut Memo),
-    catalogue: &Catalogue,
-    change_model: &ChangeModel,
+    (catalogue, change_model): (&Catalogue, &ChangeModel),
+    settling: &Settling,
     policy: Policy,
 ) -> Checked {
     scorers.into_iter().for_each(|scorers| set_aside_unscored(&mut change, &*scorers.head));
     let origins = origins::trace(&change);
-    let files = change.files.par_iter().zip(&origins);
-    let scores: Vec<_> = files
-        .map(|(file, origins)| {
-            let scores = Scores::of(scorers.filter(|_| file.is_asked)?, file, origins);
-            let rises = scores.factor.is_some_and(|factor| factor >= policy.factor);
-            Some(Scores {
-                only_defends: rises
-                    && rules::defence::only_adds_defences(file, catalogue, change_model),
-                ..scores
-            })
-        })
-        .collect();
+    let added = added::added_lines(&change, &origins);
+    let score = |(file, added): (&ChangedFile, &Vec<u32>)| {
+        let scores = Scores::of(scorers.filter(|_| file.is_asked)?, file, added);
+        let least = policy.threshold.min(Policy::LOWEST_TRIED);
+        let may_fail = scores.stretches.first().is_some_and(|it| it.score() >= least);
+        let only_defends =
+            may_fail && rules::defence::only_adds_defences(file, catalogue, change_model);
+        Some(Scores { only_defends, ..scores })
+    };
+    let scores: Vec<_> = change.files.par_iter().zip(&added).map(score).collect();
     let (sides, pieces) = rayon::join(
         || sides::analyse(&change, around, catalogue, memo, policy),
         || Pieces::of(&change.edits(), catalogue),
@@ -167,10 +179,13 @@ pub(crate) fn check(
         (rule.check)(&context).into_iter().map(settle).collect::<Vec<_>>()
     };
     let rules = Vec::from_iter(policy.rules()).into_par_iter();
-    let mut findings: Vec<_> = rules.flat_map_iter(findings_of).collect();
+    let findings = rules.flat_map_iter(findings_of).collect();
+    let settle::Settled { open: mut findings, dismissed, idle_comments } =
+        settle::settle(&context, findings, settling);
     findings.sort_by_key(|finding| (finding.concern, !finding.blocks));
+    let focus = focus::focus(&context, &added, &findings);
     drop(sides);
-    Checked { change, policy, scores, findings }
+    Checked { change, policy, scores, findings, dismissed, idle_comments, focus }
 }
 
 /// Moves each file that the model cannot score to the change's skipped or unreadable ones.
@@ -205,11 +220,13 @@ impl Checked {
         Some((&self.change.files[place], self.scores.get(place)?.as_ref()?))
     }
 
-    pub(crate) fn verdict(&self, is_accepted: bool) -> Verdict {
-        match (self.findings.iter().any(|finding| finding.blocks), is_accepted) {
-            (false, _) => Verdict::Passed,
-            (true, true) => Verdict::Accepted,
-            (true, false) => Verdict::Failed,
+    pub(crate) fn verdict(&self, acceptance: &Acceptance) -> Verdict {
+        if self.findings.iter().any(|it| acceptance.leaves(it)) {
+            Verdict::Failed
+        } else if self.findings.iter().any(|it| it.blocks) {
+            Verdict::Accepted
+        } else {
+            Verdict::Passed
         }
     }
 

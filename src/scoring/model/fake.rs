@@ -72,8 +72,4 @@ impl Scorer for CallCounter {
     fn score(&self, _: Level, risk: f32) -> f64 {
         f64::from(risk.exp().round() * 10.0).min(99.9)
     }
-
-    fn draft_risk(&self, _: &str, facts: &FileFacts) -> Option<f32> {
-        Some(risk(&facts.counts))
-    }
 }

@@ -5,6 +5,7 @@
 //! Either may come with a `change` model, for the gate.
 
 pub(crate) mod change;
+mod density;
 #[cfg(test)]
 pub(crate) mod fake;
 mod family;
@@ -20,6 +21,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result};
 use change::ChangeModel;
+pub(crate) use density::{Density, FUNCTION_OVERHEAD};
 pub(crate) use family::Family;
 pub(crate) use ranker::{Purpose, Reading, Summariser, Summary};
 use ranker::{Ranker, RankingScorer};

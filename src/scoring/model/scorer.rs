@@ -98,15 +98,6 @@ pub(crate) trait Scorer: Send + Sync {
     /// From 0 to 99.9.
     fn score(&self, level: Level, risk: f32) -> f64;
 
-    /// The risk of a version of a file that no tree holds. None if the model cannot score a file
-    /// apart from its project.
-    fn draft_risk(&self, path: &str, facts: &FileFacts) -> Option<f32>;
-
-    /// How much a change from one risk to another adds.
-    fn rise(&self, before: f32, after: f32) -> f32 {
-        after - before
-    }
-
     /// Why the model cannot score a file.
     fn obstacle(&self, _path: &str) -> Option<Skip> {
         None
@@ -119,5 +110,13 @@ pub(crate) trait Scorer: Send + Sync {
 
     fn ranks(&self, level: Level) -> bool {
         self.require_level(level).is_ok()
+    }
+
+    /// The level of the smallest parts that it scores.
+    fn finest_level(&self) -> Level {
+        [Level::Function, Level::Class]
+            .into_iter()
+            .find(|&it| self.ranks(it))
+            .unwrap_or(Level::File)
     }
 }

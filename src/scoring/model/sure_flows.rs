@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::{Explanation, FileRef, Limits, Part, Scorer, Tier};
 use crate::analysis::metrics::Level;
 use crate::analysis::project::File;
-use crate::code::lang::{Bytes, FileFacts, Span};
+use crate::code::lang::{Bytes, Span};
 use crate::code::source::Skip;
 use crate::scoring::features::{Exposure, Linked, Mark};
 
@@ -115,14 +115,6 @@ impl Scorer for WithSureFlows<'_> {
 
     fn score(&self, level: Level, risk: f32) -> f64 {
         self.model.score(level, risk)
-    }
-
-    fn draft_risk(&self, path: &str, facts: &FileFacts) -> Option<f32> {
-        self.model.draft_risk(path, facts)
-    }
-
-    fn rise(&self, before: f32, after: f32) -> f32 {
-        self.model.rise(before, after)
     }
 
     fn obstacle(&self, path: &str) -> Option<Skip> {

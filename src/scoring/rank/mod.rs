@@ -18,6 +18,7 @@ use crate::analysis::flow::Flow;
 use crate::analysis::metrics::Level;
 use crate::analysis::project::File;
 use crate::code::lang::{Bytes, FileFacts, Span, SyntaxErrors};
+use crate::scoring::model::FUNCTION_OVERHEAD;
 use crate::scoring::model::{
     Evidence, Explanation, Family, FileRef, Hotspot, Limits, Part, Reason, Scorer, Tier,
 };
@@ -33,7 +34,7 @@ pub(crate) enum Order {
 
 /// What opening something costs, however short it is, in lines' worth of time.
 pub(crate) const FILE_OVERHEAD: f32 = 20.0;
-pub(crate) const FUNCTION_OVERHEAD: f32 = 3.0;
+
 /// A piece is not whole: a reviewer must find out what the code around it has set up.
 const PIECE_OVERHEAD: f32 = 100.0;
 

@@ -2,6 +2,8 @@
 //! table here, and an arm in `eval/call.rs`.
 
 use serde::Deserialize;
+use std::fmt::Debug;
+use std::mem::take;
 
 use super::entry::{
     Argument, Check, Family, Guard, Idioms, Names, Route, Sanitiser, Setting, Sink, Source, Type,
@@ -99,6 +101,25 @@ effects! {
     exits => Exits,
     /// Calls that do not return unless their first argument is true.
     asserts => Asserts,
+}
+
+impl Framework {
+    /// Its entries as text: those that can only add findings, and then those that can hide some.
+    pub(crate) fn leanings(&self) -> [Vec<String>; 2] {
+        fn shown<T: Debug>(language: &impl Debug, entries: &[T]) -> Vec<String> {
+            entries.iter().map(|it| format!("{language:?} {it:?}")).collect()
+        }
+        let mut rest = Framework { name: String::new(), ..self.clone() };
+        let language = &rest.language.take();
+        let adding = [
+            shown(language, &take(&mut rest.sources)),
+            shown(language, &take(&mut rest.sinks)),
+            shown(language, &take(&mut rest.settings)),
+            shown(language, &take(&mut rest.routes)),
+        ];
+        let is_empty = format!("{rest:?}") == format!("{:?}", Framework::default());
+        [adding.concat(), shown(language, &Vec::from_iter((!is_empty).then_some(rest)))]
+    }
 }
 
 #[test]

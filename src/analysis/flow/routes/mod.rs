@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::Place;
 use super::link::{At, Linker, Reads, Scope, View};
 use super::memo::Memo;
+use crate::analysis::settle::{Dismissal, Id};
 use crate::code::lang::ir::digest;
 
 /// A handler is searched this far for a guard that is not at its top.
@@ -40,6 +41,8 @@ pub(crate) struct Route {
     pub(crate) openings: Vec<Guard>,
     /// The guard that most of its siblings have, if it has nothing in its place.
     pub(crate) missing_guard: Option<String>,
+    /// The same, as a result that can be settled. The analysis leaves it for `identity`.
+    pub(crate) concern: Option<Concern>,
     /// Routes of one file that are in one class, router or group are siblings.
     pub(crate) group: u32,
     /// Through how many routers it is served.
@@ -54,6 +57,16 @@ pub(crate) struct Route {
     /// The guards that its handler brings.
     #[serde(skip)]
     own_guards: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Concern {
+    pub(crate) id: Id,
+    /// `login` or `permission`
+    pub(crate) kind: String,
+    /// The one that is missing.
+    pub(crate) guard: String,
+    pub(crate) dismissed: Option<Dismissal>,
 }
 
 impl Route {

@@ -20,17 +20,16 @@ pub(super) fn render(report: &Report, quotes: &Quotes) -> Result<String, Error> 
     for level in ["error", "warning", "notice"] {
         let of_level = report.checked.findings.iter().filter(|finding| level_of(finding) == level);
         for finding in of_level.take(MAX_PER_LEVEL) {
-            let message: String = terminal(&alerts::message(report, quotes, finding))
-                .chars()
-                .take(MAX_CHARACTERS)
-                .collect();
+            let lines = alerts::lines(report, quotes, finding);
+            let lines = lines.iter().map(|it| terminal(it)).collect::<Vec<_>>().join("\n");
+            let message: String = lines.chars().take(MAX_CHARACTERS).collect();
             writeln!(
                 text,
                 "::{level} file={},line={},title={}::{}",
                 property(&finding.path),
                 finding.line,
                 property(&format!("riskrank: {}", finding.title)),
-                message.replace('%', "%25"),
+                message.replace('%', "%25").replace('\n', "%0A"),
             )?;
         }
     }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Report, by_file, words};
+use crate::analysis::settle::{Dismissal, Id};
 use crate::app::report::flow::WireFlow;
 use crate::app::report::review::WireSigned;
 use crate::app::report::wire::{
@@ -17,7 +18,9 @@ use crate::code::lang::{
 };
 use crate::config::{FailOn, RuleName};
 use crate::gate::change::Head;
-use crate::gate::verdict::{ChangedFile, Checked, Concern, Finding, Policy, Scores, Verdict};
+use crate::gate::verdict::{
+    ChangedFile, Checked, Concern, Finding, Focus, Policy, Scores, Verdict,
+};
 use crate::scoring::model::Tier;
 
 #[derive(Serialize)]
@@ -32,7 +35,9 @@ struct Document<'r> {
     added: usize,
     touched: usize,
     changes_config: bool,
+    focus: Vec<WireFocus<'r>>,
     results: Vec<WireResult<'r>>,
+    dismissed: Vec<WireDismissed<'r>>,
     files: Vec<WireFile>,
     skipped: Vec<WireSkipped<'r>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -128,7 +133,24 @@ struct WireResult<'r> {
 }
 
 #[derive(Serialize)]
+struct WireFocus<'r> {
+    path: &'r str,
+    start_line: u32,
+    end_line: u32,
+    reasons: Vec<String>,
+    findings: Vec<Id>,
+}
+
+#[derive(Serialize)]
+struct WireDismissed<'r> {
+    path: &'r str,
+    #[serde(flatten)]
+    finding: WireFinding<'r>,
+}
+
+#[derive(Serialize)]
 struct WireFinding<'r> {
+    id: Id,
     rule: RuleName,
     line: u32,
     message: &'r str,
@@ -138,23 +160,35 @@ struct WireFinding<'r> {
     flow: Option<WireFlow<'r>>,
     next: String,
     blocking: bool,
+    accepted: Option<&'r str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dismissal: Option<&'r Dismissal>,
+}
+
+impl<'r> WireFinding<'r> {
+    fn new(report: &'r Report, finding: &'r Finding) -> Self {
+        WireFinding {
+            id: finding.id,
+            rule: finding.rule,
+            line: finding.line,
+            message: &finding.message,
+            excerpt: &finding.excerpt,
+            flow: finding.flow.as_ref().map(Into::into),
+            next: words::next_step(report, finding),
+            blocking: report.is_blocking(finding),
+            accepted: report.acceptance.of(finding),
+            dismissal: finding.dismissal.as_ref(),
+        }
+    }
 }
 
 /// One file's findings, the gravest first.
-fn result<'r>(report: &Report, rank: usize, findings: &[&'r Finding]) -> WireResult<'r> {
+fn result<'r>(report: &'r Report, rank: usize, findings: &[&'r Finding]) -> WireResult<'r> {
     let Finding { path, concern, line, .. } = findings[0];
     let scored = report.checked.file(path);
     let (file, risks) = (scored.map(|(file, _)| file), findings.iter().flat_map(|it| &it.risk));
     let changed_lines = file.into_iter().flat_map(ChangedFile::changed_lines);
-    let wire = |&finding: &&'r Finding| WireFinding {
-        rule: finding.rule,
-        line: finding.line,
-        message: &finding.message,
-        excerpt: &finding.excerpt,
-        flow: finding.flow.as_ref().map(Into::into),
-        next: words::next_step(report, finding),
-        blocking: report.is_blocking(finding),
-    };
+
     WireResult {
         rank,
         file: scored.map_or(WireSubject::Other { path, concern: *concern }, |scored| {
@@ -173,7 +207,24 @@ fn result<'r>(report: &Report, rank: usize, findings: &[&'r Finding]) -> WireRes
         changed_lines: changed_lines.map(|span| [span.start, span.end]).collect(),
         weaknesses: risks.flat_map(|risk| &risk.weaknesses).map(Into::into).collect(),
         next: words::next_step(report, findings[0]),
-        findings: findings.iter().map(wire).collect(),
+        findings: findings.iter().map(|it| WireFinding::new(report, it)).collect(),
+    }
+}
+
+fn focus<'r>(report: &Report, place: &'r Focus) -> WireFocus<'r> {
+    WireFocus {
+        path: &place.path,
+        start_line: place.span.start,
+        end_line: place.span.end,
+        reasons: words::reasons_to_read(report, place),
+        findings: place.findings.iter().map(|&it| report.checked.findings[it].id).collect(),
+    }
+}
+
+fn dismissed<'r>(report: &'r Report, finding: &'r Finding) -> WireDismissed<'r> {
+    WireDismissed {
+        path: &finding.path,
+        finding: WireFinding { blocking: false, ..WireFinding::new(report, finding) },
     }
 }
 
@@ -188,10 +239,12 @@ pub(super) fn render(report: &Report) -> Result<Vec<u8>> {
         },
         verdict: report.verdict(),
         summary: words::headline(report),
-        accepted: report.acceptance.as_deref(),
+        accepted: report.acceptance.whole.as_deref(),
         added: report.count(Concern::Added),
         touched: report.count(Concern::Touched),
         changes_config: report.changes_config,
+        focus: report.checked.focus.iter().map(|it| focus(report, it)).collect(),
+        dismissed: report.checked.dismissed.iter().map(|it| dismissed(report, it)).collect(),
         results: (1..)
             .zip(by_file(&report.checked))
             .map(|(rank, it)| result(report, rank, &it))

@@ -17,7 +17,7 @@ use crate::app::report::flow::SourceLines;
 use crate::app::report::quote::Quoting;
 use crate::audit::review::Record;
 use crate::gate::change::Range;
-use crate::gate::verdict::{Checked, Concern, Finding, Verdict, rules};
+use crate::gate::verdict::{Acceptance, Checked, Concern, Finding, Verdict, rules};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -34,8 +34,11 @@ pub(crate) struct Report {
     pub(crate) model: String,
     pub(crate) range: Range,
     pub(crate) checked: Checked,
-    /// The reason that `--accept` gave.
-    pub(crate) acceptance: Option<String>,
+    pub(crate) acceptance: Acceptance,
+    /// In place of the sentence about flags.
+    pub(crate) how_to_accept: Option<String>,
+    /// On settings that have no effect.
+    pub(crate) remarks: Vec<String>,
     /// The base's review records that hold before the change and not after it.
     pub(crate) lapsing: Vec<Record>,
     pub(crate) changes_config: bool,
@@ -45,7 +48,7 @@ pub(crate) struct Report {
 
 impl Report {
     pub(crate) fn verdict(&self) -> Verdict {
-        self.checked.verdict(self.acceptance.is_some())
+        self.checked.verdict(&self.acceptance)
     }
 
     /// The number of files whose gravest finding has this concern.
@@ -55,7 +58,7 @@ impl Report {
 
     /// Whether the check fails because of this finding.
     fn is_blocking(&self, finding: &Finding) -> bool {
-        finding.blocks && self.acceptance.is_none()
+        self.acceptance.leaves(finding)
     }
 }
 

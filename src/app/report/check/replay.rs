@@ -58,7 +58,7 @@ enum Outcome {
 
 impl Replay {
     pub(crate) fn new(model: &str, policy: Policy) -> Self {
-        let alternatives = [90.0, 95.0, 98.0, 99.0].map(|threshold| (threshold, 0));
+        let alternatives = [Policy::LOWEST_TRIED, 95.0, 98.0, 99.0].map(|threshold| (threshold, 0));
         Replay { model: model.into(), policy, changes: Vec::new(), alternatives }
     }
 
@@ -75,15 +75,10 @@ impl Replay {
         for (threshold, failures) in &mut self.alternatives {
             *failures += usize::from(unreadable.is_empty() && checked.fails_at(*threshold));
         }
-        let gravest =
-            checked.findings.first().map(|Finding { path, line, rule, .. }| {
-                match checked.file(path) {
-                    Some((_, scores)) if *rule == RuleName::Risk => {
-                        format!("{path} ({:.1})", scores.after)
-                    }
-                    _ => format!("{path}:{line} ({rule})"),
-                }
-            });
+        let gravest = checked
+            .findings
+            .first()
+            .map(|Finding { path, line, rule, .. }| format!("{path}:{line} ({rule})"));
         let rules = |blocks| -> BTreeSet<_> {
             checked.findings.iter().filter(|it| it.blocks == blocks).map(|it| it.rule).collect()
         };
@@ -91,7 +86,7 @@ impl Replay {
             commit: commit.id.clone(),
             date: calendar::date_of(commit.time).to_string(),
             subject: commit.message.lines().next().unwrap_or("").into(),
-            verdict: match checked.verdict(false) {
+            verdict: match checked.verdict(&Default::default()) {
                 _ if !unreadable.is_empty() => Outcome::Error,
                 Verdict::Failed => Outcome::Failed,
                 _ => Outcome::Passed,

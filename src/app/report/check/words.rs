@@ -1,11 +1,14 @@
 //! The sentences that every format shares. They are not yet escaped.
 
-use super::{Quotes, Report};
-use crate::app::report::phrases;
-use crate::code::source::CONFIG_FILE;
+use std::collections::BTreeSet;
+
+use super::Report;
+use crate::app::report::{dismissals, phrases};
+use crate::code::lang::Span;
+use crate::code::source::{CONFIG_FILE, Role, Skip, Skipped};
 use crate::config::RuleName;
 use crate::gate::change::Head;
-use crate::gate::verdict::{Concern, Finding, Verdict, rules};
+use crate::gate::verdict::{Concern, Finding, Focus, Risk, Verdict, rules};
 use crate::support::wording::counted;
 
 /// How many functions, runs of lines or files a sentence names.
@@ -21,12 +24,16 @@ pub(super) fn headline(report: &Report) -> String {
     let lead = match report.verdict() {
         Verdict::Passed => "Passed".into(),
         Verdict::Failed => "Failed".into(),
-        Verdict::Accepted => format!("Accepted ({})", report.acceptance.as_deref().unwrap_or("")),
+        Verdict::Accepted => {
+            let blocking = report.checked.findings.iter().filter(|it| it.blocks);
+            let reasons = BTreeSet::from_iter(blocking.filter_map(|it| report.acceptance.of(it)));
+            format!("Accepted ({})", some_of(reasons.into_iter().map(str::to_owned)))
+        }
     };
-    let unjudged = match report.checked.change.skipped.len() {
+    let unjudged = match unjudged(report).count() {
         0 => None,
-        1 => Some("1 changed file of code was not judged".into()),
-        count => Some(format!("{} of code were not judged", counted(count, "changed file"))),
+        1 => Some("1 changed file was not judged".into()),
+        count => Some(format!("{} were not judged", counted(count, "changed file"))),
     };
     let mut parts: Vec<_> = rules()
         .filter_map(|(name, rule)| added_by(report, name).map(|all| (rule.tally)(&all)))
@@ -47,8 +54,20 @@ pub(super) fn headline(report: &Report) -> String {
     parts.extend(
         (listed > 0).then(|| format!("{} worth a security review", counted(listed, "file"))),
     );
+    let accepted = report.checked.findings.iter().filter(|it| it.blocks && !report.is_blocking(it));
+    for (count, what) in [
+        (accepted.filter(|_| report.verdict() == Verdict::Failed).count(), "accepted"),
+        (report.checked.dismissed.len(), "dismissed"),
+    ] {
+        parts.extend((count > 0).then(|| format!("{} {what}", counted(count, "finding"))));
+    }
     let detail = parts.join("; ");
     format!("{lead}: {detail}{}", unjudged.map_or(String::new(), |it| format!("; {it}")))
+}
+
+/// Nobody expects a test to be judged, and most changes have one.
+fn unjudged(report: &Report) -> impl Iterator<Item = &Skipped> {
+    report.checked.change.skipped.iter().filter(|it| it.reason != Skip::Role(Role::Test))
 }
 
 /// What one rule found that the change adds, if anything.
@@ -68,14 +87,45 @@ fn looked_for(report: &Report) -> String {
     }
 }
 
-/// None unless the finding is about the file's scores.
+/// None unless the finding is about the model's scores.
 pub(super) fn scores(report: &Report, finding: &Finding) -> Option<String> {
-    finding.risk.as_ref().and(report.checked.file(&finding.path)).map(|(_, it)| it.to_string())
+    let of_file = || report.checked.file(&finding.path).map(|(_, it)| it.to_string());
+    finding.risk.as_ref()?.stretch.map(|it| format!("{:.1}", it.score())).or_else(of_file)
 }
 
 pub(super) fn reasons(finding: &Finding) -> Vec<String> {
-    let of_model = finding.risk.as_ref().map(|risk| phrases::reasons(&risk.reasons));
+    let of_model = finding.risk.as_ref().map(reasons_of_model).filter(|it| !it.is_empty());
     of_model.unwrap_or_else(|| vec![finding.message.clone()])
+}
+
+fn reasons_of_model(risk: &Risk) -> Vec<String> {
+    let mut reasons = phrases::reasons(&risk.reasons);
+    reasons.extend(risk.stretch.map(|it| {
+        let within =
+            risk.functions.first().map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
+        format!(
+            "new code{within}, with {} the estimated risk of this project's average lines",
+            phrases::times(it.times)
+        )
+    }));
+    reasons
+}
+
+pub(super) fn reasons_to_read(report: &Report, place: &Focus) -> Vec<String> {
+    let findings =
+        place.findings.iter().take(NAMED).flat_map(|&it| reasons(&report.checked.findings[it]));
+    let mut all: Vec<_> = findings.chain(place.risk.iter().flat_map(reasons_of_model)).collect();
+    all.dedup();
+    all
+}
+
+/// `a.php:4-9`
+pub(super) fn place(Focus { path, span, .. }: &Focus) -> String {
+    format!("{path}:{}", range(*span))
+}
+
+fn range(span: Span) -> String {
+    if span.lines() == 1 { span.start.to_string() } else { format!("{}-{}", span.start, span.end) }
 }
 
 fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
@@ -85,37 +135,44 @@ fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// What there is to say besides scores and reasons, each under a label.
-pub(super) fn details(
-    report: &Report,
-    quotes: &Quotes,
-    finding: &Finding,
-) -> Vec<(&'static str, String)> {
+pub(super) fn details(report: &Report, finding: &Finding) -> Vec<(&'static str, String)> {
     let mut details = Vec::new();
     if let Some((risk, (file, _))) = finding.risk.as_ref().zip(report.checked.file(&finding.path)) {
-        let lines = file.changed_lines().into_iter().map(|span| match span.lines() {
-            1 => span.start.to_string(),
-            _ => format!("{}-{}", span.start, span.end),
-        });
+        let lines = risk.stretch.map_or_else(|| file.changed_lines(), |it| vec![it.span]);
+        let changed =
+            risk.functions.iter().filter(|_| risk.stretch.is_none()).map(phrases::hotspot);
         details.extend([
             ("was", file.previous_path().unwrap_or("").into()),
-            ("changed", some_of(risk.functions.iter().map(phrases::hotspot))),
-            ("lines", some_of(lines)),
+            ("changed", some_of(Vec::from_iter(changed).into_iter())),
+            ("lines", some_of(lines.into_iter().map(range))),
             ("look for", phrases::weaknesses(&risk.weaknesses.iter().collect::<Vec<_>>())),
         ]);
     }
-    let leads = std::iter::once("code").chain(std::iter::repeat(""));
-    details.extend(leads.zip(quotes.excerpt(finding)));
-    details.push(("next", next_step(report, finding)));
+    let claim = |it| format!("the change dismisses it {it}. A reviewer has to accept that");
+    details.extend(finding.dismissal.as_ref().map(|it| ("claim", claim(it))));
     details.retain(|(_, detail)| !detail.is_empty());
     details
 }
 
 pub(super) fn next_step(report: &Report, finding: &Finding) -> String {
-    match (finding.blocks, &report.acceptance) {
-        (true, None) => format!("{}; a reviewer can also accept the change", finding.next),
+    match (finding.blocks, report.acceptance.of(finding)) {
+        (true, None) => finding.next.clone(),
         (true, Some(reason)) => format!("nothing, since it was accepted: {reason}"),
         (false, _) => format!("{}; it does not fail the check", finding.next),
     }
+}
+
+/// The one instruction of a failed check.
+pub(super) fn how_to_accept(report: &Report) -> Option<String> {
+    let first = report.checked.findings.iter().find(|it| report.is_blocking(it))?;
+    let own = || match report.range.pre_commit {
+        Some(_) => "After a review, set RISKRANK_ACCEPT=\"REASON\".".into(),
+        None => format!(
+            "After a review, run with --accept-finding {}=\"REASON\", once for each finding.",
+            first.id
+        ),
+    };
+    Some(report.how_to_accept.clone().unwrap_or_else(own))
 }
 
 /// What was compared, and each file that was not judged in the usual way.
@@ -150,25 +207,31 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
         let (path, place) = (&file.path, file.facts.errors?);
         Some(format!("Syntax error at {place}, judged on what parsed: {path}"))
     });
-    let mut skipped: Vec<_> = report.checked.change.skipped.iter().collect();
+    let mut skipped: Vec<_> = unjudged(report).collect();
     skipped.sort_by_key(|skipped| std::cmp::Reverse(&skipped.reason));
     let skipped = skipped.iter().map(|it| format!("Not judged ({}): {}", it.reason, it.path));
     let lapsing = report.lapsing.iter();
     let lapsing =
         lapsing.map(|it| format!("The review by {} of {} lapses: {}", it.by, it.date, it.label()));
-    let mut others = leaving.chain(broken).chain(skipped).chain(lapsing);
+    let dismissed = report.checked.dismissed.iter().filter_map(|it| {
+        Some(format!(
+            "{} at {}:{} is dismissed {}",
+            it.id,
+            it.path,
+            it.line,
+            it.dismissal.as_ref()?
+        ))
+    });
+    notes.extend(report.remarks.iter().cloned());
+    notes.extend(report.checked.idle_comments.iter().take(NAMED).map(dismissals::idle_comment));
+    let mut others = leaving.chain(broken).chain(dismissed).chain(skipped).chain(lapsing);
     notes.extend(others.by_ref().take(NOTED));
     let more = others.count();
     notes.extend((more > 0).then(|| format!("And {more} more, which --format json lists.")));
 
-    if report.verdict() == Verdict::Failed {
-        let how = match report.range.pre_commit {
-            Some(_) => "set RISKRANK_ACCEPT=\"REASON\"",
-            None => "run with --accept \"REASON\"",
-        };
-        notes.push(format!(
-            "A finding says where to read, not that there is a flaw. After a review, {how}."
-        ));
-    }
+    notes.extend(
+        how_to_accept(report)
+            .map(|how| format!("A finding says where to read, not that there is a flaw. {how}")),
+    );
     notes
 }

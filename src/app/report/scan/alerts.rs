@@ -50,6 +50,7 @@ pub(super) fn of(report: &Report) -> Vec<Alert> {
         ];
         Alert {
             trail: Vec::new(),
+            dismissal: None,
             rule: rule(report.level),
             severity: if result.tier() == Tier::High { Severity::Warning } else { Severity::Note },
             path: result.path.into(),

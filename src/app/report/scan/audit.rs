@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::{Format, Report};
+use crate::analysis::metrics::Level;
 use crate::app::report::wire::WireSum;
 use crate::audit::plan::{Audit, Grouping, Status, Sum, Total};
 use crate::code::source::Tree;
@@ -106,6 +107,7 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
             counted(audit.lines_per_hour.get() as usize, "line"),
         ),
     }));
+    lines.extend(audit.budget.and_then(|_| left_out(audit, report.level)));
     if audited.tells_of_findings() && planned.count > 0 {
         lines.push("The plan favours code that is like the findings, which its share of the risk leaves out.".into());
     }
@@ -121,6 +123,26 @@ pub(super) fn sentences(report: &Report) -> Vec<String> {
         lines.push(format!("Lapsed: {}; see `riskrank review status`.", counted(lapsed, "review")));
     }
     lines
+}
+
+fn left_out(audit: &Audit, level: Level) -> Option<String> {
+    const NAMED: usize = 10;
+    let all = Some(audit.left_out()).filter(|all| !all.is_empty())?;
+    let name = |it: &&Candidate| {
+        let start =
+            if level == Level::File { String::new() } else { format!(":{}", it.span.start) };
+        format!("{}{start} ({})", audit.files[it.file].path, counted(it.lines as usize, "line"))
+    };
+    let mut named: Vec<_> = all.iter().take(NAMED).map(name).collect();
+    named.extend(
+        (all.len() > NAMED)
+            .then(|| format!("and {} more, which --format json lists", all.len() - NAMED)),
+    );
+    Some(format!(
+        "The plan leaves out {} of the high tier: {}.",
+        counted(all.len(), level.noun()),
+        named.join(", ")
+    ))
 }
 
 /// `3 minutes`, `4.0 hours`
@@ -154,6 +176,16 @@ struct WirePlan {
     planned: WireSum,
     hours: f64,
     lines_per_hour: u32,
+    left_out: Vec<WireLeftOut>,
+}
+
+#[derive(Serialize)]
+struct WireLeftOut {
+    path: String,
+    start_line: u32,
+    end_line: u32,
+    lines: u32,
+    score: f64,
 }
 
 /// Fields of a ranking's JSON object.
@@ -180,11 +212,19 @@ impl Audited<'_> {
 
     pub(super) fn wire(&self) -> WireAudit {
         let (audit, total) = (&self.audit, self.audit.total());
+        let left_out = |it: &Candidate| WireLeftOut {
+            path: audit.files[it.file].path.into(),
+            start_line: it.span.start,
+            end_line: it.span.end,
+            lines: it.lines,
+            score: it.score,
+        };
         let plan = audit.budget.map(|budget| WirePlan {
             budget: budget.to_string(),
             planned: total.planned.into(),
             hours: (audit.hours(total.planned.lines) * 100.0).round() / 100.0,
             lines_per_hour: audit.lines_per_hour.get(),
+            left_out: audit.left_out().into_iter().map(left_out).collect(),
         });
         let totals = self.by.map(|grouping| self.wire_totals(grouping));
         WireAudit { ranked: total.all.into(), reviewed: total.reviewed.into(), plan, totals }

@@ -59,6 +59,7 @@ pub(crate) struct Report<'r> {
     pub(crate) imported: Option<&'r Imported>,
     /// The places from which their flows may be missing.
     pub(crate) unfollowed: &'r [Unfollowed],
+    pub(crate) dismissed_flows: usize,
     pub(crate) metrics: &'r ClassMetrics<'r>,
     pub(crate) audited: Option<&'r Audited<'r>>,
     pub(crate) files: usize,

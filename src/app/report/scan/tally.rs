@@ -2,6 +2,7 @@
 
 use super::Report;
 use crate::analysis::metrics::Level;
+use crate::app::report::dismissals;
 use crate::app::report::{coverage, flow, phrases};
 use crate::audit::imported::Imported;
 use crate::scoring::model::Tier;
@@ -18,6 +19,10 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
     lines.extend(super::audit::sentences(report));
     lines.extend(coverage::left_out(report.skipped, "ranked"));
     lines.extend(flow::unfollowed_count(report.unfollowed));
+    if report.dismissed_flows > 0 {
+        let count = grouped(report.dismissed_flows);
+        lines.push(format!("Dismissed flows, which lift no score: {count}."));
+    }
     if let Some((path, errors)) = report.broken.iter().min_by_key(|(_, it)| !it.is_not_utf8) {
         let (line, note) = (errors.first_line, errors.encoding_note());
         let files = counted(report.broken.len(), "file");
@@ -60,6 +65,7 @@ pub(super) fn of_alerts(imported: &Imported) -> Vec<String> {
         tiers.join(", "),
         grouped(count(None)),
     )];
+    lines.extend(dismissals::tally(imported.dismissed.len(), "alerts"));
     if imported.out_of_scope > 0 {
         let alerts = counted(imported.out_of_scope, "alert");
         lines.push(format!("Left out: {alerts} in code that this scan is not about."));

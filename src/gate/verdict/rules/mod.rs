@@ -1,11 +1,10 @@
 //! The gate's rules. A new one is a file here and a [`RuleName`].
 
+mod config;
 pub(super) mod defence;
 mod flow;
-
 pub(super) mod risk;
 mod setting;
-
 mod unguarded;
 
 pub(crate) use flow::flow_rule;
@@ -16,26 +15,33 @@ use super::routes::Routes;
 use super::sides::Side;
 use super::spots::{Spot, Spots};
 use super::{Change, ChangedFile, Concern, Policy, Scorers, Scores};
-use crate::analysis::flow::{Flow, Place};
+use crate::analysis::flow::{Flow, Place, Route};
+use crate::analysis::settle::{Dismissal, Id, Sort};
 use crate::config::RuleName;
 use crate::scoring::features::change::Pieces;
 use crate::scoring::model::change::ChangeModel;
 
-/// Each rule with its name, in the order in which reports list them.
-pub(crate) fn rules() -> impl Iterator<Item = (RuleName, &'static Rule)> {
-    let rule = |name| match name {
+pub(super) fn rule(name: RuleName) -> &'static Rule {
+    match name {
         RuleName::Flow => &flow::RULE,
         RuleName::Defence => &defence::RULE,
         RuleName::Setting => &setting::RULE,
         RuleName::Unguarded => &unguarded::RULE,
         RuleName::Risk => &risk::RULE,
-    };
-    RuleName::VARIANTS.iter().map(move |&name| (name, rule(name)))
+        RuleName::Config => &config::RULE,
+    }
+}
+
+/// Each rule with its name, in the order in which reports list them.
+pub(crate) fn rules() -> impl Iterator<Item = (RuleName, &'static Rule)> {
+    RuleName::VARIANTS.iter().map(|&name| (name, rule(name)))
 }
 
 pub(crate) struct Rule {
     /// Completes "found no ...".
     pub(crate) sought: &'static str,
+    /// What its ids start with, unless a finding is a flow or a route's concern.
+    pub(super) sort: Sort,
     /// Sums up one or more of its findings that add risk.
     pub(crate) tally: fn(&[&Finding]) -> String,
     /// Each kind of finding that it gives.
@@ -73,8 +79,10 @@ pub(super) struct Context<'c> {
 
 /// Something that a reviewer should look at, in any file of the head.
 pub(crate) struct Finding {
-    /// The gate fills in this, and `blocks`.
+    /// The gate fills in these three, and `blocks`.
     pub(crate) rule: RuleName,
+    pub(crate) id: Id,
+    pub(crate) dismissal: Option<Dismissal>,
     pub(crate) kind: &'static RuleInfo,
     pub(crate) concern: Concern,
     pub(crate) path: String,
@@ -85,9 +93,12 @@ pub(crate) struct Finding {
     pub(crate) next: String,
     /// Whether it fails the check, unless the change is accepted.
     pub(crate) blocks: bool,
-    /// What the model says of the file. Reports show it in place of the message.
+    /// What the model says. Reports show it in place of the message.
     pub(crate) risk: Option<risk::Risk>,
     pub(crate) flow: Option<Flow>,
+    pub(super) route: Option<Route>,
+    /// What its id holds beside its code and its excerpt. It has no line number.
+    pub(super) identity: String,
     /// The lines that came or went, each after its sign.
     pub(crate) excerpt: Vec<String>,
 }
@@ -102,9 +113,10 @@ impl Finding {
         next: String,
     ) -> Finding {
         let Place { path, line } = place;
-        let (rule, blocks, risk, flow, excerpt) = (RuleName::Risk, false, None, None, Vec::new());
         Finding {
-            rule,
+            rule: RuleName::Risk,
+            id: Id::default(),
+            dismissal: None,
             kind,
             concern,
             path,
@@ -112,10 +124,12 @@ impl Finding {
             title,
             message,
             next,
-            blocks,
-            risk,
-            flow,
-            excerpt,
+            blocks: false,
+            risk: None,
+            flow: None,
+            route: None,
+            identity: String::new(),
+            excerpt: Vec::new(),
         }
     }
 }
@@ -131,7 +145,7 @@ impl<'c> Context<'c> {
     }
 
     /// Where the code at a line of a changed file came from.
-    fn origin_at(&self, place: &Place) -> Option<Origin<'c>> {
+    pub(super) fn origin_at(&self, place: &Place) -> Option<Origin<'c>> {
         let file = self.change.place_of(&place.path)?;
         Some(self.origins[file][self.change.files[file].facts.unit_at(place.line)?])
     }

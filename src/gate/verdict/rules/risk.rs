@@ -1,20 +1,23 @@
-//! A changed file that the model scores high.
+//! The change adds code that the model scores very high, or touches a high-risk file.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::analysis::flow::Place;
 use crate::analysis::metrics::Level;
-use crate::code::lang::Span;
+use crate::analysis::settle::Sort;
+
 use crate::config::FailOn;
-use crate::gate::verdict::origins::Origin;
+use crate::gate::verdict::stretches::Stretch;
 use crate::gate::verdict::{ChangedFile, Concern, Policy, Scores, by_score};
 use crate::scoring::model::{Evidence, Family, Hotspot, Limits, Reason, Scorer};
 use crate::support::wording::counted;
 
 pub(in crate::gate::verdict) static RULE: Rule = Rule {
     sought: "new high-risk code",
-    tally: |all| format!("new high-risk code in {}", counted(all.len(), "file")),
+    sort: Sort::Risk,
+    tally: |all| format!("new high-risk code in {}", counted(all.len(), "place")),
     kinds: || vec![&ADDED, &TOUCHED],
     check,
 };
@@ -23,8 +26,8 @@ static ADDED: RuleInfo = RuleInfo {
     id: "riskrank/added",
     name: "NewHighRiskCode",
     summary: "The change brings new high-risk code",
-    description: "The file is new or clearly riskier than it was, and resembles code that later \
-        needed a security fix in other projects. It is a place to read, not a detected flaw.",
+    description: "The added lines resemble code that later needed a security fix in other projects, \
+        far more than the rest of this project does. It is a place to read, not a detected flaw.",
     help: "Have the changed lines read for security. Then mend them, or accept the change. \
         `riskrank explain FILE` shows every reason with its source lines.",
 };
@@ -39,95 +42,129 @@ static TOUCHED: RuleInfo = RuleInfo {
         `riskrank explain FILE` shows every reason with its source lines.",
 };
 
-const LIMITS: Limits = Limits { hotspots: usize::MAX, ..Limits::BRIEF };
-
+/// What the model says of some changed lines.
 pub(crate) struct Risk {
-    /// Those that are new, edited or moved here, the riskiest first.
+    /// None if it is about a whole file.
+    pub(crate) stretch: Option<Stretch>,
+    /// The functions or classes that they lie in, the riskiest first.
     pub(crate) functions: Vec<Hotspot>,
-    /// Never empty.
+    /// Of a stretch, only those that its own lines show.
     pub(crate) reasons: Vec<Reason>,
     pub(crate) weaknesses: Vec<Family>,
 }
 
 fn check(context: &Context) -> Vec<Finding> {
-    let finding = |(place, scores): (usize, &Scores)| {
-        let (concern, file) = (concern(&context.policy, scores)?, &context.change.files[place]);
-        let (line, risk) = explain(&*context.scorers?.head, file, &context.origins[place]);
-        let (kind, title) = match concern {
-            Concern::Added => (&ADDED, "New high-risk code"),
-            Concern::Touched => (&TOUCHED, "Worth a security review"),
-        };
-        let (message, next) = (
-            format!("its score is {scores}"),
-            format!("have it read for security, starting at line {line}"),
-        );
-        let finding = Finding::new(
-            kind,
-            concern,
-            title,
-            Place { path: file.path.clone(), line },
-            message,
-            next,
-        );
-        Some(Finding { risk: Some(risk), ..finding })
+    let (policy, Some(scorers)) = (&context.policy, context.scorers) else { return Vec::new() };
+    let findings = |(place, scores): (usize, &Scores)| {
+        let (file, scorer) = (&context.change.files[place], &*scorers.head);
+        let added = failing(policy, scores).map(|&it| of_stretch(scorer, file, it));
+        let mut findings: Vec<_> = added.collect();
+        let is_touched = findings.is_empty() && touches(policy, scores);
+        findings.extend(is_touched.then(|| of_file(scorer, file, scores)));
+        findings
     };
-    by_score(context.scores).into_par_iter().filter_map(finding).collect()
+    let mut findings: Vec<_> =
+        by_score(context.scores).into_par_iter().flat_map_iter(findings).collect();
+    let times =
+        |it: &Finding| it.risk.as_ref().and_then(|it| it.stretch).map_or(0.0, |it| it.times);
+    findings.sort_by(|a, b| times(b).total_cmp(&times(a)));
+    findings
+}
+
+/// The riskiest stretch of each function that has one at the threshold.
+fn failing<'s>(policy: &Policy, scores: &'s Scores) -> impl Iterator<Item = &'s Stretch> {
+    let rises = policy.factor <= 1.0 || scores.factor.is_none_or(|it| it >= policy.factor);
+    let (counts, threshold, mut seen) =
+        (rises && !scores.only_defends, policy.threshold, HashSet::default());
+    let high = scores.stretches.iter().take_while(move |it| counts && it.score() >= threshold);
+    high.filter(move |it| seen.insert(it.part.id))
+}
+
+/// A list is read only if it is short, so a high-risk file is on it only if that was asked for.
+fn touches(policy: &Policy, scores: &Scores) -> bool {
+    let is_or_was_high =
+        scores.before.into_iter().chain([scores.after]).any(|it| it >= policy.threshold);
+    is_or_was_high
+        && (policy.lists_unchanged || scores.is_touched && policy.fail_on == FailOn::Touched)
 }
 
 pub(in crate::gate::verdict) fn concern(policy: &Policy, scores: &Scores) -> Option<Concern> {
-    let is_high = |score: f64| score >= policy.threshold;
-    let adds = !scores.only_defends && scores.factor.is_none_or(|factor| factor >= policy.factor);
-    if is_high(scores.after) && adds {
-        return Some(Concern::Added);
-    }
-    let is_or_was_high = is_high(scores.after) || scores.before.is_some_and(is_high);
-    // A list is read only if it is short, so a small edit is on it only if every edit is to fail.
-    let rises = scores.factor.is_some_and(|factor| factor >= policy.factor.sqrt());
-    let counts = scores.is_touched && (rises || policy.fail_on == FailOn::Touched);
-    let touches = is_or_was_high && (counts || policy.lists_unchanged);
-    touches.then_some(Concern::Touched)
+    let added = failing(policy, scores).next().map(|_| Concern::Added);
+    added.or(touches(policy, scores).then_some(Concern::Touched))
 }
 
-/// Also gives the changed line to start at, or the one beside a deletion.
-fn explain(scorer: &dyn Scorer, file: &ChangedFile, origins: &[Origin]) -> (u32, Risk) {
-    let changed_lines = file.changed_lines();
-    let first_changed = |within: Span| {
-        let lines = changed_lines.iter().find(|lines| lines.overlaps(within))?;
-        Some(lines.start.max(within.start))
-    };
-    let changed_line_of = |reason: &Reason| {
-        reason.lines.iter().rev().find_map(|&line| first_changed(Span { start: line, end: line }))
-    };
-    let whole = scorer.explain(file.after(), Level::File, &[0], LIMITS).remove(0);
-    let mut functions = whole.hotspots;
-    functions.retain(|Hotspot { part, .. }| match part.unit {
-        Some(unit) => !matches!(origins[unit], Origin::Kept),
-        None => first_changed(part.span).is_some(),
-    });
+fn of_stretch(scorer: &dyn Scorer, file: &ChangedFile, stretch: Stretch) -> Finding {
+    let place = Place { path: file.path.clone(), line: stretch.centre() };
+    let message = format!("the added code scores {:.1}", stretch.score());
+    let next = format!("have {} read for security", stretch.span);
+    let finding = Finding::new(&ADDED, Concern::Added, "New high-risk code", place, message, next);
+    Finding { risk: Some(explain(scorer, file, stretch)), ..finding }
+}
 
-    // What the changed lines do comes before what the file as a whole does.
-    let leading: Vec<_> = functions.iter().take(LIMITS.reasons).map(|it| it.part.id).collect();
-    let leading = scorer.explain(file.after(), Level::Function, &leading, LIMITS).into_iter();
-    let mut reasons: Vec<_> = leading.flat_map(|it| it.reasons).collect();
-    reasons.retain(|reason| changed_line_of(reason).is_some());
-    let line = (reasons.iter().find_map(changed_line_of))
-        .or_else(|| functions.iter().find_map(|it| first_changed(it.part.span)))
-        .or(changed_lines.first().map(|lines| lines.start))
-        .or(file.hunks.first().map(|hunk| hunk.after.start.min(file.facts.lines)));
-    reasons.extend(whole.reasons);
-    let weaknesses = whole.weaknesses.into_iter().cloned().collect();
-    (line.unwrap_or(1), Risk { functions, reasons: distinct(reasons), weaknesses })
+pub(in crate::gate::verdict) fn explain(
+    scorer: &dyn Scorer,
+    file: &ChangedFile,
+    stretch: Stretch,
+) -> Risk {
+    let (part, level) = (stretch.part, scorer.finest_level());
+    let mut risk = Risk {
+        stretch: Some(stretch),
+        functions: Vec::new(),
+        reasons: Vec::new(),
+        weaknesses: Vec::new(),
+    };
+    let limits = Limits { hotspots: 0, ..Limits::NONE };
+    if let Some(mut own) = scorer.explain(file.after(), level, &[part.id], limits).pop() {
+        own.reasons.retain_mut(|reason| {
+            reason.lines.retain(|&line| stretch.span.contains(line));
+            is_true_of(reason, file) || matches!(reason.evidence, Evidence::Metric { .. })
+        });
+        let score = scorer.score(level, part.risk);
+        risk.functions.extend(own.name.map(|name| Hotspot { name, part, score }));
+        (risk.reasons, risk.weaknesses) =
+            (distinct(own.reasons), own.weaknesses.into_iter().cloned().collect());
+    }
+    risk
+}
+
+/// Whether a reason still holds of the lines that it has left. One that quotes names keeps theirs.
+fn is_true_of(reason: &mut Reason, file: &ChangedFile) -> bool {
+    if let Evidence::Names(_, names) = &mut reason.evidence {
+        let cited: Vec<_> =
+            (1..).zip(file.text.lines()).filter(|it| reason.lines.contains(&it.0)).collect();
+        names.retain(|name| cited.iter().any(|it| it.1.contains(&**name)));
+        return !names.is_empty();
+    }
+    !reason.lines.is_empty()
+}
+
+fn of_file(scorer: &dyn Scorer, file: &ChangedFile, scores: &Scores) -> Finding {
+    let limits = Limits { hotspots: usize::MAX, ..Limits::BRIEF };
+    let mut whole = scorer.explain(file.after(), Level::File, &[0], limits).remove(0);
+    let changed = file.changed_lines();
+    whole.hotspots.retain(|it| changed.iter().any(|lines| lines.overlaps(it.part.span)));
+    let first_edit = file.hunks.first().map(|hunk| hunk.after.start.min(file.facts.lines));
+    let line = scores.stretches.first().map(Stretch::centre).or(first_edit).unwrap_or(1);
+    let place = Place { path: file.path.clone(), line };
+    let message = format!("the file's score is {scores}");
+    let next = format!("have it read for security, starting at line {line}");
+    let (reasons, weaknesses) =
+        (distinct(whole.reasons), whole.weaknesses.into_iter().cloned().collect());
+    Finding {
+        risk: Some(Risk { stretch: None, functions: whole.hotspots, reasons, weaknesses }),
+        ..Finding::new(&TOUCHED, Concern::Touched, "Worth a security review", place, message, next)
+    }
 }
 
 /// The first few, of which no two differ only in their lines.
 fn distinct(reasons: Vec<Reason>) -> Vec<Reason> {
     let mut kept: Vec<Reason> = Vec::new();
     for reason in reasons {
-        if kept.len() < LIMITS.reasons
+        if kept.len() < Limits::BRIEF.reasons
             && !kept.iter().any(|it| it.evidence.repeats(&reason.evidence))
         {
             kept.push(reason);
         }
     }
-    if kept.is_empty() { vec![Reason::unweighed(Evidence::Nothing)] } else { kept }
+    kept
 }

@@ -4,6 +4,7 @@ use super::{Context, Finding, Rule, RuleInfo};
 use crate::analysis::flow::{
     Place, SwitchedOff, {self},
 };
+use crate::analysis::settle::Sort;
 use crate::code::lang::{Hunk, hunks};
 use crate::code::source::template_engine;
 use crate::gate::verdict::Concern;
@@ -16,6 +17,7 @@ use crate::support::wording::counted;
 
 pub(super) static RULE: Rule = Rule {
     sought: "protection surely switched off",
+    sort: Sort::Setting,
     tally: |all| format!("{} switched off", counted(all.len(), "protection")),
     kinds: || vec![&SWITCHED_OFF],
     check,

@@ -4,11 +4,13 @@ use foldhash::HashSet;
 
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::analysis::flow::Route;
+use crate::analysis::settle::Sort;
 use crate::gate::verdict::Concern;
 use crate::support::wording::counted;
 
 pub(super) static RULE: Rule = Rule {
     sought: "unguarded route",
+    sort: Sort::Route,
     tally: |all| format!("{} without a guard", counted(all.len(), "new route")),
     kinds: || vec![&UNGUARDED],
     check,
@@ -60,6 +62,7 @@ fn finding(context: &Context, route: &Route, has_precedent: bool) -> Option<Find
         next,
     );
     Some(Finding {
+        route: Some(route.clone()),
         excerpt: super::quoted('+', &file.text, route.place.line).into_iter().collect(),
         ..finding
     })

@@ -15,10 +15,10 @@ use crate::scoring::model::fake::{CallCounter, php};
 
 const POLICY: Policy = Policy {
     threshold: 30.0,
-    factor: 1.25,
+    factor: 1.0,
     fail_on: FailOn::Added,
     lists_unchanged: false,
-    actions: [Action::Fail; 5],
+    actions: [Action::Fail; _],
 };
 const TOUCHED: Policy = Policy { fail_on: FailOn::Touched, ..POLICY };
 const RISKY: &str = "function risky() {\n a();\n b();\n c();\n d();\n e();\n}\n";
@@ -26,6 +26,10 @@ const QUIET: &str = "function quiet() { return 1; }\n";
 
 /// A path, with its code before and after. "" stands for no file.
 type Edit<'e> = (&'e str, &'e str, &'e str);
+
+fn unsettled() -> Settling<'static> {
+    Settling { anchors_of: &|_| None, recorded: Default::default(), trusts_head: false }
+}
 
 fn checked(policy: Policy, edits: &[Edit]) -> Checked {
     let mut change = Change::default();
@@ -50,13 +54,17 @@ fn checked(policy: Policy, edits: &[Edit]) -> Checked {
             is_asked: true,
         });
     }
-    let scorers = Scorers { base: Arc::new(CallCounter), head: Arc::new(CallCounter) };
+    let scorers = Scorers {
+        base: Arc::new(CallCounter),
+        head: Arc::new(CallCounter),
+        usual: Default::default(),
+    };
     super::check(
         change,
         Some(&scorers),
         (&Surroundings::default(), &mut Memo::default()),
-        Catalogue::bundled(),
-        &ChangeModel::default(),
+        (Catalogue::bundled(), &ChangeModel::default()),
+        &unsettled(),
         policy,
     )
 }
@@ -131,10 +139,13 @@ fn added_risk_comes_first_and_the_policy_says_what_blocks() {
         let checked = checked(Policy { fail_on, ..POLICY }, &edits);
         let found: Vec<_> = checked.findings.iter().map(|it| (&*it.path, it.blocks)).collect();
         assert_eq!(found, [("b.php", blocks[0]), ("a.php", blocks[1])]);
-        assert_eq!(checked.verdict(false), verdict);
+        assert_eq!(checked.verdict(&Acceptance::default()), verdict);
     }
     let checked = checked(POLICY, &edits);
-    assert_eq!(checked.verdict(true), Verdict::Accepted);
+    assert_eq!(
+        checked.verdict(&Acceptance { whole: Some("read".into()), ..Acceptance::default() }),
+        Verdict::Accepted
+    );
     assert_eq!([30.0, 31.0].map(|threshold| checked.fails_at(threshold)), [true, false]);
 }
 

@@ -47,7 +47,15 @@ pub(super) fn findings([base, head]: [&Files; 2], memo: &mut Memo) -> Vec<Findin
     let load = Box::new(|place: usize| unchanged[place].facts.program.unpack());
     let around = Surroundings { files: sources.collect(), load };
     let policy = Policy::of(&Config::default());
-    check(change, None, (&around, memo), Catalogue::bundled(), &MODEL, policy).findings
+    check(
+        change,
+        None,
+        (&around, memo),
+        (Catalogue::bundled(), &MODEL),
+        &super::unsettled(),
+        policy,
+    )
+    .findings
 }
 
 /// In each text, a line that starts with `-` is only in the base, and one with `+` only in the head.

@@ -21,6 +21,14 @@ use crate::scoring::model::{
 use crate::support::calendar;
 
 const MAX_WORDS_SHOWN: usize = 4;
+/// Less than each of these tells a reviewer nothing.
+const MIN_WORDS: usize = 2;
+const MIN_COMMITS: u32 = 5;
+const MIN_BRANCHES: u32 = 5;
+const MIN_PERCENTILE: f64 = 80.0;
+/// The model weighs these too, but they stand in any code.
+const EMPTY_WORDS: &str = "util utility helper common core base main src lib app index impl get set new the and for not \
+    str string int object value data name type result item list map self this true false null none";
 /// With fewer files, "more than 90% of this project" says nothing.
 const MIN_FILES_TO_COMPARE: usize = 20;
 
@@ -272,7 +280,9 @@ impl<'e, 'm> Explainer<'e, 'm> {
         units: &[&Unit],
     ) -> Option<Evidence> {
         match cause {
-            Cause::Words => leading_words(share).map(Evidence::Words),
+            Cause::Words => {
+                leading_words(share).filter(|it| it.len() >= MIN_WORDS).map(Evidence::Words)
+            }
             Cause::Path => leading_words(share).map(Evidence::Path),
             Cause::File => {
                 let risk = self.scorer.combiner().file_risk(&self.signals);
@@ -331,14 +341,16 @@ impl<'e, 'm> Explainer<'e, 'm> {
     fn size(&self, counts: &Counts) -> Option<Evidence> {
         let can_compare = *counts == self.facts.counts && self.scorer.files >= MIN_FILES_TO_COMPARE;
         let standing = |scale: &Scale, count| {
-            Some(scale.score(counts[count] as f32).floor()).filter(|&it| can_compare && it >= 50.0)
+            Some(scale.score(counts[count] as f32).floor())
+                .filter(|&it| can_compare && it >= MIN_PERCENTILE)
         };
         let (count, nesting) = (counts[Count::Decisions], counts[Count::Nesting]);
-        let branches = standing(&self.scorer.decisions, Count::Decisions);
+        let branches =
+            standing(&self.scorer.decisions, Count::Decisions).filter(|_| count >= MIN_BRANCHES);
         let tokens = standing(&self.scorer.tokens, Count::Tokens);
         (branches.map(|percentile| Evidence::MoreBranches { count, percentile }))
             .or(tokens.map(|percentile| Evidence::MoreCode { percentile }))
-            .or((count >= 3).then_some(Evidence::Branches { count, nesting }))
+            .or((count >= MIN_BRANCHES).then_some(Evidence::Branches { count, nesting }))
     }
 
     fn commits(&self, group: Group, is_of_file: bool) -> Option<Evidence> {
@@ -357,7 +369,8 @@ impl<'e, 'm> Explainer<'e, 'm> {
         };
         let named = self.scorer.history.as_ref()?.security_commits(self.path);
         let named = named.filter(|it| Some(it.purpose) == purpose).cloned().collect();
-        (count > 0).then_some(Evidence::Commits { kind, count, since_year, is_of_file, named })
+        let least = if purpose.is_some() { 1 } else { MIN_COMMITS };
+        (count >= least).then_some(Evidence::Commits { kind, count, since_year, is_of_file, named })
     }
 }
 
@@ -377,8 +390,9 @@ fn leading_words(share: &Share) -> Option<Vec<String>> {
     let mut words = share.words.clone();
     words.retain(|(_, word)| !word.is_cut() && word.kind() != WordKind::Keyword);
     words.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    let is_telling = |word: &String| word.len() > 2 && !EMPTY_WORDS.split(' ').any(|it| it == word);
     let mut shown: Vec<String> = Vec::new();
-    for word in words.iter().map(|(_, word)| word.to_string()).filter(|word| word.len() > 2) {
+    for word in words.iter().map(|(_, word)| word.to_string()).filter(is_telling) {
         if !shown.contains(&word) {
             shown.push(word);
         }

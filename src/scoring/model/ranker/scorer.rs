@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::reasons::{Explainer, Source};
 use super::{Purpose, RankingScorer};
 use crate::analysis::metrics::Level;
-use crate::code::lang::{Class, Count, FileFacts};
+use crate::code::lang::{Class, Count};
 use crate::scoring::model::{Explanation, FileRef, Limits, Part, Scorer};
 
 impl Scorer for RankingScorer<'_> {
@@ -68,9 +68,5 @@ impl Scorer for RankingScorer<'_> {
 
     fn score(&self, level: Level, risk: f32) -> f64 {
         self.combiner().score(level, risk)
-    }
-
-    fn draft_risk(&self, path: &str, facts: &FileFacts) -> Option<f32> {
-        Some(self.file_risk(FileRef::new(path, facts), &self.ranker.score(path, facts)))
     }
 }

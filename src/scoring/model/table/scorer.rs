@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::saved::{BoundModel, HEAVIEST};
+use super::saved::BoundModel;
 use crate::analysis::metrics::{Column, Level, Measured, Metrics, Row};
 use crate::analysis::project::File;
-use crate::code::lang::FileFacts;
+
 use crate::code::source::Skip;
 use crate::scoring::model::{Explanation, FileRef, Hotspot, Limits, Part, Scorer};
 use crate::support::error::hinted;
@@ -84,14 +84,6 @@ impl Scorer for TableScorer<'_> {
 
     fn score(&self, _: Level, risk: f32) -> f64 {
         self.model.score(risk)
-    }
-
-    fn draft_risk(&self, _: &str, _: &FileFacts) -> Option<f32> {
-        None
-    }
-
-    fn rise(&self, before: f32, after: f32) -> f32 {
-        (after - before).min(HEAVIEST)
     }
 
     fn obstacle(&self, path: &str) -> Option<Skip> {

@@ -212,6 +212,7 @@ impl<'p> Walker<'p> {
             ]
             .concat(),
             missing_guard: None,
+            concern: None,
             mounts: 0,
             group: group.id,
             function: self.id(self.function),

@@ -1,9 +1,10 @@
 //! The part of the rule `defence` that compares each route's guards.
 
 use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 
 use super::{DEFENCE, NEXT};
-use crate::analysis::flow::{Guard, Holder, Place, Route};
+use crate::analysis::flow::{Guard, Holder, Route};
 use crate::code::lang::clip;
 use crate::gate::verdict::origins::Origin;
 use crate::gate::verdict::routes::Loss;
@@ -30,14 +31,15 @@ pub(super) fn lost<'c>(
         };
         let own = context.spots.place(&guard.place);
         let is_edited = !matches!(context.spots.in_base(&guard.place), Spot::Kept(..));
-        let declared = losses.iter().map(|it| it.routes[1]).flat_map(places_of).cloned();
+        let declared = losses.iter().map(|it| it.routes[1]).flat_map(Route::places).cloned();
         let beside = own.clone().filter(|it| is_edited && context.asked_file(&it.path).is_some());
         let place = beside.or_else(|| context.anchor(own.into_iter().chain(declared)))?;
         let old_text = context.spots.old_text(&guard.place.path).filter(|_| is_edited);
         let excerpt = old_text.and_then(|text| quoted('-', text, guard.place.line));
         let message = format!("{routes} {lose} {}, {rest}", called(guard));
         let finding = Finding::new(&DEFENCE, concern, title, place, message, NEXT.into());
-        Some((guard, Finding { excerpt: excerpt.into_iter().collect(), ..finding }))
+        let identity = identity(guard, losses.iter().map(|it| it.routes[1]));
+        Some((guard, Finding { identity, excerpt: excerpt.into_iter().collect(), ..finding }))
     };
     groups.into_iter().filter_map(finding).collect()
 }
@@ -91,18 +93,19 @@ pub(super) fn opened(context: &Context) -> Vec<Finding> {
     let pairs = context.routes.pairs.iter();
     let opened = pairs.flat_map(|&[old, new]| openings(old, new).map(move |it| (it, new)));
     let finding = |(opening, routes): (&Guard, Vec<&Route>)| {
-        let declared = routes.iter().copied().flat_map(places_of);
+        let declared = routes.iter().copied().flat_map(Route::places);
         let place = context.anchor([&opening.place].into_iter().chain(declared).cloned())?;
         let message = format!(
             "{} now lets anyone call {}, which had a guard",
             opening.public_name().map_or("the code".into(), |it| format!("`{}`", clip(it))),
-            named(routes.into_iter())
+            named(routes.iter().copied())
         );
         let text = context.asked_file(&place.path).map(|file| &*file.text);
         let excerpt = text.and_then(|text| quoted('+', text, place.line)).into_iter().collect();
         let next = "keep the guard, or have a reviewer confirm that the route is for anyone".into();
         Some(Finding {
             excerpt,
+            identity: identity(opening, routes.into_iter()),
             ..Finding::new(&DEFENCE, Concern::Added, "Defence removed", place, message, next)
         })
     };
@@ -113,8 +116,10 @@ fn called(guard: &Guard) -> String {
     guard.public_name().map_or("an access check".into(), |it| format!("the guard `{}`", clip(it)))
 }
 
-fn places_of(route: &Route) -> impl Iterator<Item = &Place> {
-    [&route.place].into_iter().chain(&route.handler_place)
+/// One more route that loses the guard makes another finding.
+fn identity<'r>(guard: &Guard, routes: impl Iterator<Item = &'r Route>) -> String {
+    let routes = BTreeSet::from_iter(routes.map(|it| format!("{} {}", it.method, it.route)));
+    routes.into_iter().chain([guard.name.clone()]).collect()
 }
 
 /// The values of each key, in the order in which the keys first come.

@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Context, Finding, Rule, RuleInfo, quoted};
 use crate::analysis::flow::catalogue::Catalogue;
 use crate::analysis::flow::{Defence, Defences, Guard, Place};
+use crate::analysis::settle::Sort;
 use crate::code::lang::ir::CONSTRUCTOR;
 use crate::code::lang::{Count, FileFacts, clip};
 use crate::gate::verdict::spots::Spot;
@@ -20,6 +21,7 @@ use crate::support::wording::counted;
 
 pub(super) static RULE: Rule = Rule {
     sought: "lost defence",
+    sort: Sort::Defence,
     tally: |all| format!("{} removed or weakened", counted(all.len(), "defence")),
     kinds: || vec![&DEFENCE],
     check,

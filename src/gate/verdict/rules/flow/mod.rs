@@ -4,17 +4,18 @@ mod unchecked;
 
 use std::sync::LazyLock;
 
-use foldhash::HashSet;
 use unchecked::UNFOLLOWED;
 
 use super::{Context, Finding, Rule, RuleInfo};
 use crate::analysis::flow::{Certainty, Flow, Kind};
+use crate::analysis::settle::Sort;
 use crate::gate::verdict::Concern;
 use crate::gate::verdict::flows::new_flows;
 use crate::support::wording::counted;
 
 pub(super) static RULE: Rule = Rule {
     sought: "new sure flow",
+    sort: Sort::Unchecked,
     tally,
     kinds: || KINDS.iter().chain([&UNFOLLOWED]).collect(),
     check,
@@ -50,10 +51,10 @@ fn tally(findings: &[&Finding]) -> String {
 
 fn check(context: &Context) -> Vec<Finding> {
     let new = new_flows(context.sides.each_ref().map(|side| &*side.flows.all), context.spots);
-    // One finding for each dangerous call is enough, however many inputs reach it.
-    let mut seen = HashSet::default();
-    let flows = new.into_iter().filter(|it| seen.insert((&it.via, it.kind, &it.sink().place)));
-    flows.filter_map(|flow| of_flow(context, flow)).chain(unchecked::check(context)).collect()
+    new.into_iter()
+        .filter_map(|flow| of_flow(context, flow))
+        .chain(unchecked::check(context))
+        .collect()
 }
 
 fn of_flow(context: &Context, flow: &Flow) -> Option<Finding> {

@@ -1,10 +1,15 @@
 //! `riskrank.toml`, and the organisation's settings that it refines.
 
+mod locks;
+mod relaxations;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use locks::Lock;
+pub(crate) use relaxations::{Relaxation, relaxations};
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, DeValue};
 
@@ -12,8 +17,11 @@ use crate::analysis::flow::catalogue::{
     Framework, {self},
 };
 use crate::code::source::{CONFIG_FILE, Role, Scope, Tree, decode};
+use crate::scoring::model::Tier;
 use crate::support::error::hinted;
 use crate::support::path::stays_inside;
+
+pub(crate) const MAX_MODEL_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,7 +31,7 @@ pub(crate) struct Config {
     /// Paths that are never ranked. It wins over `include`.
     pub(crate) exclude: Vec<String>,
     pub(crate) include_roles: Vec<Role>,
-    /// The score from which the gate calls a file high-risk.
+    /// The score from which the gate calls code high-risk.
     pub(crate) threshold: Option<Threshold>,
     pub(crate) factor: Option<Factor>,
     pub(crate) fail_on: Option<FailOn>,
@@ -36,6 +44,11 @@ pub(crate) struct Config {
     pub(crate) lines_per_hour: Option<std::num::NonZeroU32>,
     /// The project's own entries for the catalogue.
     pub(crate) framework: Vec<Framework>,
+    /// What a project's own file may not change. Only an organisation's has it.
+    pub(crate) locked: Vec<Lock>,
+    /// Those of them that the project's file tried to change.
+    #[serde(skip)]
+    pub(crate) overruled: Vec<Lock>,
 }
 
 /// A score that a user gave.
@@ -58,7 +71,7 @@ impl std::str::FromStr for Threshold {
     }
 }
 
-/// How many times its earlier risk a high-risk file must have for the gate to call that added.
+/// How many times its earlier risk a file must have for the rule `risk` to fail an edit of it.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(try_from = "f64")]
 pub(crate) struct Factor(pub(crate) f64);
@@ -81,7 +94,8 @@ impl std::str::FromStr for Factor {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum FailOn {
-    /// A new flow, a lost defence, a protection switched off, an unguarded route, new high-risk code
+    /// A new flow, a lost defence, a protection switched off, an unguarded route, new high-risk code,
+    /// relaxed settings
     Added,
     /// Also all that is otherwise only listed, and any change to high-risk code
     Touched,
@@ -100,6 +114,16 @@ pub(crate) enum RuleName {
     Setting,
     Unguarded,
     Risk,
+    Config,
+}
+
+impl RuleName {
+    pub(crate) fn named(word: &str) -> Option<RuleName> {
+        RuleName::deserialize(serde::de::value::StrDeserializer::<serde::de::value::Error>::new(
+            word,
+        ))
+        .ok()
+    }
 }
 
 impl std::fmt::Display for RuleName {
@@ -108,7 +132,8 @@ impl std::fmt::Display for RuleName {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+/// The strictest comes first.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Action {
     #[default]
@@ -117,7 +142,7 @@ pub(crate) enum Action {
     Off,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(from = "String")]
 pub(crate) enum ModelPath {
     /// A path from the root of the scanned tree, read from the same revision as the config.
@@ -145,7 +170,12 @@ impl Config {
         let Some(entry) = tree.entry(CONFIG_FILE) else { return Ok(outer) };
         let bytes =
             tree.read(entry).map_err(|skip| anyhow!("cannot read {CONFIG_FILE}: {skip}"))?;
-        let own = Config::parse(&bytes).with_context(|| format!("in {CONFIG_FILE}"))?;
+        let mut own = Config::parse(&bytes).with_context(|| format!("in {CONFIG_FILE}"))?;
+        // The organisation's file may be this very one.
+        let may_lock = own.locked.is_empty() || own.locked == outer.locked;
+        ensure!(may_lock, "in {CONFIG_FILE}: only the file that --config names can have `locked`");
+        own.overruled =
+            outer.locked.iter().copied().filter(|it| it.overrule(&mut own, &outer)).collect();
         if let Some(ModelPath::InTree(path)) = &own.model {
             ensure!(
                 stays_inside(path),
@@ -153,6 +183,45 @@ impl Config {
             );
         }
         Ok(outer.refined_by(own))
+    }
+
+    /// Sentences on the settings in a tree that have no effect.
+    pub(crate) fn remarks(&self, tree: &Tree) -> Result<Vec<String>> {
+        const NAMED: usize = 5;
+        let overruled = |it| {
+            format!(
+                "`{it}` in {CONFIG_FILE} is not used, since the organisation's settings lock it."
+            )
+        };
+        let mut remarks: Vec<_> = self.overruled.iter().map(overruled).collect();
+        let is_nested =
+            |path: &&String| path.strip_suffix(CONFIG_FILE).is_some_and(|it| it.ends_with('/'));
+        let mut nested = tree.entries.iter().map(|it| &it.path).filter(is_nested).peekable();
+        if nested.peek().is_some() {
+            let scope = self.scope()?;
+            let scope = scope.within(&[tree]);
+            let unused = nested.filter(|path| scope.skip_by_path(path, "").is_none()).take(NAMED);
+            remarks.extend(unused.map(|path| {
+                format!("{path} is not used: only the {CONFIG_FILE} at the project's root counts.")
+            }));
+        }
+        Ok(remarks)
+    }
+
+    pub(crate) fn threshold(&self) -> f64 {
+        self.threshold.map_or(Tier::HIGH_FROM, |it| it.0)
+    }
+
+    pub(crate) fn factor(&self) -> f64 {
+        self.factor.map_or(1.0, |it| it.0)
+    }
+
+    pub(crate) fn fail_on(&self) -> FailOn {
+        self.fail_on.unwrap_or(FailOn::Added)
+    }
+
+    pub(crate) fn action(&self, rule: RuleName) -> Action {
+        self.rules.get(&rule).copied().unwrap_or_default()
     }
 
     pub(crate) fn scope(&self) -> Result<Scope> {
@@ -196,14 +265,25 @@ impl Config {
             fail_above: inner.fail_above.or(self.fail_above),
             model: inner.model.or(self.model),
             lines_per_hour: inner.lines_per_hour.or(self.lines_per_hour),
+            locked: self.locked,
+            overruled: [self.overruled, inner.overruled].concat(),
         }
     }
 }
 
 /// The values of some keys are our own words, and not the user's names, so their case is free.
 fn lower_words(table: &mut DeTable, holds_words: bool) {
-    const KEYS: [&str; 8] =
-        ["fail_on", "include_roles", "rules", "kind", "kinds", "within", "input", "argument"];
+    const KEYS: [&str; 9] = [
+        "locked",
+        "fail_on",
+        "include_roles",
+        "rules",
+        "kind",
+        "kinds",
+        "within",
+        "input",
+        "argument",
+    ];
     fn lower(value: &mut DeValue, is_word: bool) {
         match value {
             DeValue::String(word) if is_word => word.to_mut().make_ascii_lowercase(),

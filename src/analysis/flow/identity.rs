@@ -1,0 +1,119 @@
+//! Gives flows and the concerns of routes their ids, and finds what puts each away.
+
+use clap::ValueEnum;
+
+use super::routes::Concern;
+use super::{Flow, Flows, Kind, Place, Route};
+use crate::analysis::settle::{Anchors, Dismissal, Dismissals, Files, Id, Ids, Sort};
+
+impl Flow {
+    /// Where the input is read, handed over and used. The code there is the flow's own.
+    pub(crate) fn ends(&self) -> [(&Place, u32); 3] {
+        let (source, sink) = (self.source(), self.sink());
+        [(&source.place, source.offset), (&self.via, self.via_offset), (&sink.place, sink.offset)]
+    }
+
+    /// A possible flow that becomes sure is another.
+    pub(crate) fn identify(&self, files: &Files, ids: &mut Ids) -> Id {
+        let anchors =
+            self.ends().map(|(place, offset)| files.anchor(&place.path, place.line, Some(offset)));
+        ids.next(Sort::Flow, &[self.kind.name(), if self.is_sure { "sure" } else { "" }], &anchors)
+    }
+
+    /// Where a comment can speak for it.
+    pub(crate) fn commented_places(&self) -> [&Place; 2] {
+        [&self.via, &self.sink().place]
+    }
+
+    pub(crate) fn is_kind(&self, word: &str) -> bool {
+        word == "flow" || Kind::from_str(word, true) == Ok(self.kind)
+    }
+}
+
+impl Flows {
+    pub(crate) fn identified(
+        mut self,
+        anchors_of: impl Fn(&str) -> Option<Anchors> + Sync,
+    ) -> Flows {
+        let paths = self.all.iter().flat_map(Flow::ends).map(|(place, _)| &*place.path);
+        let (files, mut ids) = (Files::read(paths, anchors_of), Ids::default());
+        for flow in &mut self.all {
+            let (dismissed, idle) =
+                dismissal_at(&files, flow.commented_places().into_iter(), |it| flow.is_kind(it));
+            (flow.id, flow.dismissed) = (flow.identify(&files, &mut ids), dismissed);
+            self.idle_comments.extend(idle);
+        }
+        self.idle_comments.sort();
+        self.idle_comments.dedup();
+        self
+    }
+
+    /// Moves those that a comment or a record dismisses out of `all`.
+    pub(crate) fn put_away(&mut self, recorded: &Dismissals) {
+        let is_dismissed = |flow: &mut Flow| {
+            flow.dismissed = flow.dismissed.take().or_else(|| recorded.get(&flow.id).cloned());
+            flow.dismissed.is_some()
+        };
+        self.dismissed = self.all.extract_if(.., is_dismissed).collect();
+    }
+}
+
+impl Route {
+    /// Where it is declared, and where its handler starts.
+    pub(crate) fn places(&self) -> impl Iterator<Item = &Place> {
+        [&self.place].into_iter().chain(&self.handler_place)
+    }
+
+    /// `files` has those of its places.
+    pub(crate) fn identify(&self, files: &Files, ids: &mut Ids) -> Option<Concern> {
+        let guard = self.missing_guard.clone()?;
+        let handler = self.handler_place.as_ref().map(|it| files.anchor(&it.path, it.line, None));
+        let id = ids.next(Sort::Route, &[&self.method, &self.route, &guard], handler.as_slice());
+        let (dismissed, _) = dismissal_at(files, self.places(), |it| self.is_kind(it));
+        Some(Concern { id, kind: self.concern_kind().into(), guard, dismissed })
+    }
+
+    fn concern_kind(&self) -> &'static str {
+        if self.guards.is_empty() { "login" } else { "permission" }
+    }
+
+    pub(crate) fn is_kind(&self, word: &str) -> bool {
+        word == "unguarded" || word == self.concern_kind()
+    }
+
+    /// A route whose concern is dismissed misses no guard.
+    pub(crate) fn put_away(&mut self, recorded: &Dismissals) {
+        let Some(Concern { id, dismissed, .. }) = &mut self.concern else { return };
+        *dismissed = dismissed.take().or_else(|| recorded.get(id).cloned());
+        self.missing_guard.take_if(|_| dismissed.is_some());
+    }
+}
+
+pub(crate) fn with_concerns(
+    mut routes: Vec<Route>,
+    anchors_of: impl Fn(&str) -> Option<Anchors> + Sync,
+) -> Vec<Route> {
+    let lacking = routes.iter().filter(|it| it.missing_guard.is_some());
+    let files = Files::read(lacking.flat_map(Route::places).map(|it| &*it.path), anchors_of);
+    let mut ids = Ids::default();
+    routes.iter_mut().for_each(|route| route.concern = route.identify(&files, &mut ids));
+    routes
+}
+
+/// By a comment at one of the places. Otherwise also gives a comment there that does not count.
+fn dismissal_at<'p>(
+    files: &Files,
+    places: impl Iterator<Item = &'p Place>,
+    is_kind: impl Fn(&str) -> bool,
+) -> (Option<Dismissal>, Option<Place>) {
+    let mut idle = None;
+    for Place { path, line } in places {
+        for comment in files.comments(path, *line) {
+            match Dismissal::by_comment(comment, &is_kind) {
+                None => idle = Some(Place { path: path.clone(), line: comment.lines.start }),
+                found => return (found, None),
+            }
+        }
+    }
+    (None, idle)
+}

@@ -1,0 +1,86 @@
+//! The riskiest stretches of the code that a change adds to a file.
+//!
+//! Each added line is worth the risk for each line of its function. A stretch lies around the
+//! highest sum of nine neighbouring lines.
+
+use super::{ChangedFile, Scorers};
+use crate::code::lang::Span;
+use crate::scoring::model::{Density, Part};
+
+/// How many lines to each side of a stretch's centre are summed, and how many are shown.
+const SUMMED: u32 = 4;
+const SHOWN: u32 = 7;
+/// A stretch that is this many times as risky as the project's average lines scores 50.
+const MIDDLE_TIMES: f64 = 1.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub(crate) span: Span,
+    /// The function, or else the smallest scored part, at its centre.
+    pub(crate) part: Part,
+    /// How many times the risk of nine average lines of the project it holds.
+    pub(crate) times: f64,
+}
+
+impl Stretch {
+    /// From 0 to 99.9, for the threshold. It is rounded, so that what is shown is what decides.
+    pub(crate) fn score(&self) -> f64 {
+        (1000.0 * self.times / (self.times + MIDDLE_TIMES)).floor().min(999.0) / 10.0
+    }
+
+    pub(crate) fn centre(&self) -> u32 {
+        self.span.start.midpoint(self.span.end)
+    }
+}
+
+/// A line, with the added ones near it.
+pub(super) fn around(added: &[u32], line: u32) -> Span {
+    let near = &added[added.partition_point(|&it| it + SHOWN < line)
+        ..added.partition_point(|&it| it <= line + SHOWN)];
+    let ends = near.first().into_iter().chain(near.last());
+    ends.fold(Span { start: line, end: line }, |span, &it| span.join(Span { start: it, end: it }))
+}
+
+/// The riskiest first. No two overlap.
+pub(super) fn stretches(scorers: &Scorers, file: &ChangedFile, added: &[u32]) -> Vec<Stretch> {
+    let Some(&last) = added.last() else { return Vec::new() };
+    let mut parts = scorers.head.parts(file.after(), scorers.head.finest_level());
+    // Inner parts come later, and take their lines from those around them.
+    parts.sort_by_key(|it| std::cmp::Reverse(it.span.lines()));
+    let mut holders: Vec<Option<&Part>> = vec![None; added.len()];
+    for part in &parts {
+        let [start, end] =
+            [part.span.start, part.span.end + 1].map(|line| added.partition_point(|&it| it < line));
+        holders[start..end].fill(Some(part));
+    }
+    let mut worth = vec![0.0; (last + SUMMED) as usize + 1];
+    let usual = scorers.usual.per_line() * f64::from(2 * SUMMED + 1);
+    for (&line, part) in added.iter().zip(&holders) {
+        worth[line as usize] = part.map_or(0.0, |it| Density::of(it).per_line() / usual);
+    }
+    let sum = |line: u32| {
+        worth[line.saturating_sub(SUMMED) as usize..=(line + SUMMED) as usize].iter().sum::<f64>()
+    };
+    let mut centres: Vec<_> = added
+        .iter()
+        .zip(holders)
+        .filter_map(|(&line, part)| Some((line, *part?, sum(line))))
+        .collect();
+    centres.sort_by(|a, b| b.2.total_cmp(&a.2));
+
+    let mut is_taken = vec![false; last as usize + 1];
+    let mut stretches = Vec::new();
+    for (line, part, times) in centres {
+        let summed = line.saturating_sub(SUMMED) as usize..=(line + SUMMED).min(last) as usize;
+        if is_taken[summed].contains(&true) {
+            continue;
+        }
+        let Span { start, end } = around(added, line);
+        let free = |it: &u32| !is_taken[*it as usize];
+        let (start, end) =
+            ((start..=line).find(free).unwrap_or(line), (line..=end).rfind(free).unwrap_or(line));
+        is_taken[start as usize..=end as usize].fill(true);
+        stretches.push(Stretch { span: Span { start, end }, part, times });
+    }
+    stretches
+}

@@ -1,0 +1,38 @@
+//! Risk for each line, by which the gate compares added code with the rest of its project.
+
+use serde::{Deserialize, Serialize};
+
+use super::Part;
+
+/// Opening a function is as much work as reading this many lines.
+pub(crate) const FUNCTION_OVERHEAD: f32 = 3.0;
+/// A table model can be all but certain, and a sum must be neither infinite nor zero.
+const SUREST: f32 = 30.0;
+
+/// The chance of a fix in some parts, and the lines that it is spread over.
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+pub(crate) struct Density {
+    pub(super) chance: f64,
+    pub(super) lines: f64,
+}
+
+impl Density {
+    pub(crate) fn of(part: &Part) -> Density {
+        let chance = libm::exp(part.risk.clamp(-SUREST, SUREST).into());
+        Density { chance, lines: f64::from(part.lines) + f64::from(FUNCTION_OVERHEAD) }
+    }
+
+    pub(crate) fn per_line(self) -> f64 {
+        if self.lines > 0.0 { self.chance / self.lines } else { 1.0 }
+    }
+}
+
+impl std::iter::Sum for Density {
+    fn sum<All: Iterator<Item = Density>>(all: All) -> Density {
+        let add = |a: Density, b: Density| Density {
+            chance: a.chance + b.chance,
+            lines: a.lines + b.lines,
+        };
+        all.fold(Density::default(), add)
+    }
+}
