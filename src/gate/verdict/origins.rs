@@ -10,9 +10,9 @@ use crate::code::lang::{FileFacts, Unit, UnitKind};
 
 /// A unit, with the file that knows its words.
 #[derive(Clone, Copy)]
-pub(super) struct UnitRef<'c> {
-    pub(super) facts: &'c FileFacts,
-    pub(super) unit: &'c Unit,
+struct UnitRef<'c> {
+    facts: &'c FileFacts,
+    unit: &'c Unit,
 }
 
 impl UnitRef<'_> {
@@ -22,18 +22,18 @@ impl UnitRef<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Origin<'c> {
+pub(super) enum Origin {
     /// The file had the same tokens.
     Kept,
     /// Another file had the same tokens, and has lost them.
     Moved,
-    Edited(UnitRef<'c>),
+    Edited,
     New,
 }
 
-impl Origin<'_> {
+impl Origin {
     pub(super) fn is_written(self) -> bool {
-        matches!(self, Origin::New | Origin::Edited(_))
+        matches!(self, Origin::New | Origin::Edited)
     }
 }
 
@@ -42,14 +42,14 @@ struct Tracer<'c> {
     /// The base's units that nothing has claimed, each with the place of its file.
     unclaimed: Vec<Option<(usize, UnitRef<'c>)>>,
     change: &'c Change,
-    origins: Vec<Vec<Origin<'c>>>,
+    origins: Vec<Vec<Origin>>,
 }
 
 /// How many units of one name are compared with an edited one.
 const MAX_NAMESAKES: usize = 32;
 
 /// For each changed file, one origin for each unit.
-pub(super) fn trace(change: &Change) -> Vec<Vec<Origin<'_>>> {
+pub(super) fn trace(change: &Change) -> Vec<Vec<Origin>> {
     let versions = change.files.iter().map(|file| file.before.as_ref());
     let versions = versions.chain(change.deleted.iter().map(Some)).enumerate();
     let unclaimed =
@@ -59,8 +59,8 @@ pub(super) fn trace(change: &Change) -> Vec<Vec<Origin<'_>>> {
     let origins = change.files.iter().map(|file| vec![Origin::New; file.facts.units.len()]);
     let mut tracer = Tracer { unclaimed: unclaimed.collect(), change, origins: origins.collect() };
 
-    tracer.claim(|file, unit| Some((file, unit.fingerprint)), None, |_| Origin::Kept);
-    tracer.claim(|_, unit| Some(unit.fingerprint), None, |_| Origin::Moved);
+    tracer.claim(|file, unit| Some((file, unit.fingerprint)), None, Origin::Kept);
+    tracer.claim(|_, unit| Some(unit.fingerprint), None, Origin::Moved);
     let name = |unit: &Unit| crate::code::lang::name_hash(&unit.name);
     let own_name = |file, unit: &Unit| Some((file, unit.kind as u8, name(unit)));
     tracer.claim(own_name, Some(0.0), Origin::Edited);
@@ -72,14 +72,14 @@ pub(super) fn trace(change: &Change) -> Vec<Vec<Origin<'_>>> {
     tracer.origins
 }
 
-impl<'c> Tracer<'c> {
+impl Tracer<'_> {
     /// Gives each new unit an unclaimed one with its key: the first, or with `least_likeness`
     /// the one that is most like it.
     fn claim<K: Eq + Hash>(
         &mut self,
         key: impl Fn(usize, &Unit) -> Option<K>,
         least_likeness: Option<f32>,
-        origin: impl Fn(UnitRef<'c>) -> Origin<'c>,
+        origin: Origin,
     ) {
         let mut by_key: HashMap<K, Vec<(usize, UnitRef)>> = HashMap::default();
         for (place, old) in self.unclaimed.iter().enumerate().rev() {
@@ -99,9 +99,9 @@ impl<'c> Tracer<'c> {
                     None => candidates.len().checked_sub(1),
                     Some(least) => likest(UnitRef { facts: &file.facts, unit }, candidates, least),
                 };
-                if let Some((old, source)) = chosen.map(|chosen| candidates.remove(chosen)) {
+                if let Some((old, _)) = chosen.map(|chosen| candidates.remove(chosen)) {
                     self.unclaimed[old] = None;
-                    *found = origin(source);
+                    *found = origin;
                 }
             }
         }

@@ -25,7 +25,7 @@ impl Scorer for CallCounter {
             let (span, risk) = (unit.span, risk(&unit.counts));
             Part {
                 id,
-                unit: Some(id),
+
                 is_piece: unit.kind == lang::UnitKind::Piece,
                 span,
                 bytes: unit.bytes,

@@ -25,7 +25,7 @@ impl<'f> FileRef<'f> {
         let span = Span { start: 1, end: self.facts.lines };
         Part {
             id: 0,
-            unit: None,
+
             is_piece: false,
             span,
             bytes: Bytes::ALL,
@@ -40,8 +40,7 @@ impl<'f> FileRef<'f> {
 pub(crate) struct Part {
     /// Tells it from the file's other parts of its level. A class has its index in the facts.
     pub(crate) id: usize,
-    /// Its index among the file's units, if the model scores those.
-    pub(crate) unit: Option<usize>,
+
     /// A run of code outside functions.
     pub(crate) is_piece: bool,
     pub(crate) span: Span,

@@ -62,7 +62,7 @@ pub(crate) struct RuleInfo {
 pub(super) struct Context<'c> {
     pub(super) change: &'c Change,
     /// For each of the change's files, one for each unit.
-    pub(super) origins: &'c [Vec<Origin<'c>>],
+    pub(super) origins: &'c [Vec<Origin>],
     /// For each of the change's files that was asked for.
     pub(super) scores: &'c [Option<Scores>],
     /// None where the change has no file to score.
@@ -145,7 +145,7 @@ impl<'c> Context<'c> {
     }
 
     /// Where the code at a line of a changed file came from.
-    pub(super) fn origin_at(&self, place: &Place) -> Option<Origin<'c>> {
+    pub(super) fn origin_at(&self, place: &Place) -> Option<Origin> {
         let file = self.change.place_of(&place.path)?;
         Some(self.origins[file][self.change.files[file].facts.unit_at(place.line)?])
     }

@@ -38,8 +38,8 @@ impl Ranker {
 }
 
 /// Where one of [`FileFacts::ranked_units`] is.
+#[derive(Clone, Copy)]
 pub(super) struct RankedUnit {
-    place: u32,
     span: Span,
     bytes: Bytes,
 }
@@ -47,17 +47,14 @@ pub(super) struct RankedUnit {
 impl RankedUnit {
     pub(super) fn all(facts: &FileFacts) -> Box<[RankedUnit]> {
         let mut all = Vec::with_capacity(facts.ranked_units().count());
-        all.extend(facts.ranked_units().map(|(place, unit)| RankedUnit {
-            place: place as u32,
-            span: unit.span,
-            bytes: unit.bytes,
-        }));
+        all.extend(
+            facts.ranked_units().map(|(_, unit)| RankedUnit { span: unit.span, bytes: unit.bytes }),
+        );
         all.into()
     }
 
     pub(super) fn part(&self, id: usize, score: UnitScore, risk: impl FnOnce(Span) -> f32) -> Part {
-        let RankedUnit { place, span, bytes } = *self;
-        let (unit, is_piece) = (Some(place as usize), score.is_function == 0.0);
-        Part { id, unit, is_piece, span, bytes, lines: span.lines(), risk: risk(span) }
+        let (RankedUnit { span, bytes }, is_piece) = (*self, score.is_function == 0.0);
+        Part { id, is_piece, span, bytes, lines: span.lines(), risk: risk(span) }
     }
 }

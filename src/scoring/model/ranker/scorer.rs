@@ -18,7 +18,7 @@ impl Scorer for RankingScorer<'_> {
             known.unwrap_or_else(|| own.get_or_init(|| self.ranker.read(path, facts, purpose)));
         let class = |(id, (class, scores)): (usize, (&Class, _))| Part {
             id,
-            unit: None,
+
             is_piece: false,
             span: class.span,
             bytes: class.bytes,

@@ -138,7 +138,7 @@ fn score<'r>(
         let id = row.part.map_or(usize::MAX - scored.len(), |part| part as usize);
         let part = Part {
             id,
-            unit: None,
+
             is_piece: false,
             span: row.span,
             bytes: row.bytes(),
