@@ -68,7 +68,7 @@ fn a_new_risky_file_fails_until_it_is_accepted() {
     Run::of(repo.riskrank("check --accept").arg(" ")).refused("needs a reason");
     let code = |reason| Run::of(repo.riskrank("check").env("RISKRANK_ACCEPT", reason)).code;
     assert_eq!(["", "reviewed"].map(code), [1, 0]);
-    repo.write("Shape.java", "interface Shape {}");
+    repo.write("Shape.java", "class Shape { int sides() { return 3; } }");
     expect(&repo, "Shape.java --threshold 0", 1, &[("Shape.java", "added")]);
 }
 
@@ -83,7 +83,7 @@ fn a_finding_says_what_changed_and_what_to_do() {
     functions.sort();
     assert_eq!(functions, ["download", "upload"]);
     assert!(result["reasons"][0].as_str().unwrap().contains("(line"));
-    assert!(result["next"].as_str().unwrap().contains("accept"));
+    assert!(result["next"].as_str().unwrap().starts_with("have lines "));
 }
 
 #[test]
@@ -125,7 +125,8 @@ fn deletions_and_moves_add_no_risk() {
         "handlers.php",
         format!("<?php\nclass Handlers {{{}}}", HANDLERS.replace("function", "static function")),
     );
-    passes();
+    // Only the two edited lines count.
+    expect(&repo, "", 0, &[]);
     // A copy is not a move.
     repo.write("all.php", &whole);
     expect(&repo, "", 1, &[("handlers.php", "added")]);
@@ -135,11 +136,11 @@ fn deletions_and_moves_add_no_risk() {
 fn padding_hides_nothing() {
     let repo = shop();
     for (path, start) in [("new.php", "<?php\n"), ("box.php", PLAIN_PHP)] {
-        let score = |padding| {
+        let found = |padding| {
             repo.write(path, format!("{start}{HANDLERS}{}", getters(padding)));
-            expect(&repo, path, 1, &[(path, "added")])["results"][0]["score"].as_f64().unwrap()
+            column(&expect(&repo, path, 1, &[(path, "added")])["results"][0]["findings"], "id")
         };
-        assert!(score(300) >= score(0));
+        assert_eq!(found(300), found(0));
     }
 }
 
@@ -157,7 +158,8 @@ fn a_change_cannot_relax_its_own_gate() {
     let repo = shop();
     repo.write("upload.php", RISKY_PHP);
     repo.write("riskrank.toml", "exclude = ['upload.php']\nfail_on = 'never'\nmodel = 'none'");
-    assert_eq!(expect(&repo, "", 1, &[("upload.php", "added")])["changes_config"], true);
+    let both = [("upload.php", "added"), ("riskrank.toml", "added")];
+    assert_eq!(expect(&repo, "", 1, &both)["changes_config"], true);
     repo.write("riskrank.toml", "fail_on = 'never'");
     repo.git(&["add", "riskrank.toml"]);
     repo.git(&["commit", "-qm", "Only report"]);

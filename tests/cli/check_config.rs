@@ -18,7 +18,7 @@ fn a_change_that_relaxes_the_config_needs_acceptance() {
     let hides = "edits `[[framework]]` in a way that can hide a flow or an open route";
     for (config, expected) in [
         (format!("# A note\nfail_on = 'touched'\n{}", START.replace("90", "80")), ""),
-        (format!("{START}sources = [{{ calls = ['given'] }}]"), ""),
+        (format!("{START}sources = [{{ reads = ['given'] }}]"), ""),
         (format!("exclude = ['web']\n{START}"), "excludes `web`"),
         (format!("fail_on = 'never'\n{START}"), "sets `fail_on` to `never`"),
         (format!("rules.flow = 'list'\n{START}"), "sets the rule `flow` to `list`"),

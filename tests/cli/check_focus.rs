@@ -1,7 +1,7 @@
 //! The places to read first, and what the gate names without judging it.
 
-use crate::check::check;
-use crate::support::{PLAIN_PHP, RISKY_PHP, Scratch, column};
+use crate::check::{HANDLERS, check};
+use crate::support::{PLAIN_PHP, Scratch, column};
 
 #[test]
 fn a_large_change_gets_five_short_places_with_findings_first() {
@@ -39,9 +39,9 @@ fn a_large_change_gets_five_short_places_with_findings_first() {
 
 #[test]
 fn plain_code_and_moved_code_get_no_place() {
-    let repo = Scratch::repo(&[("a.php", RISKY_PHP), ("b.php", PLAIN_PHP)]);
+    let repo = Scratch::repo(&[("a.php", &format!("<?php{HANDLERS}")), ("b.php", PLAIN_PHP)]);
     repo.write("a.php", PLAIN_PHP.replace("width", "height"));
-    repo.write("b.php", format!("{RISKY_PHP}{}", &PLAIN_PHP[5..]));
+    repo.write("b.php", format!("{PLAIN_PHP}{HANDLERS}"));
     let (code, report) = check(&repo, "--base HEAD");
     assert_eq!((code, &report["focus"]), (0, &serde_json::json!([])));
 }

@@ -58,19 +58,19 @@ fn a_flow_through_an_unchanged_file_fails_in_every_clone_and_format() {
 #[test]
 fn the_base_sets_the_rules_and_the_catalogue() {
     let own = "[[framework]]\nsinks = [{ kind = \"sql\", calls = [\"show\"] }]\n";
-    for (config, code, expected) in [
-        (own.to_owned(), 1, vec!["flow page.php:3 true"]),
-        (format!("rules.flow = \"list\"\n{own}"), 0, vec!["flow page.php:3 false"]),
-        (format!("rules.flow = \"off\"\n{own}"), 0, vec![]),
+    for (config, relaxations, expected) in [
+        (own.to_owned(), 2, vec!["flow page.php:3 true"]),
+        (format!("rules.flow = \"list\"\n{own}"), 2, vec!["flow page.php:3 false"]),
+        (format!("rules.flow = \"off\"\n{own}"), 1, vec![]),
     ] {
         let repo = Scratch::repo(&[("riskrank.toml", &config), ("box.php", PLAIN_PHP)]);
         repo.write("page.php", PAGE);
         repo.write("riskrank.toml", "rules.flow = \"off\"");
         let (status, report) = check(&repo, "");
-        assert_eq!(
-            (status, findings(&report)),
-            (code, expected.into_iter().map(String::from).collect())
-        );
+        let mut found = findings(&report);
+        let relaxed = found.extract_if(.., |it| it.starts_with("config riskrank.toml")).count();
+        assert_eq!((status, relaxed), (1, relaxations));
+        assert_eq!(found, expected);
     }
     let repo = Scratch::repo(&[("riskrank.toml", "rules.flows = \"off\""), ("box.php", PLAIN_PHP)]);
     repo.run("check").refused("flows");

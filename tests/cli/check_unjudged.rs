@@ -35,7 +35,7 @@ fn every_edit_that_is_not_judged_is_named_and_counted() {
         let (code, report) = check(&repo, args);
         assert_eq!(column(&report["skipped"], "path"), OUT_OF_SCOPE.map(|it| it.0), "{args}");
         assert_eq!(column(&report["skipped"], "reason"), OUT_OF_SCOPE.map(|it| it.2), "{args}");
-        let summary = json!("Passed: 8 changed files of code were not judged");
+        let summary = json!("Passed: 7 changed files were not judged");
         assert_eq!((code, &report["summary"]), (0, &summary));
     };
     expect("");

@@ -36,7 +36,7 @@ fn ids_have_the_values_that_stored_dismissals_hold() {
     let mut all = ids(&project);
     all.sort();
     all.extend(column(&project.json("routes")["results"][2]["concerns"], "id"));
-    assert_eq!(all.join(" "), "PINNED");
+    assert_eq!(all.join(" "), "flow-0779367e6 flow-10927b2de flow-8415e32b1 route-f8087113c");
 }
 
 #[test]

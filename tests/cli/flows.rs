@@ -166,6 +166,10 @@ fn routes_have_their_guards_and_their_handlers_scores() {
         "method": "DELETE", "route": "/orders/{id}", "path": "api/Orders.java", "line": 7,
         "handler": "Orders.drop", "handler_place": place("api/Orders.java", 8),
         "guards": [], "missing_guard": "PreAuthorize",
+        "concerns": [{
+            "id": "route-8f07982ce", "kind": "login",
+            "message": "DELETE /orders/{id} lacks PreAuthorize, which most siblings have",
+        }],
         "score": result(&functions, "name", "Orders.drop")["score"],
     });
     assert_eq!(routes["results"][2], drop);

@@ -62,6 +62,18 @@ fn a_larger_budget_covers_more_of_the_risk() {
 }
 
 #[test]
+fn a_plan_is_not_padded_and_names_the_high_tier_files_that_it_leaves_out() {
+    let scratch = Scratch::with(&[("a.php", RISKY_PHP), ("b.php", &RISKY_PHP.replace("-4", "-5"))]);
+    (0..9).for_each(|name| scratch.write(format!("c{name}.php"), "<?php return 1;"));
+    let scan = scratch.json("scan --budget 45");
+    assert_eq!(
+        [&scan["results"], &scan["plan"]["left_out"]].map(|it| column(it, "path").len()),
+        [1, 1]
+    );
+    assert!(scratch.run("scan --budget 45").ok().contains("leaves out 1 file of the high tier: "));
+}
+
+#[test]
 fn totals_count_each_file_once() {
     let scratch = Scratch::with(&PROJECT);
     let cases: [(&str, &[&str]); 3] = [

@@ -368,3 +368,23 @@ fn many_places_in_one_file_take_the_memory_of_one() {
     let done = crate::support::Run::of(&mut scratch.riskrank_after("ulimit -d 500000", &add)).ok();
     assert_eq!(done.matches("reviewed big.php f").count(), 500);
 }
+
+#[test]
+fn the_status_says_what_was_never_in_scope() {
+    let scratch = Scratch::with(&[
+        ("a.php", "<?php f();"),
+        ("a.rb", "f"),
+        ("b.rb", "g"),
+        ("tests/a.php", "<?php"),
+    ]);
+    scratch.run("review add a.php --note read --by Ada").ok();
+    for format in ["text", "markdown"] {
+        let status = scratch.run(&format!("review status --format {format}")).ok();
+        let parts = [
+            "100.0% of the ranked lines",
+            "Never in scope, and in none of these shares: 3 files",
+            "2 Ruby",
+        ];
+        assert!(parts.iter().all(|it| status.contains(it)), "{status}");
+    }
+}

@@ -120,15 +120,20 @@ impl<'a> Audit<'a> {
             Limit::Lines(lines) => {
                 let overhead =
                     if level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
-                // Unless all fits, a scrap of little risk is not worth opening, however cheap it is.
+                let choose = |among: &[&'a Candidate]| -> Vec<_> {
+                    let chosen = knapsack::choose(&items(among, learnt), lines, overhead.into());
+                    chosen.into_iter().map(|place| among[place]).collect()
+                };
+                // A scrap of little risk is cheap to read, but would only pad the plan.
                 let all_fits = open.iter().map(|it| it.lines as usize).sum::<usize>() <= lines;
                 let average = self.all_risk / self.candidates.len() as f64;
                 let is_scrap =
                     |it: &Candidate| it.lines as f32 * 4.0 <= overhead && learnt(it) < average;
-                let open: Vec<_> =
-                    open.into_iter().filter(|it| all_fits || !is_scrap(it)).collect();
-                let chosen = knapsack::choose(&items(&open, learnt), lines, overhead.into());
-                chosen.into_iter().map(|place| open[place]).collect()
+                let solid =
+                    Vec::from_iter(open.iter().copied().filter(|it| all_fits || !is_scrap(it)));
+                Some(choose(&solid))
+                    .filter(|plan| !plan.is_empty())
+                    .unwrap_or_else(|| choose(&open))
             }
             Limit::Files(files) => in_riskiest_files(&open, files, learnt),
         };

@@ -90,13 +90,11 @@ fn identify(finding: &mut Finding, files: &Files, ids: &mut Ids) {
     } else if let Some(concern) = finding.route.as_ref().and_then(|it| it.identify(files, ids)) {
         finding.id = concern.id;
     } else {
-        let excerpt: String = finding.excerpt.iter().flat_map(|it| it.split_whitespace()).collect();
         let anchor = (finding.rule != RuleName::Config)
             .then(|| files.anchor(&finding.path, finding.line, None));
         let words = [
             finding.kind.id,
             if finding.concern == Concern::Added { "added" } else { "" },
-            &excerpt,
             &finding.identity,
         ];
         finding.id = ids.next(rule(finding.rule).sort, &words, anchor.as_slice());

@@ -10,8 +10,8 @@ use crate::scoring::model::{Density, Part};
 /// How many lines to each side of a stretch's centre are summed, and how many are shown.
 const SUMMED: u32 = 4;
 const SHOWN: u32 = 7;
-/// A stretch that is this many times as risky as the project's average lines scores 50.
-const MIDDLE_TIMES: f64 = 1.0;
+/// A stretch with this many times the average risk scores 50, so five times scores 95.
+pub(super) const MIDDLE_TIMES: f64 = 5.0 / 19.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {

@@ -22,6 +22,11 @@ impl Density {
         Density { chance, lines: f64::from(part.lines) + f64::from(FUNCTION_OVERHEAD) }
     }
 
+    #[cfg(test)]
+    pub(crate) fn usual(per_line: f64) -> Density {
+        Density { chance: per_line, lines: 1.0 }
+    }
+
     pub(crate) fn per_line(self) -> f64 {
         if self.lines > 0.0 { self.chance / self.lines } else { 1.0 }
     }

@@ -55,11 +55,11 @@ pub(super) fn headline(report: &Report) -> String {
         (listed > 0).then(|| format!("{} worth a security review", counted(listed, "file"))),
     );
     let accepted = report.checked.findings.iter().filter(|it| it.blocks && !report.is_blocking(it));
-    for (count, what) in [
-        (accepted.filter(|_| report.verdict() == Verdict::Failed).count(), "accepted"),
-        (report.checked.dismissed.len(), "dismissed"),
-    ] {
-        parts.extend((count > 0).then(|| format!("{} {what}", counted(count, "finding"))));
+    if let (count @ 1.., Verdict::Failed) = (accepted.count(), report.verdict()) {
+        parts.push(format!("{count} of these accepted"));
+    }
+    if let count @ 1.. = report.checked.dismissed.len() {
+        parts.push(format!("{} dismissed", counted(count, "other finding")));
     }
     let detail = parts.join("; ");
     format!("{lead}: {detail}{}", unjudged.map_or(String::new(), |it| format!("; {it}")))

@@ -97,7 +97,7 @@ pub(crate) struct Finding {
     pub(crate) risk: Option<risk::Risk>,
     pub(crate) flow: Option<Flow>,
     pub(super) route: Option<Route>,
-    /// What its id holds beside its code and its excerpt. It has no line number.
+    /// What its id holds beside its code: no line number, and no removed string, which may be a secret.
     pub(super) identity: String,
     /// The lines that came or went, each after its sign.
     pub(crate) excerpt: Vec<String>,

@@ -160,5 +160,9 @@ fn finding(path: &str, text: &str, found: &SwitchedOff) -> Finding {
     let place = Place { path: path.into(), line: found.line };
     let finding =
         Finding::new(&SWITCHED_OFF, concern, "Protection switched off", place, message, next);
-    Finding { excerpt: super::quoted('+', text, found.line).into_iter().collect(), ..finding }
+    Finding {
+        identity: found.name.to_string(),
+        excerpt: super::quoted('+', text, found.line).into_iter().collect(),
+        ..finding
+    }
 }

@@ -168,8 +168,14 @@ fn finding(
     };
     let concern = if is_clear { Concern::Added } else { Concern::Touched };
     let place = Place { path: file.path.clone(), line };
+    let identity =
+        format!("{} {}", loss.site.known.map_or("", |it| &it.name), old_lines.end - old.line);
     Some((
         old,
-        Finding { excerpt, ..Finding::new(&DEFENCE, concern, title, place, message, NEXT.into()) },
+        Finding {
+            excerpt,
+            identity,
+            ..Finding::new(&DEFENCE, concern, title, place, message, NEXT.into())
+        },
     ))
 }
