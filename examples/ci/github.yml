@@ -7,7 +7,7 @@ on:
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
-    branches: [main]
+    branches: ["main"]
   schedule:
     - cron: "17 4 * * 1"
 

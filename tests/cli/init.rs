@@ -26,6 +26,31 @@ fn init_writes_at_the_root_and_changes_no_result() {
 }
 
 #[test]
+fn the_workflow_names_the_default_branch() {
+    let names = |scratch: &Scratch, branch: &str, is_known: bool| {
+        let said = scratch.run("init --workflow").ok();
+        let workflow = scratch.read(".github/workflows/riskrank.yml");
+        assert!(workflow.contains(&format!("branches: [\"{branch}\"]")), "{workflow}");
+        assert_eq!(said.contains("your default branch"), !is_known, "{said}");
+        std::fs::remove_dir_all(scratch.root().join(".github")).unwrap();
+    };
+    let scratch = Scratch::with(&[("a.php", RISKY_PHP)]);
+    names(&scratch, "main", false);
+    scratch.git(&["init", "-q", "-b", "master"]);
+    names(&scratch, "master", true);
+    scratch.commit("Start");
+    scratch.git(&["switch", "-qc", "topic"]);
+    names(&scratch, "master", true);
+
+    // A fetch can leave the remote's HEAD as a bare commit.
+    scratch.git(&["update-ref", "refs/remotes/origin/HEAD", "HEAD"]);
+    names(&scratch, "main", false);
+    scratch.git(&["update-ref", "refs/remotes/origin/stable/c++", "HEAD"]);
+    scratch.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/stable/c++"]);
+    names(&scratch, r"stable/c\\+\\+", true);
+}
+
+#[test]
 fn init_keeps_what_exists_and_says_what_to_add() {
     let files = [("riskrank.toml", "not toml"), (HOOKS, "repos: []\n")];
     let scratch = Scratch::repo(&files);

@@ -8,6 +8,7 @@ use clap::Args;
 use super::Outcome;
 use crate::app::starter;
 use crate::code::source::Target;
+use crate::gate::change::default_branch_name;
 use crate::support::output;
 
 #[derive(Args)]
@@ -25,8 +26,12 @@ pub(super) struct Flags {
 pub(super) fn run(flags: Flags) -> Result<Outcome> {
     let target = Target::find(flags.path.as_slice(), None)?;
     ensure!(target.revision.is_none(), "a bare repository has no place for settings");
-    let wanted =
-        [(starter::CONFIG, true), (starter::WORKFLOW, flags.workflow), (starter::HOOK, flags.hook)];
+    let branch = target.repo.as_ref().and_then(default_branch_name);
+    let wanted = [
+        (starter::CONFIG, true),
+        (starter::workflow(branch.as_deref()), flags.workflow),
+        (starter::HOOK, flags.hook),
+    ];
     for (starter, _) in wanted.iter().filter(|(_, is_wanted)| *is_wanted) {
         output::emit(None, starter.write(&target.root)?.as_bytes())?;
     }

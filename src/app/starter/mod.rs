@@ -1,5 +1,6 @@
 //! The files that set a project up for riskrank. One that exists is never touched.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
@@ -10,26 +11,37 @@ use crate::support::output;
 
 pub(crate) struct Starter {
     path: &'static str,
-    content: &'static str,
+    content: Cow<'static, str>,
     /// What the user does once it is written.
     next: &'static str,
 }
 
 pub(crate) const CONFIG: Starter = Starter {
     path: CONFIG_FILE,
-    content: include_str!("riskrank.toml"),
+    content: Cow::Borrowed(include_str!("riskrank.toml")),
     next: "run `riskrank scan`, and see that it ranks the right files",
 };
 
-pub(crate) const WORKFLOW: Starter = Starter {
-    path: ".github/workflows/riskrank.yml",
-    content: include_str!("../../../examples/ci/github.yml"),
-    next: "see that `branches` names your default branch, and `uses` riskrank's repository",
-};
+pub(crate) fn workflow(default_branch: Option<&str>) -> Starter {
+    let example = include_str!("../../../examples/ci/github.yml");
+    // GitHub reads the name as a pattern. git forbids the other special characters.
+    let pattern = default_branch.unwrap_or("main").replace('+', r"\+").replace('!', r"\!");
+    let branches = format!("branches: [{}]", serde_json::Value::from(pattern));
+    Starter {
+        path: ".github/workflows/riskrank.yml",
+        content: example.replace(r#"branches: ["main"]"#, &branches).into(),
+        next: match default_branch {
+            Some(_) => "see that `uses` names riskrank's repository",
+            None => {
+                "see that `branches` names your default branch, and `uses` riskrank's repository"
+            }
+        },
+    }
+}
 
 pub(crate) const HOOK: Starter = Starter {
     path: ".pre-commit-config.yaml",
-    content: include_str!("../../../examples/ci/pre-commit.yaml"),
+    content: Cow::Borrowed(include_str!("../../../examples/ci/pre-commit.yaml")),
     next: "see that `repo` names riskrank's repository, and run `pre-commit install`",
 };
 
@@ -50,9 +62,9 @@ impl Starter {
     }
 
     /// An example's first line says where to put it.
-    fn text(&self) -> &'static str {
+    fn text(&self) -> &str {
         let (first, rest) = self.content.split_once('\n').unwrap_or_default();
-        if first.trim_end().ends_with(self.path) { rest } else { self.content }
+        if first.trim_end().ends_with(self.path) { rest } else { &self.content }
     }
 
     /// Other tools' hooks share pre-commit's file, so the user is given the lines to add.
@@ -72,7 +84,8 @@ impl Starter {
 #[test]
 fn each_setting_in_the_config_can_be_switched_on_and_shows_its_default() {
     let usual = crate::gate::verdict::Policy::of(&Default::default());
-    let settings = CONFIG.content.lines().filter_map(|line| line.strip_prefix("# "));
+    let content = CONFIG.content;
+    let settings = content.lines().filter_map(|line| line.strip_prefix("# "));
     let settings: Vec<_> = settings.filter(|line| line.contains(" = ")).collect();
     let config: crate::config::Config = toml::from_str(&settings.join("\n")).unwrap();
     assert_eq!(

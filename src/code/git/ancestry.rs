@@ -29,6 +29,11 @@ impl Repo {
         Ok(names?.unwrap_or_default().lines().map(str::to_owned).collect())
     }
 
+    /// The full name of the branch that a name such as `HEAD` stands for, if it stands for one.
+    pub(crate) fn branch_behind(&self, name: &str) -> Result<Option<String>> {
+        self.ask(&["symbolic-ref", "--quiet", name])
+    }
+
     /// Up to `count` commits of the first-parent line of `tip`, newest first.
     pub(crate) fn first_parents(&self, tip: &str, count: u32) -> Result<Vec<String>> {
         self.list(tip, count as usize, &["--first-parent"])

@@ -27,6 +27,16 @@ pub(super) struct Finder<'r> {
     pub(super) repo: &'r Repo,
 }
 
+/// The default branch's name, as its server has it, if this clone can tell.
+pub(crate) fn default_branch_name(repo: &Repo) -> Option<String> {
+    // Before the first commit there is only the branch that is to come.
+    let is_new = repo.branches().ok()?.is_empty();
+    let found = if is_new { "HEAD".into() } else { Finder { repo }.default_branch().ok()? };
+    let full = repo.branch_behind(&found).ok()?.unwrap_or(found);
+    let name = full.strip_prefix("refs/heads/").or(full.strip_prefix("refs/remotes/origin/"))?;
+    (name != "HEAD").then(|| name.to_owned())
+}
+
 impl Finder<'_> {
     fn require(&self, revision: &str) -> Result<String> {
         if let Some(commit) = self.repo.commit_id(revision)? {

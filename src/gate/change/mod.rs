@@ -11,6 +11,7 @@ mod reviews;
 use std::sync::Arc;
 
 use anyhow::Result;
+pub(crate) use base::default_branch_name;
 pub(crate) use baseline::Baseline;
 pub(crate) use files::require_readable;
 pub(crate) use platform::Environment;
