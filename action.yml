@@ -23,8 +23,11 @@ inputs:
     description: An organisation's settings. Keep the file where a pull request cannot change it
     default: ""
   accept-label:
-    description: The label that accepts a pull request, for the head that it was given on
+    description: The label that accepts a pull request's findings, as they are when it is given
     default: security-reviewed
+  allow-author-label:
+    description: Whether the label counts when the pull request's own author gives it
+    default: "false"
   upload-sarif:
     description: Whether to upload the findings of a pull request or a scan to code scanning, where that is available
     default: "true"
@@ -95,14 +98,40 @@ runs:
         path: ${{ steps.release.outputs.program }}
         key: ${{ steps.release.outputs.build-key }}
 
-    # A label outlives a push, so the head that it was given on is kept as a cache key.
-    - name: Look for a label on this head
-      id: label
-      if: inputs.accept-label != '' && contains(github.event.pull_request.labels.*.name, inputs.accept-label)
+    - name: Name the label's records
+      id: records
+      if: >-
+        inputs.accept-label != '' && github.event.pull_request &&
+        (contains(github.event.pull_request.labels.*.name, inputs.accept-label) || github.event.label.name == inputs.accept-label)
+      shell: bash
+      env:
+        NUMBER: ${{ github.event.pull_request.number }}
+        SCOPE: |
+          ${{ inputs.accept-label }}
+          ${{ inputs.allow-author-label }}
+          ${{ inputs.path }}
+          ${{ inputs.config }}
+          ${{ inputs.fail-on }}
+          ${{ inputs.threshold }}
+          ${{ inputs.category }}
+      run: bash "$GITHUB_ACTION_PATH/action/records.sh"
+
+    - name: Restore what the label accepted
+      if: steps.records.outputs.prefix != ''
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/riskrank-accepted
-        key: riskrank-accepted-${{ github.event.pull_request.number }}-${{ github.event.pull_request.head.sha }}-${{ inputs.accept-label }}.
+        path: ${{ runner.temp }}/riskrank-given
+        key: ${{ steps.records.outputs.prefix }}-given-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.records.outputs.prefix }}-given-
+
+    # Second, because the cache first drops what was used longest ago, and this must outlast the other.
+    - name: Restore the label's last removal
+      if: steps.records.outputs.prefix != ''
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ runner.temp }}/riskrank-removed
+        key: ${{ steps.records.outputs.prefix }}-removed-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: ${{ steps.records.outputs.prefix }}-removed-
 
     - name: Run riskrank
       id: run
@@ -115,6 +144,7 @@ runs:
         INPUT_THRESHOLD: ${{ inputs.threshold }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_LABEL: ${{ inputs.accept-label }}
+        INPUT_ALLOW_AUTHOR: ${{ inputs.allow-author-label }}
         INPUT_UPLOAD: ${{ inputs.upload-sarif }}
         INPUT_TOKEN: ${{ inputs.token }}
         JOB_TOKEN: ${{ github.token }}
@@ -122,24 +152,26 @@ runs:
         BASE_SHA: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
         TARGET_BRANCH: ${{ github.event.pull_request.base.ref || github.event.repository.default_branch }}
         IS_PRIVATE: ${{ github.event.repository.private }}
-        WAS_LABELLED: ${{ steps.label.outputs.cache-hit }}
-        IS_LABELLING: ${{ github.event.action == 'labeled' && github.event.label.name == inputs.accept-label }}
+        HAS_LABEL: ${{ contains(github.event.pull_request.labels.*.name, inputs.accept-label) }}
+        LABEL_EVENT: ${{ github.event.label.name == inputs.accept-label && github.event.action || '' }}
+        EVENT_TIME: ${{ github.event.pull_request.updated_at }}
+        AUTHOR: ${{ github.event.pull_request.user.login }}
         SENDER: ${{ github.event.sender.login }}
       run: bash "$GITHUB_ACTION_PATH/action/run.sh"
 
-    - name: Keep the label for this head
-      if: steps.run.outputs.is-labelled == 'true' && steps.label.outputs.cache-hit != 'true'
+    - name: Keep the label's record
+      if: steps.run.outputs.record != ''
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
-        path: ${{ runner.temp }}/riskrank-accepted
-        key: ${{ steps.label.outputs.cache-primary-key }}
+        path: ${{ runner.temp }}/riskrank-${{ steps.run.outputs.record }}
+        key: ${{ steps.records.outputs.prefix }}-${{ steps.run.outputs.record }}-${{ github.run_id }}-${{ github.run_attempt }}
 
     - name: Upload to code scanning
-      if: steps.run.outputs.can-upload == 'true'
+      if: steps.run.outputs.upload-file != ''
       uses: github/codeql-action/upload-sarif@ff2f1c621b7f889edc0d3c761ac2e6a3f8cdb0dd # v4.37.7
       continue-on-error: true
       with:
-        sarif_file: ${{ steps.run.outputs.sarif-file }}
+        sarif_file: ${{ steps.run.outputs.upload-file }}
         category: ${{ inputs.category }}/${{ steps.run.outputs.command }}
         checkout_path: ${{ steps.run.outputs.root }}
 

@@ -4,36 +4,79 @@ set -euo pipefail
 
 # shellcheck source=action/api.sh
 source "$GITHUB_ACTION_PATH/action/api.sh"
+# shellcheck source=action/label.sh
+source "$GITHUB_ACTION_PATH/action/label.sh"
 
 output() { echo "$1=$2" >>"$GITHUB_OUTPUT"; }
 
-# A top-level value of the JSON report.
-field() { sed -n "s/^  \"$1\": \"\{0,1\}\([a-z0-9]*\).*/\1/p" "$reports/riskrank.json"; }
+# The JSON report is read by its indentation, since a runner may lack jq. This gives a top-level value.
+field() { sed -n "s/^  \"$1\": \"\{0,1\}\([a-z0-9]*\).*/\1/p" "$json"; }
+
+# The ids of the findings that fail the check.
+blocking_ids() {
+  awk -F '"' '
+    /^  "/ { in_results = $2 == "results" }
+    /^      "/ { in_findings = in_results && $2 == "findings" }
+    in_findings && /^          "id": "[a-z-]+-[0-9a-f]+"/ { id = $4 }
+    in_findings && /^          "blocking": true/ { blocks = 1 }
+    /^        }/ { if (blocks && id != "") print id; id = ""; blocks = 0 }
+  ' "$json"
+}
+
+# Checks the change with what the label accepts. The annotations wait, as this may not be the last try.
+judge() {
+  local accepting=() finding
+  if [[ $kind == head && $given_on == "$HEAD_SHA" ]]; then
+    accepting=("--accept=$reason")
+  else
+    for finding in ${accepted[@]+"${accepted[@]}"}; do accepting+=("--accept-finding=$finding"); done
+  fi
+  status=0
+  "$PROGRAM" check --format=github --also="json=$json" --also="sarif=$sarif" --also="markdown=$summary" \
+    "${flags[@]}" ${accepting[@]+"${accepting[@]}"} >"$annotations" 2>"$log" || status=$?
+}
+
+# Accepts what fails now. riskrank judges the head in the label's event, whatever was pushed since.
+grant() {
+  local id
+  if ((status == 1)); then
+    for id in $(blocking_ids); do accepted+=("$id=$reason"); done
+    judge
+  fi
+  # No id stands for the mending of a broken config, so that is accepted on this head alone.
+  if ((status != 0)); then
+    kind='head'
+    judge
+  fi
+  ((status != 0)) || save_given
+}
 
 check() {
-  local fail_on=$INPUT_FAIL_ON
+  local fail_on=$INPUT_FAIL_ON how=''
   # Only a pull request can carry the label that accepts it.
   [[ -n $fail_on || $GITHUB_EVENT_NAME == pull_request* ]] || fail_on=never
   [[ -z $fail_on ]] || flags+=("--fail-on=$fail_on")
   [[ -z $INPUT_THRESHOLD ]] || flags+=("--threshold=$INPUT_THRESHOLD")
-  local label=$RUNNER_TEMP/riskrank-accepted
-  if [[ $IS_LABELLING == true ]]; then
-    echo "label '$INPUT_LABEL' from $SENDER on ${HEAD_SHA:0:10}" >"$label"
-    output is-labelled true
+  if [[ -n $INPUT_LABEL && $GITHUB_EVENT_NAME == pull_request* ]]; then
+    follow_label
+    how=$(how_to_accept)
+    export RISKRANK_HOW_TO_ACCEPT=$how
   fi
-  [[ $IS_LABELLING != true && $WAS_LABELLED != true ]] || flags+=("--accept=$(cat "$label")")
 
-  "$PROGRAM" check --format=github --also="json=$reports/riskrank.json" --also="sarif=$sarif" \
-    --also="markdown=$summary" "${flags[@]}" 2>"$log" || status=$?
-  ((status < 2)) || return 0
+  judge
+  if is_granting; then grant; fi
+  cat "$annotations"
+  if ((status >= 2)); then
+    # A workflow cannot follow a hint about the flag.
+    if [[ -n $how ]] && grep -q 'hint: .*--accept' "$log"; then
+      printf '%s\nhint: %s\n' "$(grep -v 'hint: .*--accept' "$log")" "$how" >"$log"
+    fi
+    return
+  fi
   verdict=$(field verdict)
   output added "$(field added)"
   output touched "$(field touched)"
-  output json-file "$reports/riskrank.json"
-  if ((status == 1)) && [[ -n $INPUT_LABEL && $GITHUB_EVENT_NAME == pull_request* ]]; then
-    printf "\nTo accept this pull request, add the label '%s'. After a push, remove it and add it again.\n" \
-      "$INPUT_LABEL" | tee -a "$summary"
-  fi
+  output json-file "$json"
 }
 
 scan() {
@@ -66,8 +109,19 @@ can_upload() {
   [[ $INPUT_UPLOAD == true ]] && has_code_scanning
 }
 
+# Code scanning ignores `suppressions`, and would open an alert for each dismissed result.
+leave_out_dismissed() {
+  if ! grep -q '^ *"suppressions":' "$sarif"; then
+    cp "$sarif" "$upload"
+  elif ! jq 'del(.runs[].results[] | select(any(.suppressions[]?; (.status // "accepted") == "accepted")))' "$sarif" >"$upload"; then
+    echo "::warning title=riskrank::The runner needs jq to leave dismissed findings out of the upload."
+    return 1
+  fi
+}
+
 reports=$(mktemp -d "$RUNNER_TEMP/riskrank-XXXXXX")
 sarif=$reports/riskrank.sarif summary=$reports/summary.md log=$reports/stderr
+json=$reports/riskrank.json annotations=$reports/stdout upload=$reports/upload.sarif
 root=$(git -c safe.directory='*' -C "$INPUT_PATH" rev-parse --show-toplevel 2>/dev/null) || root=$INPUT_PATH
 status=0 verdict=error
 flags=("$INPUT_PATH")
@@ -81,6 +135,10 @@ case $INPUT_COMMAND/$GITHUB_EVENT_NAME in
     exit 2
     ;;
 esac
+if [[ ! $INPUT_ALLOW_AUTHOR =~ ^(true|false|)$ ]]; then
+  echo "::error title=riskrank::allow-author-label must be true or false"
+  exit 2
+fi
 # If this fails, riskrank says what it lacks.
 bash "$GITHUB_ACTION_PATH/action/fetch.sh" "$root" "$command" || true
 if [[ $command == scan ]]; then scan; else check; fi
@@ -91,8 +149,8 @@ if [[ $verdict == error ]]; then
   { printf '## riskrank could not do its job\n\n'; sed 's/^/    /' "$log"; } >"$summary"
 elif [[ -f $sarif ]]; then
   output sarif-file "$sarif"
-  if can_upload; then
-    output can-upload true
+  if can_upload && leave_out_dismissed; then
+    output upload-file "$upload"
     [[ $command/$GITHUB_EVENT_NAME != check/pull_request ]] || output empty-scan-file "$GITHUB_ACTION_PATH/action/empty.sarif"
   else
     echo "The findings are not uploaded to code scanning."

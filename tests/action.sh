@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Runs the Action under act, in a network namespace of its own, from depth-1 and sparse checkouts.
 #
-#   tests/action.sh target/release/riskrank
+#   tests/action.sh target/release/riskrank [label]
+#
+# With `label`, it stops after the tests of the label and of dismissals.
 #
 # GitHub's server is a folder with a release in it, or private_server.py on the loopback address.
 # Its cache and upload actions are stand-ins.
@@ -28,24 +30,22 @@ tar -czf "$release/$archive" -C "$(dirname "$program")" riskrank
 
 stand_in() {
   cat >"$1/action.yml" <<YAML
-inputs: { path: {}, key: {}, sarif_file: {}, category: {}, checkout_path: {}, token: {} }
-outputs:
-  cache-hit: { value: "\${{ steps.it.outputs.hit }}" }
-  cache-primary-key: { value: "\${{ inputs.key }}" }
+inputs: { path: {}, key: {}, restore-keys: {}, sarif_file: {}, category: {}, checkout_path: {}, token: {} }
 runs:
   using: composite
   steps:
-    - id: it
-      shell: bash
-      env: { FILE: "\${{ inputs.path }}", KEPT: "$scratch/kept/\${{ inputs.key }}" }
-      run: $2
+    - shell: bash
+      env: { FILE: "\${{ inputs.path }}", KEY: "\${{ inputs.key }}", PREFIX: "\${{ inputs.restore-keys }}", KEPT: "$scratch/kept" }
+      run: |
+        $2
 YAML
 }
+# As in GitHub's cache, an entry cannot change, and a prefix finds the newest.
 # shellcheck disable=SC2016
 {
-  stand_in cache/restore 'if test -f "$KEPT"; then cp "$KEPT" "$FILE"; echo hit=true >>"$GITHUB_OUTPUT"; fi'
-  stand_in cache/save 'cp "$FILE" "$KEPT"'
-  stand_in codeql/upload-sarif 'test -s "${{ inputs.sarif_file }}" -a "${{ inputs.token || github.token }}" = none && echo "uploaded ${{ inputs.category }}"'
+  stand_in cache/restore 'for it in "$KEPT/$KEY" $(ls -t "$KEPT/$PREFIX"* 2>/dev/null); do if test -f "$it"; then cp "$it" "$FILE"; break; fi; done'
+  stand_in cache/save 'test -f "$KEPT/$KEY" || cp "$FILE" "$KEPT/$KEY"'
+  stand_in codeql/upload-sarif 'test "${{ inputs.token || github.token }}" = none && cp "${{ inputs.sarif_file }}" "$KEPT/../$(basename ${{ inputs.category }}).sarif" && echo "uploaded ${{ inputs.category }}"'
 }
 pinned() { grep -m 1 -oE "$1/[a-z-]+@[0-9a-f]+" action/action.yml | sed 's|/[a-z-]*@|@|'; }
 
@@ -73,10 +73,34 @@ git -C origin commit -qam edit
 git -C origin switch -qc merge-edit main
 git -C origin merge -q --no-ff edit
 
-clone="git clone -q --depth=1"
+# push BRANCH FROM FILE: a further commit of a pull request, with the file's text from stdin.
+push() {
+  git -C origin switch -qc "$1" "$2"
+  cat >"origin/$3"
+  git -C origin add . && git -C origin commit -qm "$1"
+  git -C origin switch -qc "merge-$1" "${target:-main}"
+  git -C origin merge -q --no-ff "$1"
+}
+push harmless risky README.md <<<'How to import'
+# shellcheck disable=SC2016
+{
+  push worse harmless ping.php <<<'<?php system("ping " . $_GET["host"]);'
+  push mended worse ping.php <<<'<?php echo "pong";'
+  push excused main ping.php <<<'<?php
+// riskrank: ignore[command] only the office can reach this
+system("ping " . $_GET["host"]);'
+}
+push dismissed excused search.php <"$project/examples/shop/web/search.php"
+push broken main riskrank.toml <<<'not toml'
+target=broken push repaired broken riskrank.toml <<<'threshold = 95'
+target=broken push repaired-again repaired README.md <<<'How to import'
 
-# expect STATUS TEXT EVENT BRANCH FIELDS
+clone="git clone -q --depth=1"
+runs=0
+
+# expect STATUS TEXT EVENT BRANCH FIELDS. `run` gives the number of a run that is late or repeated.
 expect() {
+  runs=$((runs + 1))
   cat >workflow.yml <<YAML
 on: $3
 jobs:
@@ -90,11 +114,12 @@ jobs:
       - if: always()
         run: echo "verdict=\${{ steps.gate.outputs.verdict }} added=\${{ steps.gate.outputs.added }}"
 YAML
-  echo "{\"repository\": {\"default_branch\": \"main\", \"private\": false}, \"sender\": {\"login\": \"test\"} $5}" >event.json
+  echo "{\"repository\": {\"default_branch\": \"main\", \"private\": false}, \"sender\": {\"login\": \"${sender:-reviewer}\"} $5}" >event.json
   local status=0
   unshare -n act "$3" -W workflow.yml -e event.json -P ubuntu-latest=-self-hosted --no-cache-server \
     --artifact-server-addr 127.0.0.1 --cache-server-addr 127.0.0.1 --container-daemon-socket - \
     --action-offline-mode -s GITHUB_TOKEN=none \
+    --env "GITHUB_RUN_ID=$runs" --env "GITHUB_RUN_NUMBER=${run:-$runs}" \
     --env "GITHUB_SERVER_URL=$server" --env "GITHUB_API_URL=$server" \
     --local-repository "$server/OWNER/riskrank@$tag=$scratch/action" \
     --local-repository "$server/$(pinned actions/cache)=$scratch/cache" \
@@ -106,20 +131,97 @@ YAML
   fi
   echo "ok: $3 on $4: $2"
 }
+assert() {
+  test "${@:2}" || { echo "FAILED: $1: ${*:2}" && exit 1; }
+  echo "ok: $1"
+}
+# pull BRANCH ACTION [THE LABEL THAT IT HAS] [THE EVENT'S LABEL]
 pull() {
   echo ", \"action\": \"$2\", \"label\": {\"name\": \"${4:-}\"}, \"pull_request\": {\"number\": 1, \"labels\": [{\"name\": \"${3:-}\"}],
+    \"user\": {\"login\": \"author\"}, \"updated_at\": \"${time:-2027-01-01T10:00:00Z}\",
     \"base\": {\"sha\": \"$base\"}, \"head\": {\"sha\": \"$(git -C origin rev-parse "$1")\"}}"
 }
 
 label=security-reviewed
+# given|removed|pushed STATUS TEXT BRANCH
+given() { expect "$1" "$2" pull_request "${checkout:-merge-$3}" "$(pull "$3" labeled $label $label)"; }
+removed() { expect "$1" "$2" pull_request "merge-$3" "$(pull "$3" unlabeled '' $label)"; }
+pushed() { expect "$1" "$2" pull_request "merge-$3" "$(pull "$3" synchronize $label)"; }
+story() { echo "$1" && rm -f kept/*; }
+only_ping='^(?!.*::error file=risky).*::error file=ping.php.*verdict=failed'
+
+story "A label accepts the findings of its head"
+expect 1 "^(?!.*--accept).*other than the author adds the label '$label'.*allow-author-label" \
+  pull_request merge-risky "$(pull risky opened)"
+assert "the log and the summary each say once how to accept" "$(grep -c 'adds the label' log)" = 2
+given 0 "^(?!.*::error).*label '$label' from reviewer.*verdict=accepted" risky
+first=$runs
+pushed 0 verdict=accepted harmless
+pushed 1 "(?=.*does not cover what is new)$only_ping" worse
+expect 1 "$only_ping" pull_request merge-worse "$(pull worse labeled $label other)"
+expect 0 verdict=accepted pull_request merge-harmless "$(pull harmless unlabeled $label other)"
+inputs="category: other" pushed 1 'no record.*verdict=failed' harmless
+echo "Removing it withdraws that, whoever repeats its run"
+removed 1 verdict=failed harmless
+pushed 1 verdict=failed harmless
+run=$first given 1 verdict=failed risky
+sender=author given 1 'The author gave the label.*allow-author-label.*verdict=failed' harmless
+pushed 1 'The author gave the label.*verdict=failed' harmless
+echo "Nothing that came earlier hides a reviewer's label, however late it runs"
+given 0 verdict=accepted harmless
+run=$((first + 1)) removed 1 verdict=failed harmless
+time=2027-01-01T09:59:59Z sender=author given 0 verdict=accepted harmless
+pushed 0 verdict=accepted harmless
+echo "The author's label shows a removal that had no run"
+sender=author given 1 verdict=failed harmless
+pushed 1 verdict=failed harmless
+
+story "A label that is given again adds to the first"
+given 0 verdict=accepted worse
+removed 1 verdict=failed mended
+sender=second given 0 verdict=accepted mended
+pushed 0 verdict=accepted worse
+echo "But not after a push without it"
+removed 1 verdict=failed worse
+given 0 verdict=accepted mended
+pushed 1 "$only_ping" worse
+
+story "A push overtakes the label's run"
+checkout=merge-worse given 0 '^(?!.*ping.php).*verdict=accepted' risky
+pushed 1 "$only_ping" worse
+
+story "The cache drops the record"
+pushed 1 'no record.*adds it again.*verdict=failed' harmless
+
+story "The workflow allows the author's label"
+inputs="allow-author-label: true" sender=author given 0 verdict=accepted risky
+inputs="allow-author-label: true" pushed 0 verdict=accepted harmless
+pushed 1 verdict=failed harmless
+inputs="allow-author-label: maybe" pushed 1 'must be true or false' harmless
+
+story "A label cannot pass a check that was not done"
+inputs="config: missing.toml" given 1 verdict=error risky
+assert "and accepts nothing for later" -z "$(ls kept)"
+
+story "A label passes the mending of a broken config, on its own head"
+sender=author given 1 '^(?!.*--accept).*config is broken.*adds the label.*verdict=error' repaired
+given 0 'verdict=(passed|accepted)' repaired
+expect 0 'verdict=(passed|accepted)' pull_request merge-repaired "$(pull repaired reopened $label)"
+pushed 1 'config is broken.*verdict=error' repaired-again
+
+story "A change's own dismissal needs the label, and a dismissed result is not uploaded"
+expect 1 verdict=failed pull_request merge-excused "$(pull excused opened)"
+given 0 verdict=accepted excused
+git clone -q --branch dismissed origin dismissed
+assert "a scan has a dismissed result" "$("$program" scan dismissed --format sarif | grep -c '"suppressions"')" -gt 0
+expect 0 'uploaded riskrank/scan' schedule dismissed ""
+assert "the upload lacks it" "$(grep -c '"suppressions"' scan.sarif)" = 0
+assert "and has the others" "$(grep -c search.php scan.sarif)" -gt 0
+[[ ${2:-} != label ]] || exit 0
+
 expect 0 'uploaded riskrank/check.*uploaded riskrank/scan.*verdict=passed added=0' pull_request merge-plain "$(pull plain opened)"
 expect 1 '::error file=risky.php.*## riskrank.*uploaded.*verdict=failed added=1' pull_request merge-risky "$(pull risky opened)"
 expect 1 'verdict=failed' pull_request risky "$(pull risky opened)"
-expect 0 'verdict=accepted added=1' pull_request merge-risky "$(pull risky labeled $label $label)"
-expect 0 'verdict=accepted' pull_request merge-risky "$(pull risky labeled $label other)"
-expect 1 'verdict=failed' pull_request merge-risky "$(pull risky unlabeled)"
-expect 1 'verdict=failed' pull_request merge-later "$(pull later synchronize $label)"
-expect 1 'verdict=failed' pull_request merge-later "$(pull later labeled $label other)"
 inputs="token: custom" expect 0 'uploaded riskrank/check.*uploaded riskrank/scan' pull_request merge-plain "$(pull plain opened)"
 expect 0 '^(?!.*uploaded riskrank/).*verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"$base\""
 expect 0 'verdict=passed added=1' push risky ", \"ref\": \"refs/heads/risky\", \"before\": \"${base//?/0}\""
@@ -142,11 +244,11 @@ done
 
 # The default branch gets risky code, and a branch that was pushed before merges it.
 clone="git clone -q --depth=1"
-pushed=$(git -C origin rev-parse plain)
+before=$(git -C origin rev-parse plain)
 git -C origin branch -f main risky
 git -C origin switch -q plain
 git -C origin merge -q --no-edit main
-expect 0 'verdict=passed added=0' push plain ", \"ref\": \"refs/heads/plain\", \"before\": \"$pushed\""
+expect 0 'verdict=passed added=0' push plain ", \"ref\": \"refs/heads/plain\", \"before\": \"$before\""
 expect 0 'verdict=passed added=0' pull_request plain "$(pull plain synchronize)"
 
 # act lays actions out in its own way, so the first step is also run alone, in the runner's layout.
@@ -167,10 +269,6 @@ obtain() {
     ACTION_REPOSITORY=other/outer ACTION_REF=v9 INPUT_BINARY='' INPUT_TOKEN=$2 no_proxy=127.0.0.1 \
     bash "$path/action/download.sh" >log 2>&1 || cat log >&2
   if cmp -s "$program" temp/riskrank/bin/riskrank; then echo release; else sed -n 's/^build-key=//p' outputs; fi
-}
-assert() {
-  test "${@:2}" || { echo "FAILED: $1: ${*:2}" && exit 1; }
-  echo "ok: $1"
 }
 git -C private.git branch releases/v0 main
 git -C private.git update-server-info

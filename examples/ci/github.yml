@@ -3,7 +3,7 @@ name: riskrank
 
 on:
   pull_request:
-    # `labeled` lets the label "security-reviewed" accept a pull request.
+    # The last two let a reviewer's label "security-reviewed" accept the findings, until it is removed.
     types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
   push:
@@ -29,3 +29,6 @@ jobs:
           fetch-depth: ${{ github.event_name == 'schedule' && '0' || '1' }}
       # The commit of a release works too, and cannot be moved.
       - uses: OWNER/riskrank@v0.2.0 # zizmor: ignore[unpinned-uses]
+        # If you work alone, let your own label count:
+        # with:
+        #   allow-author-label: true
