@@ -6,16 +6,23 @@ riskrank:
   variables:
     GIT_DEPTH: "0"
     RISKRANK_VERSION: v0.2.0
+    RISKRANK_HOW_TO_ACCEPT: >-
+      After a review, add the label 'riskrank:ID' for each finding, or 'security-reviewed' for the
+      whole merge request, and run a new pipeline.
   before_script:
     # Outside the checkout, so that its Cargo settings play no part.
     - (cd / && cargo install --locked --git https://github.com/OWNER/riskrank --tag "$RISKRANK_VERSION")
   script:
-    # To accept a reviewed change, add this label and run a new pipeline.
+    # One label accepts everything. The others each accept the finding that they name.
     - |
       case ",$CI_MERGE_REQUEST_LABELS," in
         *,security-reviewed,*) export RISKRANK_ACCEPT="label 'security-reviewed'" ;;
       esac
-    - riskrank check --also gitlab=gl-code-quality-report.json
+      set --
+      for id in $(echo "$CI_MERGE_REQUEST_LABELS" | tr , '\n' | sed -En 's/^riskrank:([a-z]+-[0-9a-f]+)$/\1/p'); do
+        set -- "$@" "--accept-finding=$id=label 'riskrank:$id'"
+      done
+    - riskrank check "$@" --also gitlab=gl-code-quality-report.json
   artifacts:
     when: always
     reports:
