@@ -3,7 +3,7 @@
 #
 #   tests/action.sh target/release/riskrank [label]
 #
-# With `label`, it stops after the tests of the label and of dismissals.
+# It needs act and jq. With `label`, it stops after the tests of the label and of dismissals.
 #
 # GitHub's server is a folder with a release in it, or private_server.py on the loopback address.
 # Its cache and upload actions are stand-ins.
@@ -85,12 +85,24 @@ push harmless risky README.md <<<'How to import'
 # shellcheck disable=SC2016
 {
   push worse harmless ping.php <<<'<?php system("ping " . $_GET["host"]);'
+  push twice worse ping.php <<<'<?php system("ping " . $_GET["host"]);
+system("ping " . $_GET["host"]);'
   push mended worse ping.php <<<'<?php echo "pong";'
   push excused main ping.php <<<'<?php
 // riskrank: ignore[command] only the office can reach this
 system("ping " . $_GET["host"]);'
+  push helper main helper.php <<<'<?php
+function ping($host) {
+    // riskrank: ignore[command] only the office can reach this
+    system("ping " . $host);
+}'
+  target=helper push dismissed helper ping.php <<<'<?php
+require "helper.php";
+ping($_GET["host"]);
+echo $_GET["host"];'
 }
-push dismissed excused search.php <"$project/examples/shop/web/search.php"
+push relaxed main riskrank.toml <<<'fail_on = "never"'
+push relaxed-again relaxed README.md <<<'How to import'
 push broken main riskrank.toml <<<'not toml'
 target=broken push repaired broken riskrank.toml <<<'threshold = 95'
 target=broken push repaired-again repaired README.md <<<'How to import'
@@ -178,6 +190,7 @@ pushed 1 verdict=failed harmless
 
 story "A label that is given again adds to the first"
 given 0 verdict=accepted worse
+pushed 1 "$only_ping" twice
 removed 1 verdict=failed mended
 sender=second given 0 verdict=accepted mended
 pushed 0 verdict=accepted worse
@@ -203,6 +216,11 @@ story "A label cannot pass a check that was not done"
 inputs="config: missing.toml" given 1 verdict=error risky
 assert "and accepts nothing for later" -z "$(ls kept)"
 
+story "A relaxed config is a finding like any other"
+expect 1 verdict=failed pull_request merge-relaxed "$(pull relaxed opened)"
+given 0 verdict=accepted relaxed
+pushed 0 verdict=accepted relaxed-again
+
 story "A label passes the mending of a broken config, on its own head"
 sender=author given 1 '^(?!.*--accept).*config is broken.*adds the label.*verdict=error' repaired
 given 0 'verdict=(passed|accepted)' repaired
@@ -212,11 +230,8 @@ pushed 1 'config is broken.*verdict=error' repaired-again
 story "A change's own dismissal needs the label, and a dismissed result is not uploaded"
 expect 1 verdict=failed pull_request merge-excused "$(pull excused opened)"
 given 0 verdict=accepted excused
-git clone -q --branch dismissed origin dismissed
-assert "a scan has a dismissed result" "$("$program" scan dismissed --format sarif | grep -c '"suppressions"')" -gt 0
-expect 0 'uploaded riskrank/scan' schedule dismissed ""
-assert "the upload lacks it" "$(grep -c '"suppressions"' scan.sarif)" = 0
-assert "and has the others" "$(grep -c search.php scan.sarif)" -gt 0
+expect 1 '1 finding dismissed.*uploaded riskrank/check' pull_request merge-dismissed "$(pull dismissed opened)"
+assert "the upload has only the other result" "$(jq -r '.runs[].results[].ruleId' check.sarif)" = riskrank/flow/html
 [[ ${2:-} != label ]] || exit 0
 
 expect 0 'uploaded riskrank/check.*uploaded riskrank/scan.*verdict=passed added=0' pull_request merge-plain "$(pull plain opened)"
