@@ -96,7 +96,7 @@ fn each_setting_in_the_config_can_be_switched_on_and_shows_its_default() {
     let shown = shown.split("framework:").next().unwrap();
     assert!(!shown.contains("None") && !shown.contains("[]"), "a setting is missing: {shown}");
     assert_eq!(
-        (config.threshold.unwrap().0, config.factor.unwrap().0, config.lines_per_hour.unwrap()),
-        (usual.threshold, usual.factor, crate::audit::plan::LINES_PER_HOUR)
+        (config.threshold.unwrap().0, config.lines_per_hour.unwrap()),
+        (usual.threshold, crate::audit::plan::LINES_PER_HOUR)
     );
 }

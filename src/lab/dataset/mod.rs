@@ -94,12 +94,12 @@ impl Snapshot {
 
 impl Stored for Record {
     const EXTENSION: &str = "snapshots";
-    const REVISION: u64 = 12;
+    const REVISION: u64 = 13;
 }
 
 impl Stored for changes::Changes {
     const EXTENSION: &str = "changes";
-    const REVISION: u64 = 3;
+    const REVISION: u64 = 4;
 }
 
 /// One of a repository's files in a data set.
