@@ -35,14 +35,15 @@ use crate::code::lang::{
 /// make, but its facts are not enough for ranking.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Measured<const WORDS: bool = true> {
-    pub(crate) facts: FileFacts,
+    /// Boxed, so that a list of a project's files is cheap to copy.
+    pub(crate) facts: Box<FileFacts>,
     members: Option<Box<Members>>,
 }
 
 impl Measured {
     /// For the columns that every language has, which need only the facts.
     pub(crate) fn without_members(facts: FileFacts) -> Measured {
-        Measured { facts, members: None }
+        Measured { facts: Box::new(facts), members: None }
     }
 }
 
@@ -51,7 +52,7 @@ impl<const WORDS: bool> Extract for Measured<WORDS> {
     fn extract(syntax: &Syntax) -> Self {
         let facts =
             if WORDS { crate::analysis::flow::facts(syntax) } else { lang::bare_facts(syntax) };
-        Measured { facts, members: members(syntax).map(Box::new) }
+        Measured { facts: Box::new(facts), members: members(syntax).map(Box::new) }
     }
 }
 

@@ -125,16 +125,13 @@ impl<'m> Row<'m> {
     }
 
     fn fact_classes(self) -> Vec<Row<'m>> {
-        let mut functions = vec![0; self.facts.classes.len()];
-        let units = self.facts.units.iter().filter(|unit| unit.kind == UnitKind::Function);
-        units.filter_map(|unit| unit.class).for_each(|class| functions[class as usize] += 1);
         let classes = (0..).zip(&self.facts.classes);
         let rows = classes.map(|(index, class)| Row {
             part: Some(index),
             span: class.span,
             class_name: Some(&class.name),
             counts: Some(&class.counts),
-            functions: Some(functions[index as usize]),
+            functions: Some(class.functions),
             ..self
         });
         rows.collect()

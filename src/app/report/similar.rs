@@ -90,7 +90,7 @@ fn reasons(Match { calls, names, shared, .. }: &Match) -> Vec<String> {
 
 impl Similar<'_> {
     fn function(&self, place: Place) -> WireFunction<'_> {
-        let Code { path, facts } = self.files[place.file];
+        let Code { path, facts, .. } = self.files[place.file];
         let unit = &facts.units[place.unit.unwrap_or_default()];
         let (start_line, end_line) = (unit.span.start, unit.span.end);
         WireFunction { path, name: facts.unit_name(unit), start_line, end_line }

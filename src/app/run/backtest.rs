@@ -34,7 +34,7 @@ pub(crate) fn backtest(
     let setup = Setup::new(&target, settings)?;
     let Scored { project, scorer, .. } =
         setup.score(Needs { held: Held::Units, ..Needs::LEAST })?;
-    let project = project.map(|measured| measured.facts);
+    let project = project.map(|measured| *measured.facts);
     let outcome = test_set.measure(repo, &setup.tree, &project.files, &*scorer)?;
     emit(&question, &outcome, was_trained_on(&setup.model, repo, &project.files)?)
 }

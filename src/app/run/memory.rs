@@ -15,6 +15,7 @@ pub(super) enum Held {
     Totals,
     /// Each unit too, without its words.
     Units,
+    /// For a run without a cache.
     Everything,
 }
 
@@ -29,12 +30,12 @@ pub(super) struct Memory<'s> {
 
 impl<'s> Memory<'s> {
     pub(super) fn new(tree: &'s Tree, cache: &'s Cache, wanted: Held, has_members: bool) -> Self {
-        let least = match cache.is_on() {
-            false => Held::Everything,
-            true if has_members => Held::Units,
-            true => Held::Totals,
-        };
-        Memory { tree, cache, held: wanted.max(least), has_members }
+        Memory {
+            tree,
+            cache,
+            held: if cache.is_on() { wanted } else { Held::Everything },
+            has_members,
+        }
     }
 
     /// Also gives what `read` makes of each file's whole facts.
@@ -77,16 +78,22 @@ impl<'s> Memory<'s> {
     pub(super) fn facts(self, file: &File<Measured>) -> Option<FileFacts> {
         let (entry, language) = self.place_of(&file.path)?;
         let again: FileFacts = match self.has_members {
-            true => load_one::<Measured>(self.tree, entry, language, self.cache).ok()?.facts,
+            true => load_one::<Measured>(self.tree, entry, language, self.cache)
+                .map(|it| *it.facts)
+                .ok()?,
             false => load_one(self.tree, entry, language, self.cache).ok()?,
         };
         (again.interface == file.facts.facts.interface).then_some(again)
     }
 
+    /// The same, by path.
+    pub(super) fn facts_at(self, files: &[File<Measured>], path: &str) -> Option<FileFacts> {
+        self.facts(file_at(files, path)?)
+    }
+
     /// `files` are sorted by path, and need not have this one.
     pub(super) fn anchors(self, files: &[File<Measured>], path: &str) -> Option<Anchors> {
-        let Ok(file) = files.binary_search_by(|it| it.path.as_str().cmp(path)).map(|it| &files[it])
-        else {
+        let Some(file) = file_at(files, path) else {
             return load_anchors(self.tree, path, self.cache);
         };
         Some(Anchors::of_code(self.facts(file).as_ref().unwrap_or(&file.facts.facts)))
@@ -102,4 +109,8 @@ impl<'s> Memory<'s> {
         let own = &file.facts.facts;
         (packed.digest(&own.extension) == own.interface.code).then(|| packed.unpack())?
     }
+}
+
+fn file_at<'f>(files: &'f [File<Measured>], path: &str) -> Option<&'f File<Measured>> {
+    files.binary_search_by(|it| it.path.as_str().cmp(path)).ok().map(|it| &files[it])
 }

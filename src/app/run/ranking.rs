@@ -14,7 +14,7 @@ use crate::app::report::scan::{ClassMetrics, Report};
 use crate::audit::imported::{
     Imported, {self},
 };
-use crate::audit::review::{Code, Dismissed, code_of};
+use crate::audit::review::{Code, Dismissed, reloaded_code_of};
 use crate::code::source::{Asked, Skipped, Target};
 use crate::config::Threshold;
 use crate::scoring::model::{Evidence, Limits, Reason};
@@ -65,7 +65,9 @@ pub(super) fn with_ranking(
     let scored = ManuallyDrop::new(setup.score(needs)?);
     let (scorer, project) = (&*scored.scorer, &scored.project);
     let metrics = ManuallyDrop::new(needs.classes.then(|| Metrics::of(&project.files)));
-    let files = code_of(&project.files);
+    let (memory, loaded) = (scored.memory, &project.files);
+    let reload = |path: &str| memory.facts_at(loaded, path);
+    let files = reloaded_code_of(loaded, &reload);
     let changes =
         earlier.as_ref().map(|then| Changes::of(&files, [then, &setup.tree], &setup.cache));
     let mut candidates = rank::rank(scorer, &project.files, level, request.order)?;
@@ -85,7 +87,7 @@ pub(super) fn with_ranking(
     };
     ranking.imported = (!alerts.is_empty()).then(|| {
         let is_wanted = |path: &str, line| ranking.covers(path, line);
-        let anchors = |path: &str| scored.memory.anchors(&project.files, path);
+        let anchors = |path: &str| memory.anchors(loaded, path);
         let settling = (anchors, &Dismissed::by_id(&setup.dismissals));
         Imported::attach(
             alerts.concat(),

@@ -108,9 +108,12 @@ fn with_ledger<T>(
     let named: Vec<_> = named.filter_map(|it| Some((it, tree.language_of(it)?.ok()?))).collect();
     let facts = load::<FileFacts>(&tree, &named, &cache);
     let mut files = project.as_ref().map_or(Vec::new(), |project| code_of(&project.files));
-    files.extend(named.iter().zip(&facts).filter_map(|((entry, _), facts)| {
-        Some(Code { path: &entry.path, facts: facts.as_ref().ok()? })
-    }));
+    files.extend(
+        named
+            .iter()
+            .zip(&facts)
+            .filter_map(|((entry, _), facts)| Some(Code::new(&entry.path, facts.as_ref().ok()?))),
+    );
     files.sort_by_key(|file| file.path);
     files.dedup_by_key(|file| file.path);
     let reviews = match traces {

@@ -23,8 +23,7 @@ use crate::scoring::rank::{
 };
 use crate::support::output;
 
-/// A plan compares files by their words and their programs.
-const FOR_AUDIT: Needs = Needs { held: Held::Everything, classes: false, routes: false };
+const FOR_AUDIT: Needs = Needs { held: Held::Units, ..Needs::LEAST };
 
 pub(crate) struct Scan<'s, E> {
     pub(crate) target: &'s Target,

@@ -79,12 +79,9 @@ impl<'t> Setup<'t> {
     /// The same. The inner error says why there is nothing to score.
     pub(super) fn score_if_any(&self, needs: Needs) -> Result<Result<Scored<'_>>> {
         let (scope, asked) = (self.config.scope()?, Asked::new(&self.target.asked));
-        let memory = Memory::new(
-            &self.tree,
-            &self.cache,
-            needs.held,
-            needs.classes || self.model.uses_members(),
-        );
+        let uses_members = self.model.uses_members();
+        let held = if uses_members { needs.held.max(Held::Units) } else { needs.held };
+        let memory = Memory::new(&self.tree, &self.cache, held, needs.classes || uses_members);
         let purpose = Purpose { classes: needs.classes, context: self.wants_history };
         let load = || {
             let (project, readings) =

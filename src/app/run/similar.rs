@@ -3,12 +3,13 @@
 use anyhow::Result;
 
 use super::Settings;
+use super::memory::{Held, Memory};
 use crate::analysis::flow::catalogue::Catalogue;
 use crate::analysis::flow::{self};
-use crate::analysis::project::Project;
+use crate::analysis::project::linker_loading;
 use crate::app::report::similar::Similar;
 use crate::audit::likeness::{Traits, most_like};
-use crate::audit::review::{Place, Subject, code_of};
+use crate::audit::review::{Place, Subject, reloaded_code_of};
 use crate::code::source::{Asked, Target};
 use crate::support::error::hinted;
 
@@ -22,9 +23,10 @@ pub(crate) fn similar(
     let cache = settings.cache(&target.root);
     let tree = target.tree(&cache)?;
     let config = settings.config(&tree)?;
-    let project: Project =
-        Project::load(&tree, &config.scope()?, &Asked::new(&target.asked), &cache);
-    let (files, path) = (code_of(&project.files), &subject.path);
+    let memory = Memory::new(&tree, &cache, Held::Units, false);
+    let (project, _) = memory.load(&config.scope()?, &Asked::new(&target.asked), |_, _| None::<()>);
+    let reload = |path: &str| memory.facts_at(&project.files, path);
+    let (files, path) = (reloaded_code_of(&project.files, &reload), &subject.path);
     let refuse = |cause: &str| {
         let hint = "name a function that `riskrank scan --level function` ranks, as FILE:LINE";
         hinted(format!("cannot compare '{path}': {cause}"), hint)
@@ -43,11 +45,12 @@ pub(crate) fn similar(
     }
 
     let catalogue = Catalogue::with(&config.framework);
-    let linker = &mut crate::analysis::project::linker(&project.files, &catalogue);
+    let mut linker = linker_loading(&project.files, &catalogue, |file| memory.program(file));
     let memo = &mut flow::Memo::default();
-    let mut flows = flow::flows(linker, memo).all;
+    let mut flows = flow::flows(&mut linker, memo).all;
     flows.retain(|flow| !flow.is_stored);
-    let traits = Traits::of(&files, &flows, &flow::routes(linker, memo));
+    let traits = Traits::of(&files, &flows, &flow::routes(&mut linker, memo));
+    drop(linker);
     emit(&Similar {
         files: &files,
         given: &given,

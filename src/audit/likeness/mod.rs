@@ -34,7 +34,7 @@ pub(crate) enum Aspect {
 impl Aspect {
     fn keys(self, file: &Code) -> Vec<u32> {
         match self {
-            Aspect::Names => keys::of_code(file.facts),
+            Aspect::Names => keys::of_code(&file.whole()),
             Aspect::PathWords => keys::of_path(file.path),
             Aspect::Folders => keys::of_folders(file.path),
         }
@@ -145,7 +145,7 @@ impl Units {
         let count = |next: &mut usize, file: &Code| {
             Some(std::mem::replace(next, *next + file.facts.units.len()))
         };
-        let keys = files.par_iter().flat_map_iter(|file| keys::of_units(file.facts));
+        let keys = files.par_iter().flat_map_iter(|file| keys::of_units(&file.whole()));
         Units {
             space: Space::of(keys, Aspect::Names, UNSEEN_NAMES),
             firsts: files.iter().scan(0, count).collect(),

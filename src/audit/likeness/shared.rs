@@ -29,7 +29,7 @@ pub(crate) fn shared_names(files: &[Code], space: &Space, places: [Place; 2]) ->
 
 /// Each name, and whether it is called there. Strings may be secrets, and are left out.
 fn names_in(files: &[Code], place: Place) -> HashMap<String, bool> {
-    let (facts, mut names) = (files[place.file].facts, HashMap::<String, bool>::default());
+    let (facts, mut names) = (&*files[place.file].whole(), HashMap::<String, bool>::default());
     let Some(program) = facts.program.unpack() else { return names };
     let add = |term: Term| {
         let called = Some(term.last_name()).filter(|name| term.is_call() && !name.is_empty());

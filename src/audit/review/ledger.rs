@@ -274,7 +274,7 @@ impl Ledger<'_> {
         let Some(file) = self.file(&subject.path) else {
             return Ok(vec![(self.text_record(subject, signature, is_finding)?, WHOLE_FILE)]);
         };
-        let Code { path, facts } = self.files[file];
+        let Code { path, facts, .. } = self.files[file];
         let places = subject.places(&self.files, file).or_else(|refusal| {
             let frame = subject.frame(facts).filter(|_| is_finding);
             frame.map(|unit| vec![Place { file, unit: Some(unit) }]).ok_or(refusal)

@@ -11,7 +11,7 @@ mod shelf;
 mod store;
 mod subject;
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 
 pub(crate) use dismissed::Dismissed;
 pub(crate) use finding::{Finding, Severity, Signature, Weakness};
@@ -35,10 +35,31 @@ const WHOLE_FILE: Span = Span { start: 1, end: u32::MAX };
 pub(crate) struct Code<'c> {
     pub(crate) path: &'c str,
     pub(crate) facts: &'c FileFacts,
+    /// Gives a file's facts with its words and its program, unless `facts` has those.
+    reload: Reload<'c>,
+}
+
+type Reload<'r> = &'r (dyn Fn(&str) -> Option<FileFacts> + Sync);
+
+impl<'c> Code<'c> {
+    pub(crate) fn new(path: &'c str, facts: &'c FileFacts) -> Self {
+        Code { path, facts, reload: &|_| None }
+    }
+
+    pub(crate) fn whole(self) -> Cow<'c, FileFacts> {
+        (self.reload)(self.path).map_or(Cow::Borrowed(self.facts), Cow::Owned)
+    }
 }
 
 pub(crate) fn code_of<T: Borrow<FileFacts>>(files: &[File<T>]) -> Vec<Code<'_>> {
-    files.iter().map(|file| Code { path: &file.path, facts: file.facts.borrow() }).collect()
+    reloaded_code_of(files, &|_| None)
+}
+
+pub(crate) fn reloaded_code_of<'c, T: Borrow<FileFacts>>(
+    files: &'c [File<T>],
+    reload: Reload<'c>,
+) -> Vec<Code<'c>> {
+    files.iter().map(|file| Code { path: &file.path, facts: file.facts.borrow(), reload }).collect()
 }
 
 /// A file, or one of its units, by their indexes.

@@ -47,7 +47,7 @@ impl Subject {
     }
 
     /// The pinned code, wherever in its file it is now.
-    fn pinned(&self, pin: u32, Code { path, facts }: Code, file: usize) -> Result<Vec<Place>> {
+    fn pinned(&self, pin: u32, Code { path, facts, .. }: Code, file: usize) -> Result<Vec<Place>> {
         let found = match self.lines {
             None => (fingerprint::pin(facts, None) == pin).then(|| vec![None]),
             Some(lines) => {
@@ -87,7 +87,7 @@ impl Subject {
         if self.is_whole_file() {
             return Ok(vec![Place { file, unit: None }]);
         }
-        let Code { path, facts } = files[file];
+        let Code { path, facts, .. } = files[file];
         let refuse = |problem: String| {
             let hint =
                 format!("`riskrank scan --level function {path}` gives each as FILE:START-END");

@@ -111,6 +111,7 @@ pub(crate) struct Class {
     pub(crate) span: Span,
     pub(crate) bytes: Bytes,
     pub(crate) counts: Counts,
+    pub(crate) functions: u32,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]

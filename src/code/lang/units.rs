@@ -148,6 +148,7 @@ impl<'s> Units<'s> {
                 span,
                 bytes: Bytes::default(),
                 counts: Counts::default(),
+                functions: 0,
             });
             self.classes.len() as u32 - 1
         })
@@ -165,6 +166,7 @@ impl<'s> Units<'s> {
                 members[class as usize].push(draft);
                 let class = &mut classes[class as usize];
                 class.counts.absorb(&draft.counts);
+                class.functions += u32::from(draft.name.is_some());
                 (class.span, class.bytes) = (class.span.join(span), class.bytes.join(draft.bytes));
             }
         }

@@ -17,9 +17,9 @@ impl ChangeLoader<'_> {
     pub(crate) fn lapsing(&self, [base, head]: [&Tree; 2], change: &Change) -> Result<Vec<Record>> {
         let old =
             change.files.iter().filter_map(|file| file.before.as_ref()).chain(&change.deleted);
-        let mut before: Vec<_> = old.map(|it| Code { path: &it.path, facts: &it.facts }).collect();
+        let mut before: Vec<_> = old.map(|it| Code::new(&it.path, &it.facts)).collect();
         let mut after: Vec<_> =
-            change.files.iter().map(|it| Code { path: &it.path, facts: &it.facts }).collect();
+            change.files.iter().map(|it| Code::new(&it.path, &it.facts)).collect();
         if before.is_empty() {
             return Ok(Vec::new());
         }
@@ -33,7 +33,7 @@ impl ChangeLoader<'_> {
             homes.filter_map(|it| Some((it, base.language_of(it)?.ok()?))).collect();
         let facts = load::<FileFacts>(base, &homes, self.cache);
         for ((entry, _), facts) in homes.iter().zip(&facts) {
-            let unchanged = facts.iter().map(|facts| Code { path: &entry.path, facts });
+            let unchanged = facts.iter().map(|facts| Code::new(&entry.path, facts));
             before.extend(unchanged.clone());
             after.extend(unchanged);
         }

@@ -56,7 +56,7 @@ fn checked(policy: Policy, edits: &[Edit]) -> Checked {
         });
     }
     let usual = Density::usual(1.0 / 9.0 / stretches::MIDDLE_TIMES);
-let scorers = Scorers { base: Arc::new(CallCounter), head: Arc::new(CallCounter), usual };
+    let scorers = Scorers { base: Arc::new(CallCounter), head: Arc::new(CallCounter), usual };
     super::check(
         change,
         Some(&scorers),

@@ -6,7 +6,7 @@ use crate::scoring::features::{UnitScore, WordScores, word_keys};
 use crate::scoring::model::Part;
 
 pub(crate) struct Reading {
-    pub(super) scores: WordScores,
+    pub(super) scores: Box<WordScores>,
     pub(super) units: Box<[RankedUnit]>,
     /// Empty unless they were asked for, here and below.
     pub(super) classes: Box<[WordScores]>,
@@ -29,7 +29,7 @@ impl Ranker {
     ) -> Reading {
         let classes = if purpose.classes { facts.of_classes() } else { Vec::new() };
         Reading {
-            scores: self.score(path, facts),
+            scores: Box::new(self.score(path, facts)),
             units: RankedUnit::all(facts),
             classes: classes.iter().map(|class| self.score(path, class)).collect(),
             words: if purpose.context { word_keys(facts) } else { Box::default() },
