@@ -81,8 +81,8 @@ impl<'s> Baseline<'s> {
             let product = || project.files.iter().filter(|file| file.is_product);
             if let Some(summariser) = model.summariser() {
                 let summaries = product().filter_map(|file| file.facts.summary.as_ref());
-                let (scorer, usual) = summariser.scorer(&summaries.collect::<Vec<_>>());
-                let scorer = Arc::new(scorer);
+                let (scorer, usual) =
+                    (Arc::new(summariser.scorer(&summaries.collect::<Vec<_>>())), Density::USUAL);
                 *found_scorers = Some(Scorers { base: scorer.clone(), head: scorer, usual });
             }
             // Both lists are sorted by path.

@@ -7,7 +7,7 @@ use crate::code::lang::Span;
 use crate::config::{Action, RuleName};
 
 const MAX_PLACES: usize = 5;
-/// Added code that is no finding gets a place from this many times the project's average risk.
+/// Added code that is no finding gets a place from this many times the average risk.
 const LEAST_TIMES: f64 = 1.2;
 
 /// At most 15 lines.

@@ -117,7 +117,7 @@ pub(crate) enum Verdict {
 pub(crate) struct Scorers<'m> {
     pub(crate) base: Arc<dyn Scorer + 'm>,
     pub(crate) head: Arc<dyn Scorer + 'm>,
-    /// Of the base's whole product.
+    /// Of average code.
     pub(crate) usual: Density,
 }
 
@@ -147,15 +147,16 @@ pub(crate) fn check(
     scorers.into_iter().for_each(|scorers| set_aside_unscored(&mut change, &*scorers.head));
     let origins = origins::trace(&change);
     let added = added::added_lines(&change, &origins);
-    let score = |(file, added): (&ChangedFile, &Vec<u32>)| {
-        let scores = Scores::of(scorers.filter(|_| file.is_asked)?, file, added);
+    let score = |(place, file): (usize, &ChangedFile)| {
+        let scores =
+            Scores::of(scorers.filter(|_| file.is_asked)?, file, &origins[place], &added[place]);
         let least = policy.threshold.min(Policy::LOWEST_TRIED);
         let may_fail = scores.stretches.first().is_some_and(|it| it.score() >= least);
         let only_defends =
             may_fail && rules::defence::only_adds_defences(file, catalogue, change_model);
         Some(Scores { only_defends, ..scores })
     };
-    let scores: Vec<_> = change.files.par_iter().zip(&added).map(score).collect();
+    let scores: Vec<_> = change.files.par_iter().enumerate().map(score).collect();
     let (sides, pieces) = rayon::join(
         || sides::analyse(&change, around, catalogue, memo, policy),
         || Pieces::of(&change.edits(), catalogue),

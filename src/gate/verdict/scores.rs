@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::origins::Origin;
 use super::stretches::{Stretch, stretches};
 use super::{ChangedFile, Scorers};
 use crate::analysis::metrics::Level;
@@ -21,7 +22,12 @@ pub(crate) struct Scores {
 }
 
 impl Scores {
-    pub(super) fn of(scorers: &Scorers, file: &ChangedFile, added: &[u32]) -> Scores {
+    pub(super) fn of(
+        scorers: &Scorers,
+        file: &ChangedFile,
+        origins: &[Origin],
+        added: &[u32],
+    ) -> Scores {
         /// A table model can go from all but impossible to all but certain.
         const LARGEST_RISE: f32 = 20.0;
         let (head, old) = (&*scorers.head, file.before.as_ref());
@@ -36,7 +42,7 @@ impl Scores {
             factor: rise.map(|rise| (libm::exp(rise.into()) * 100.0).round() / 100.0),
             is_touched: old
                 .is_none_or(|old| fingerprints(&old.facts).ne(fingerprints(&file.facts))),
-            stretches: stretches(scorers, file, added),
+            stretches: stretches(scorers, file, origins, added),
             only_defends: false,
         }
     }

@@ -1,15 +1,18 @@
 //! The riskiest stretches of the code that a change adds to a file.
 //!
-//! Each added line is worth the risk for each line of its function. A stretch lies around the
-//! highest sum of nine neighbouring lines.
+//! Each added line is worth the risk for each line of its function. A stretch is the 15 lines with
+//! the highest sum.
 
+use super::origins::Origin;
 use super::{ChangedFile, Scorers};
 use crate::code::lang::Span;
 use crate::scoring::model::{Density, Part};
 
-/// How many lines to each side of a stretch's centre are summed, and how many are shown.
-const SUMMED: u32 = 4;
-const SHOWN: u32 = 7;
+/// How many lines to each side of its centre a stretch reaches, and how many are its alone.
+const REACH: u32 = 7;
+const CORE: u32 = 4;
+/// A line of a new function counts for more, since none of the code around it has been reviewed.
+const NEW_FUNCTION: f64 = 1.4;
 /// A stretch with this many times the average risk scores 50, so five times scores 95.
 pub(super) const MIDDLE_TIMES: f64 = 5.0 / 19.0;
 
@@ -18,7 +21,7 @@ pub(crate) struct Stretch {
     pub(crate) span: Span,
     /// The function, or else the smallest scored part, at its centre.
     pub(crate) part: Part,
-    /// How many times the risk of nine average lines of the project it holds.
+    /// How many times the risk of as many average lines it holds.
     pub(crate) times: f64,
 }
 
@@ -35,14 +38,19 @@ impl Stretch {
 
 /// A line, with the added ones near it.
 pub(super) fn around(added: &[u32], line: u32) -> Span {
-    let near = &added[added.partition_point(|&it| it + SHOWN < line)
-        ..added.partition_point(|&it| it <= line + SHOWN)];
+    let near = &added[added.partition_point(|&it| it + REACH < line)
+        ..added.partition_point(|&it| it <= line + REACH)];
     let ends = near.first().into_iter().chain(near.last());
     ends.fold(Span { start: line, end: line }, |span, &it| span.join(Span { start: it, end: it }))
 }
 
 /// The riskiest first. No two overlap.
-pub(super) fn stretches(scorers: &Scorers, file: &ChangedFile, added: &[u32]) -> Vec<Stretch> {
+pub(super) fn stretches(
+    scorers: &Scorers,
+    file: &ChangedFile,
+    origins: &[Origin],
+    added: &[u32],
+) -> Vec<Stretch> {
     let Some(&last) = added.last() else { return Vec::new() };
     let mut parts = scorers.head.parts(file.after(), scorers.head.finest_level());
     // Inner parts come later, and take their lines from those around them.
@@ -53,13 +61,16 @@ pub(super) fn stretches(scorers: &Scorers, file: &ChangedFile, added: &[u32]) ->
             [part.span.start, part.span.end + 1].map(|line| added.partition_point(|&it| it < line));
         holders[start..end].fill(Some(part));
     }
-    let mut worth = vec![0.0; (last + SUMMED) as usize + 1];
-    let usual = scorers.usual.per_line() * f64::from(2 * SUMMED + 1);
+    let mut worth = vec![0.0; (last + REACH) as usize + 1];
+    let usual = scorers.usual.per_line() * f64::from(2 * REACH + 1);
     for (&line, part) in added.iter().zip(&holders) {
-        worth[line as usize] = part.map_or(0.0, |it| Density::of(it).per_line() / usual);
+        let is_new =
+            file.facts.unit_at(line).is_some_and(|unit| matches!(origins[unit], Origin::New));
+        let weight = if is_new { NEW_FUNCTION } else { 1.0 };
+        worth[line as usize] = part.map_or(0.0, |it| weight * Density::of(it).per_line() / usual);
     }
     let sum = |line: u32| {
-        worth[line.saturating_sub(SUMMED) as usize..=(line + SUMMED) as usize].iter().sum::<f64>()
+        worth[line.saturating_sub(REACH) as usize..=(line + REACH) as usize].iter().sum::<f64>()
     };
     let mut centres: Vec<_> = added
         .iter()
@@ -71,8 +82,8 @@ pub(super) fn stretches(scorers: &Scorers, file: &ChangedFile, added: &[u32]) ->
     let mut is_taken = vec![false; last as usize + 1];
     let mut stretches = Vec::new();
     for (line, part, times) in centres {
-        let summed = line.saturating_sub(SUMMED) as usize..=(line + SUMMED).min(last) as usize;
-        if is_taken[summed].contains(&true) {
+        let core = line.saturating_sub(CORE) as usize..=(line + CORE).min(last) as usize;
+        if is_taken[core].contains(&true) {
             continue;
         }
         let Span { start, end } = around(added, line);

@@ -208,12 +208,6 @@ impl Signals {
         signals
     }
 
-    /// What centring adds to a unit's signals, given what it adds to its file's.
-    pub(crate) fn with_unit_shift(mut self) -> Signals {
-        self.0[FILE_SIGNALS] = self.0[PLACES.units_peak];
-        self
-    }
-
     /// The sum of a group's numbers.
     pub(crate) fn of_group(&self, wanted: Group) -> f32 {
         catalogue()

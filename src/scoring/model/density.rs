@@ -1,6 +1,4 @@
-//! Risk for each line, by which the gate compares added code with the rest of its project.
-
-use serde::{Deserialize, Serialize};
+//! Risk for each line, by which the gate compares added code with average code.
 
 use super::Part;
 
@@ -10,13 +8,16 @@ pub(crate) const FUNCTION_OVERHEAD: f32 = 3.0;
 const SUREST: f32 = 30.0;
 
 /// The chance of a fix in some parts, and the lines that it is spread over.
-#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Density {
-    pub(super) chance: f64,
-    pub(super) lines: f64,
+    chance: f64,
+    lines: f64,
 }
 
 impl Density {
+    /// That of most projects, by a ranking model. Its risks are already relative to the project.
+    pub(crate) const USUAL: Density = Density { chance: 1.0, lines: 30.0 };
+
     pub(crate) fn of(part: &Part) -> Density {
         let chance = libm::exp(part.risk.clamp(-SUREST, SUREST).into());
         Density { chance, lines: f64::from(part.lines) + f64::from(FUNCTION_OVERHEAD) }

@@ -16,11 +16,6 @@ impl Scale {
         )
     }
 
-    /// The mean chance of a fix in the reference units.
-    pub(crate) fn mean_chance(&self) -> f64 {
-        self.0.iter().map(|&risk| libm::exp(risk.into())).sum::<f64>() / self.0.len().max(1) as f64
-    }
-
     /// The percentage of the reference units with a lower risk, from 0 to 99.9.
     pub(crate) fn score(&self, risk: f32) -> f64 {
         self.0.partition_point(|&step| step < risk).min(STEPS - 1) as f64 / 10.0

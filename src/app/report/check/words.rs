@@ -104,7 +104,7 @@ fn reasons_of_model(risk: &Risk) -> Vec<String> {
         let within =
             risk.functions.first().map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
         format!(
-            "new code{within}, with {} the estimated risk of this project's average lines",
+            "new code{within}, with {} the estimated risk of average code",
             phrases::times(it.times)
         )
     }));

@@ -1,5 +1,5 @@
 //! Changes as data. The model scores 10 for each call. Added lines are high-risk if the calls for
-//! each line of their function, with three lines more, add up to 1.
+//! each line of their function, with three lines more, add up to 1. Those of a new function count 1.4 times.
 
 #[cfg(all(feature = "go", feature = "python", feature = "typescript"))]
 mod defences;
@@ -55,7 +55,7 @@ fn checked(policy: Policy, edits: &[Edit]) -> Checked {
             is_asked: true,
         });
     }
-    let usual = Density::usual(1.0 / 9.0 / stretches::MIDDLE_TIMES);
+    let usual = Density::usual(1.0 / 15.0 / stretches::MIDDLE_TIMES);
     let scorers = Scorers { base: Arc::new(CallCounter), head: Arc::new(CallCounter), usual };
     super::check(
         change,

@@ -5,19 +5,14 @@ use serde::{Deserialize, Serialize};
 
 use super::reading::{RankedUnit, Reading};
 use super::{Combiner, Ranker};
-use crate::analysis::metrics::{Level, Measured};
+use crate::analysis::metrics::Measured;
 use crate::analysis::project::File;
 use crate::analysis::project::history::{FileHistory, History, Subjects};
 use crate::code::lang::{Count, FileFacts};
 use crate::scoring::features::{
     Averages, Context, Linked, Signals, Surroundings, WordScores, project_subjects,
 };
-use crate::scoring::model::{Density, FileRef, Part, Scale, Scorer};
-
-/// A small project says little of what is usual, so this many units of the training set join it.
-const PRIOR_UNITS: f64 = 200.0;
-/// With the overhead of opening one.
-const USUAL_UNIT_LINES: f64 = 20.0;
+use crate::scoring::model::{FileRef, Part, Scale, Scorer};
 
 /// What one file adds to the baseline.
 #[derive(Clone, Deserialize, Serialize)]
@@ -26,8 +21,17 @@ pub(crate) struct Summary {
     signals: Vec<f32>,
     decisions: u32,
     tokens: u32,
-    /// Of its units, before they are set against the project's averages.
-    density: Density,
+}
+
+impl Summary {
+    fn of(facts: &FileFacts, scores: &WordScores) -> Summary {
+        Summary {
+            family: facts.family().into(),
+            signals: scores.signals().collect(),
+            decisions: facts.counts[Count::Decisions],
+            tokens: facts.counts[Count::Tokens],
+        }
+    }
 }
 
 /// A model that needs only a [`Summary`] of each other file to score any version of a file.
@@ -36,56 +40,17 @@ pub(crate) struct Summariser<'m>(pub(in crate::scoring::model) &'m Ranker);
 
 impl<'m> Summariser<'m> {
     pub(crate) fn summarise(self, path: &str, facts: &FileFacts) -> Summary {
-        let scores = self.0.score(path, facts);
-        let signals = Signals::of_file(&scores, None);
-        let units = unit_parts(&self.0.code_only, &signals, &scores, &RankedUnit::all(facts), None);
-        Summary {
-            family: facts.family().into(),
-            signals: scores.signals().collect(),
-            decisions: facts.counts[Count::Decisions],
-            tokens: facts.counts[Count::Tokens],
-            density: units.iter().map(Density::of).sum(),
-        }
+        Summary::of(facts, &self.0.score(path, facts))
     }
 
-    /// `product` has the summary of each product file. History is not used. Also gives the density
-    /// of the whole product.
-    pub(crate) fn scorer(self, product: &[&Summary]) -> (impl Scorer + use<'m>, Density) {
+    /// `product` has the summary of each product file. History is not used.
+    pub(crate) fn scorer(self, product: &[&Summary]) -> impl Scorer + use<'m> {
         let signals = product
             .iter()
             .map(|it| (&*it.family, Signals::of_code(it.signals.iter().copied(), None)));
         let sizes = Vec::from_iter(product.iter().map(|it| [it.decisions, it.tokens]));
-        let scorer = RankingScorer::new(self.0, signals, &sizes);
-
-        // A unit's risk is linear in its signals, so the averages shift all of one language alike.
-        let mut factors = HashMap::default();
-        let centred = |it: &&Summary| {
-            let factor = *factors.entry(it.family.clone()).or_insert_with(|| {
-                let mut shift = Signals::default();
-                scorer.averages.centre(&it.family, &mut shift);
-                libm::exp(self.0.code_only.unit.dot(&shift.with_unit_shift()).into())
-            });
-            Density { chance: it.density.chance * factor, ..it.density }
-        };
-        let usual = self.0.code_only.scales[Level::Function as usize].mean_chance();
-        let prior = Density { chance: usual * PRIOR_UNITS, lines: USUAL_UNIT_LINES * PRIOR_UNITS };
-        let density = product.iter().map(centred).chain([prior]).sum();
-        (scorer, density)
+        RankingScorer::new(self.0, signals, &sizes)
     }
-}
-
-fn unit_parts(
-    combiner: &Combiner,
-    signals: &Signals,
-    scores: &WordScores,
-    units: &[RankedUnit],
-    context: Option<&Context>,
-) -> Vec<Part> {
-    let part = |(id, unit): (usize, &RankedUnit)| {
-        let risk = |span| combiner.unit.dot(&signals.of_unit(scores, id, span, context));
-        unit.part(id, scores.units[id], risk)
-    };
-    units.iter().enumerate().map(part).collect()
 }
 
 pub(in crate::scoring::model) struct RankingScorer<'m> {
@@ -187,12 +152,11 @@ impl<'m> RankingScorer<'m> {
         scores: &WordScores,
         units: &[RankedUnit],
     ) -> Vec<Part> {
-        unit_parts(
-            self.combiner(),
-            &self.signals(file, scores),
-            scores,
-            units,
-            self.context(file.scored_as),
-        )
+        let (signals, context) = (self.signals(file, scores), self.context(file.scored_as));
+        let part = |(id, unit): (usize, &RankedUnit)| {
+            let risk = |span| self.combiner().unit.dot(&signals.of_unit(scores, id, span, context));
+            unit.part(id, scores.units[id], risk)
+        };
+        units.iter().enumerate().map(part).collect()
     }
 }
