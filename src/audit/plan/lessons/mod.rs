@@ -110,6 +110,11 @@ impl Lessons {
         self.has_findings
     }
 
+    /// Whether it is at all like code that was read without a finding.
+    pub(crate) fn lowers(&self, candidate: &Candidate) -> bool {
+        self.of(candidate).is_some_and(|it| it.to_clean.sum > 0.0)
+    }
+
     fn of(&self, candidate: &Candidate) -> Option<&Lesson> {
         self.all.get(&(candidate.file, candidate.part))
     }

@@ -12,10 +12,11 @@ use crate::analysis::metrics::Level;
 use crate::app::report::phrases;
 use crate::app::report::scan::{Audited, Report};
 use crate::app::report::wire::WireSyntaxError;
-use crate::audit::plan::Status;
+use crate::audit::plan::{Audit, Status};
 use crate::audit::review::fingerprint::pin;
 use crate::audit::review::units_within;
-use crate::scoring::model::{Evidence, Reason, Tier};
+use crate::code::lang::{FileFacts, Span};
+use crate::scoring::model::Tier;
 use crate::scoring::rank::Ranked;
 
 /// Reasons, and then source, are added until the page has this size.
@@ -29,10 +30,10 @@ const MAX_FUNCTIONS: usize = 12;
 
 #[derive(Serialize)]
 struct Detail<'r> {
-    /// Each with the lines that show it, and whether the page marks those lines already.
-    reasons: Vec<(String, &'r [u32], bool)>,
-    /// Name, first and last line, pin, score and tier.
-    functions: Vec<(&'r str, u32, u32, u32, f64, Tier)>,
+    /// Each with the lines that show it.
+    reasons: Vec<(String, &'r [u32])>,
+    /// Name, first and last line, pin, score, tier, and whether it is reviewed.
+    functions: Vec<(&'r str, u32, u32, u32, f64, Tier, bool)>,
     #[serde(flatten)]
     syntax_error: Option<WireSyntaxError>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -61,21 +62,17 @@ pub(super) fn embedded(
     let later = report.results.iter().skip(EXPLAINED_ROWS);
     let with_flows = later.filter(|result| !result.flows.is_empty() && !is_planned(result));
     let explained: Vec<_> = leading(EXPLAINED_ROWS).chain(with_flows).collect();
-    let facts = |result: &Ranked| audited.audit.files[result.candidate.file].facts;
-    let is_marked =
-        |it: &Reason| matches!(it.evidence, Evidence::Flows { .. } | Evidence::Alerts { .. });
+    let Audit { files, reviews, .. } = &audited.audit;
+    let facts = |result: &Ranked| files[result.candidate.file].facts;
     let rows = object_within(room / 2, &explained, |&result| {
         let hotspots = result.hotspots.iter().take(MAX_FUNCTIONS);
         let detail = Detail {
-            reasons: result
-                .reasons
-                .iter()
-                .map(|it| (phrases::reason(it), &*it.lines, is_marked(it)))
-                .collect(),
+            reasons: result.reasons.iter().map(|it| (phrases::reason(it), &*it.lines)).collect(),
             functions: hotspots
                 .map(|it| {
                     let (span, pin) = (it.part.span, pin(facts(result), Some(it.part.span)));
-                    (&*it.name, span.start, span.end, pin, it.score, Tier::of(it.score))
+                    let is_read = reviews.cover(files, result.candidate.file, span);
+                    (&*it.name, span.start, span.end, pin, it.score, Tier::of(it.score), is_read)
                 })
                 .collect(),
             syntax_error: result.syntax_error.map(Into::into),
@@ -86,17 +83,15 @@ pub(super) fn embedded(
 
     let holders = if report.level == Level::Function { &[] } else { report.results };
     let names = object_within(room / 4, holders, |result| {
-        let units =
-            units_within(facts(result), result.candidate.span).map(|it| &facts(result).units[it]);
-        let names =
-            units.filter(|unit| !unit.name.is_empty()).map(|unit| (&*unit.name, unit.span.start));
-        Some(((result.rank - 1).to_string(), names.collect::<Vec<_>>()))
+        Some(((result.rank - 1).to_string(), names_within(facts(result), result.candidate.span)))
     })?;
 
     let mut seen = HashSet::default();
     let paths = leading(ROWS_WITH_SOURCE).map(|result| result.path);
     let mut paths: Vec<_> = paths.filter(|&path| seen.insert(path)).collect();
-    paths.extend(places.paths().filter(|&path| seen.insert(path)).take(PLACES_WITH_SOURCE));
+    paths.extend(
+        places.paths.iter().copied().filter(|&path| seen.insert(path)).take(PLACES_WITH_SOURCE),
+    );
     let languages: HashMap<_, _> =
         audited.audit.files.iter().map(|file| (file.path, file.facts.language())).collect();
     let sources = object_within(room - rows.len() - names.len(), &paths, |&path| {
@@ -106,6 +101,17 @@ pub(super) fn embedded(
         ))
     })?;
     Ok(format!(r#"{{"rows":{rows},"names":{names},"sources":{sources}}}"#))
+}
+
+/// The names and lines of functions, each run of them under the name of its class.
+fn names_within(facts: &FileFacts, span: Span) -> Vec<(&str, Vec<(&str, u32)>)> {
+    let units = units_within(facts, span).map(|it| &facts.units[it]);
+    let units: Vec<_> = units.filter(|unit| !unit.name.is_empty()).collect();
+    let runs = units.chunk_by(|a, b| a.class == b.class).map(|run| {
+        let class = run[0].class.map_or("", |class| &facts.classes[class as usize].name);
+        (class, run.iter().map(|unit| (&*unit.name, unit.span.start)).collect())
+    });
+    runs.collect()
 }
 
 /// A JSON object with the members that fit, earlier ones first. It stops making them once a whole

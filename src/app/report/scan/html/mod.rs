@@ -4,6 +4,8 @@ mod details;
 mod highlight;
 mod overview;
 mod places;
+mod texts;
+mod unplanned;
 
 use anyhow::{Context, Result};
 use minijinja::{Environment, context};
@@ -15,12 +17,17 @@ use super::Report;
 pub(super) const MAX_ROWS: usize = 60_000;
 
 /// They share one scope. The last starts the page.
-const SCRIPTS: [&str; 10] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("model.js"),
     include_str!("state.js"),
+    include_str!("kept.js"),
+    include_str!("verdicts.js"),
     include_str!("progress.js"),
     include_str!("source.js"),
+    include_str!("about.js"),
     include_str!("detail.js"),
+    include_str!("rows.js"),
+    include_str!("places.js"),
     include_str!("views.js"),
     include_str!("tables.js"),
     include_str!("treemap.js"),

@@ -5,32 +5,36 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::places::Places;
+use super::texts::Texts;
+use super::unplanned::Unplanned;
 use crate::app::report::phrases::weaknesses;
 use crate::app::report::review::{WireRecord, wire_records};
 use crate::app::report::scan::audit::{WireAudit, WireTotal};
 use crate::app::report::scan::{Audited, Report, tally};
-use crate::audit::plan::Grouping;
+use crate::audit::plan::{Grouping, Status};
 use crate::audit::review::fingerprint::pin;
-use crate::scoring::model::Tier;
+use crate::scoring::model::{Evidence, Tier};
 use crate::scoring::rank::Ranked;
 use crate::support::path::{folder_of, name_of};
 
 const MAX_SKIPPED: usize = 2_000;
+const FIRST_CAUSE: u8 = Status::Reviewed as u8 + 1;
 
 /// Folder, name, language and owner; then lines, share of risk and highest score.
 type File<'r> = (usize, &'r str, usize, usize, u32, f32, f64);
 /// Rank, file, name, first and last line, pin, lines, score, tier, share of risk, status, weaknesses
-/// and times the average.
+/// and times the average. The status of code that the plan leaves out goes on to number the cause.
 type WireRow<'r> = (usize, usize, &'r str, u32, u32, u32, u32, f64, u8, f32, u8, Vec<usize>, f64);
 
 #[derive(Serialize)]
 pub(super) struct Overview<'r> {
     project: &'r str,
     noun: &'static str,
-    #[serde(flatten)]
     places: &'r Places<'r>,
     /// Places in `rows`, in the order of reading.
     planned: Vec<usize>,
+    /// Places in `rows`, each with the path of the finding that moved it up.
+    lifted: Vec<(usize, &'r str)>,
     budget_lines: Option<usize>,
     follows_findings: bool,
     model: &'r str,
@@ -48,25 +52,9 @@ pub(super) struct Overview<'r> {
     skipped: Vec<(&'r str, String)>,
     skipped_count: usize,
     /// Folders, languages, owners and weaknesses, which files and rows point into.
-    texts: Vec<String>,
+    texts: Texts,
     files: Vec<File<'r>>,
     rows: Vec<WireRow<'r>>,
-}
-
-#[derive(Default)]
-struct Texts(HashMap<String, usize>);
-
-impl Texts {
-    fn number(&mut self, text: &str) -> usize {
-        let next = self.0.len();
-        *self.0.entry(text.into()).or_insert(next)
-    }
-
-    fn in_order(self) -> Vec<String> {
-        let mut texts: Vec<_> = self.0.into_iter().collect();
-        texts.sort_unstable_by_key(|&(_, number)| number);
-        texts.into_iter().map(|(text, _)| text).collect()
-    }
 }
 
 impl<'r> Overview<'r> {
@@ -97,12 +85,14 @@ impl<'r> Overview<'r> {
         let ranks: HashMap<_, _> = report.candidates.iter().map(key).zip(1..).collect();
         let shown: HashMap<_, _> =
             report.results.iter().map(|it| key(&it.candidate)).zip(0..).collect();
+        let unplanned = Unplanned::of(audit, report.level);
         let row = |result: &'r Ranked| {
             let (it, name) = (&result.candidate, result.name.as_deref().unwrap_or_default());
             let named = result.weaknesses.iter().map(|&family| weaknesses(&[family]));
             let named = named.map(|weakness| texts.number(&weakness)).collect();
-            let (tier, share, status) =
-                (result.tier() as u8, audit.share(it) as f32, audit.status(it) as u8);
+            let (tier, share) = (result.tier() as u8, audit.share(it) as f32);
+            let cause = unplanned.as_ref().and_then(|unplanned| unplanned.cause(it));
+            let status = cause.map_or(audit.status(it) as u8, |cause| FIRST_CAUSE + cause as u8);
             (
                 ranks[&key(it)],
                 places[&it.file],
@@ -127,9 +117,10 @@ impl<'r> Overview<'r> {
             project: &audited.project,
             places: listed,
             planned: audit.planned().into_iter().map(|it| shown[&key(it)]).collect(),
-            budget_lines: audit
-                .budget
-                .and_then(|it| it.lines(audit.total().all.lines, audit.lines_per_hour)),
+            lifted: (report.results.iter().enumerate())
+                .filter_map(|(place, result)| Some((place, lifted_by(result)?)))
+                .collect(),
+            budget_lines: unplanned.and_then(|it| it.budget_lines),
             follows_findings: audited.tells_of_findings(),
             noun: report.level.noun(),
             model: report.model,
@@ -149,9 +140,19 @@ impl<'r> Overview<'r> {
             records: wire_records(&audit.reviews, &audit.files),
             skipped: skipped.into_iter().map(|it| (&*it.path, it.reason.to_string())).collect(),
             skipped_count: report.skipped.len(),
-            texts: texts.in_order(),
+            texts,
             files,
             rows,
         }
     }
+}
+
+fn lifted_by<'r>(result: &'r Ranked) -> Option<&'r str> {
+    result.reasons.iter().find_map(|reason| match &reason.evidence {
+        Evidence::LikeFinding { path, .. }
+        | Evidence::PathLikeFinding(path)
+        | Evidence::FileLikeFinding(path) => Some(&**path),
+        Evidence::HasFinding | Evidence::FileHasFinding => Some(result.path),
+        _ => None,
+    })
 }

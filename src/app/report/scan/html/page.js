@@ -18,7 +18,7 @@ function setUpFigures() {
       : figure("Plan", "No budget", "Make one with scan --budget"),
     figure("Reviewed", `${percent(reviewed.risk_share)} of the risk`, counted(reviewed.count, noun),
       lapsed > 0 && [", ", toTable(`${counted(lapsed, "review")} lapsed`, "reviews")]));
-  const open = new Set(report.findings.filter(({ status }) => status === "open").map(({ id }) => id)).size;
+  const open = new Set(findings.filter(({ status }) => status === "open").map(({ id }) => id)).size;
   byId("undisclosed").hidden = !open;
   fill(byId("undisclosed"), "This page holds ", toTable(counted(open, "open finding"), "findings"), ". Take care who gets it; a page made with --no-source leaves findings out.");
 }
@@ -28,15 +28,17 @@ setUpCurve();
 setUpTables();
 setUpMap();
 setUpDetail();
+setUpVerdicts();
 setUpProgress();
 followAddress();
 addEventListener("popstate", followAddress);
 byId("skip").onclick = () => byId("views").querySelector("[aria-current=true]").focus();
 fill(byId("notes"), [
   ...report.notes,
+  dismissedNote(),
   `A score is the share of the benchmark's ${plural(report.noun)} that look less risky: high from 95, medium from 80. Risk is the model's estimate of where later fixes will fall.`,
   `riskrank ${report.version}, model ${report.model}.${report.has_source ? "" : " Source code was left out."}`,
-].map((note) => make("p", {}, note)));
+].filter(Boolean).map((note) => make("p", {}, note)));
 
 byId("theme").onclick = () => {
   const { style } = document.documentElement;
@@ -44,8 +46,8 @@ byId("theme").onclick = () => {
   style.colorScheme = isDark ? "light" : "dark";
 };
 document.onkeydown = (event) => {
-  if (event.key !== "/" || event.target.matches("input:not([type=checkbox]), select") || byId("detail").open) return;
+  if (event.key !== "/" || isTyping(event) || byId("detail").open) return;
   event.preventDefault();
-  if (byId("filters").hidden) go({ view: "ranking", sort: "" });
+  if (byId("filters").hidden) switchTo(ranking);
   byId("search").focus();
 };

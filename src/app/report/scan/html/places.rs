@@ -1,95 +1,160 @@
-//! What the page lists beside the ranking: flows, routes, alerts and findings.
+//! What the page lists beside the ranking: every flow, route, alert and finding, the best first.
+//! They are arrays and their text is numbered, to keep them small; `model.js` unpacks them.
 
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 use serde::Serialize;
 
+use super::texts::Texts;
 use crate::analysis::flow::{Flow, Place, Route};
 use crate::app::report::findings::{WireFinding, wire_findings};
 use crate::app::report::flow;
-use crate::app::report::scan::imported::WireAlert;
 use crate::app::report::scan::{Audited, Report};
+use crate::audit::imported::Attached;
+use crate::code::lang::Span;
 
-/// More than these would make the page slow to open.
-const MAX_FLOWS: usize = 2_000;
-const MAX_ROUTES: usize = 5_000;
-const MAX_ALERTS: usize = 5_000;
+/// Path and line.
+type At = (usize, Option<u32>);
+/// An id, and the reason for which it was dismissed.
+type Settling = (String, Option<usize>);
+/// Weakness, CWE and headline; whether it is sure; score; and each step with what happens there.
+type PageFlow = (At, Settling, [usize; 3], bool, Option<f64>, Vec<(usize, u32, usize)>);
+/// At its handler, if that was found. Method, route and handler; guards; the guard that it lacks;
+/// and score.
+type PageRoute = (At, Option<Settling>, [usize; 3], Vec<usize>, Option<usize>, Option<f64>);
+/// Tool, rule, level and message; rank; and score.
+type PageAlert = (At, Settling, [usize; 4], usize, Option<f64>);
 
 #[derive(Serialize)]
 pub(super) struct Places<'r> {
-    flows: Vec<PageFlow<'r>>,
-    flow_count: usize,
-    routes: Vec<PageRoute<'r>>,
-    route_count: usize,
-    alerts: Vec<WireAlert<'r>>,
-    alert_count: usize,
+    flows: Vec<PageFlow>,
+    routes: Vec<PageRoute>,
+    alerts: Vec<PageAlert>,
     findings: Vec<WireFinding<'r>>,
-}
-
-#[derive(Serialize)]
-struct PageFlow<'r> {
-    #[serde(flatten)]
-    via: &'r Place,
-    headline: String,
-    sure: bool,
-    steps: Vec<PageStep>,
-}
-
-#[derive(Serialize)]
-struct PageStep {
-    #[serde(flatten)]
-    place: Place,
-    text: String,
-}
-
-#[derive(Serialize)]
-struct PageRoute<'r> {
-    /// Of its handler, if that was found.
-    #[serde(flatten)]
-    place: &'r Place,
-    method: &'r str,
-    route: &'r str,
-    handler: &'r str,
-    guards: &'r [String],
-    missing_guard: Option<&'r str>,
-    score: Option<f64>,
+    texts: Texts,
+    /// The files that they lie in, those most worth their source first.
+    #[serde(skip)]
+    pub(super) paths: Vec<&'r str>,
 }
 
 impl<'r> Places<'r> {
-    pub(super) fn of(report: &'r Report, Audited { audit, .. }: &'r Audited) -> Self {
-        let page_flow = |&it: &&'r Flow| {
-            let step = |(place, text): (Place, String)| PageStep {
-                place,
-                text: text.replacen("The input is", "input is", 1).trim_end_matches('.').into(),
-            };
-            let steps = flow::trail(it).into_iter().map(step).collect();
-            PageFlow { via: &it.via, headline: flow::headline(it), sure: it.is_sure, steps }
-        };
-        let page_route = |(it, score): &'r (Route, Option<f64>)| PageRoute {
-            place: it.handler_place.as_ref().unwrap_or(&it.place),
-            method: &it.method,
-            route: &it.route,
-            handler: &it.handler,
-            guards: &it.guards,
-            missing_guard: it.missing_guard.as_deref(),
-            score: *score,
-        };
+    pub(super) fn of(report: &'r Report, audited @ Audited { audit, .. }: &'r Audited) -> Self {
+        let (flows, routes) = (best_flows_first(report, audited), concerns_first(report));
         let alerts = report.imported.map_or(&[][..], |imported| &imported.alerts);
+        let findings = wire_findings(&audit.reviews, &audit.files);
+
+        let lacking = routes.iter().take_while(|(route, _)| has_open_concern(route));
+        let steps = kinds_in_turn(&flows).flat_map(|flow| &flow.steps);
+        let paths = (findings.iter().map(|finding| finding.path))
+            .chain(lacking.map(|(route, _)| &*place_of(route).path))
+            .chain(steps.map(|step| &*step.place.path))
+            .chain(alerts.iter().map(|it| &*it.alert.path))
+            .chain(routes.iter().map(|(route, _)| &*place_of(route).path));
+
+        let mut texts = Texts::default();
         Places {
-            flows: report.flows.iter().take(MAX_FLOWS).map(page_flow).collect(),
-            flow_count: report.flows.len(),
-            routes: report.routes.iter().take(MAX_ROUTES).map(page_route).collect(),
-            route_count: report.routes.len(),
-            alerts: alerts.iter().take(MAX_ALERTS).map(WireAlert::from).collect(),
-            alert_count: alerts.len(),
-            findings: wire_findings(&audit.reviews, &audit.files),
+            paths: paths.collect(),
+            flows: flows.iter().map(|&(it, score)| page_flow(it, score, &mut texts)).collect(),
+            routes: routes.iter().map(|(it, score)| page_route(it, *score, &mut texts)).collect(),
+            alerts: alerts.iter().map(|it| page_alert(it, &mut texts)).collect(),
+            findings,
+            texts,
         }
     }
+}
 
-    /// The files that they lie in, those most worth their source first.
-    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
-        let steps = self.flows.iter().flat_map(|flow| &flow.steps).map(|step| &*step.place.path);
-        (self.findings.iter().map(|finding| finding.path))
-            .chain(steps)
-            .chain(self.alerts.iter().map(|alert| alert.path))
-            .chain(self.routes.iter().map(|route| &*route.place.path))
+fn highest_first(a: Option<f64>, b: Option<f64>) -> std::cmp::Ordering {
+    b.unwrap_or(-1.0).total_cmp(&a.unwrap_or(-1.0))
+}
+
+/// Each has the score of the innermost code around it that the ranking has scored.
+fn best_flows_first<'r>(report: &'r Report, audited: &Audited) -> Vec<(&'r Flow, Option<f64>)> {
+    let mut scored = HashMap::<&str, Vec<(Span, f64)>>::default();
+    for result in report.results {
+        let hotspots = result.hotspots.iter().map(|it| (it.part.span, it.score));
+        scored.entry(result.path).or_default().extend(hotspots);
     }
+    for it in report.candidates {
+        scored.entry(audited.audit.files[it.file].path).or_default().push((it.span, it.score));
+    }
+    let score = |&Place { ref path, line }: &Place| {
+        let around = scored.get(&**path)?.iter();
+        let around = around.filter(|(span, _)| (span.start..=span.end).contains(&line));
+        around.min_by_key(|(span, _)| span.lines()).map(|&(_, score)| score)
+    };
+    let mut flows: Vec<_> = report.flows.iter().map(|&flow| (flow, score(&flow.via))).collect();
+    flows.sort_by(|a, b| a.0.certainty().cmp(&b.0.certainty()).then(highest_first(a.1, b.1)));
+    flows
+}
+
+/// So that a common kind does not take all the room for source.
+fn kinds_in_turn<'r>(
+    flows: &[(&'r Flow, Option<f64>)],
+) -> impl Iterator<Item = &'r Flow> + use<'r> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    let with_turn = |&(flow, _): &(&'r Flow, _)| {
+        let turn = *counts.entry(flow.kind).and_modify(|count| *count += 1).or_default();
+        (turn, flow)
+    };
+    let mut turns: Vec<_> = flows.iter().map(with_turn).collect();
+    turns.sort_by_key(|&(turn, _)| turn);
+    turns.into_iter().map(|(_, flow)| flow)
+}
+
+fn has_open_concern(route: &Route) -> bool {
+    route.missing_guard.is_some()
+}
+
+fn concerns_first<'r>(report: &'r Report) -> Vec<&'r (Route, Option<f64>)> {
+    let mut routes: Vec<_> = report.routes.iter().collect();
+    routes.sort_by(|a, b| {
+        has_open_concern(&b.0).cmp(&has_open_concern(&a.0)).then(highest_first(a.1, b.1))
+    });
+    routes
+}
+
+fn place_of(route: &Route) -> &Place {
+    route.handler_place.as_ref().unwrap_or(&route.place)
+}
+
+fn at(place: &Place, texts: &mut Texts) -> At {
+    (texts.number(&place.path), Some(place.line))
+}
+
+fn page_flow(it: &Flow, score: Option<f64>, texts: &mut Texts) -> PageFlow {
+    let step = |(place, text): (Place, String)| {
+        let text = text.replacen("The input is", "input is", 1);
+        (texts.number(&place.path), place.line, texts.number(text.trim_end_matches('.')))
+    };
+    let steps = flow::trail(it).into_iter().map(step).collect();
+    let words =
+        [it.kind.weakness(), &it.kind.cwe(), &flow::headline(it)].map(|it| texts.number(it));
+    (
+        at(&it.via, texts),
+        (format!("flow-{:x}", it.wording ^ u64::from(it.via.line)), None),
+        words,
+        it.is_sure,
+        score,
+        steps,
+    )
+}
+
+fn page_route(it: &Route, score: Option<f64>, texts: &mut Texts) -> PageRoute {
+    let words = [&it.method, &it.route, &it.handler].map(|it| texts.number(it));
+    let guards = it.guards.iter().map(|it| texts.number(it)).collect();
+    let missing = it.missing_guard.as_ref().map(|it| texts.number(it));
+    (
+        at(place_of(it), texts),
+        missing.map(|_| (format!("route-{}", it.place.line), None)),
+        words,
+        guards,
+        missing,
+        score,
+    )
+}
+
+fn page_alert(Attached { rank, alert, score, .. }: &Attached, texts: &mut Texts) -> PageAlert {
+    let words = [&alert.tool, &alert.rule, &alert.level, &alert.message].map(|it| texts.number(it));
+    ((texts.number(&alert.path), alert.line), (format!("alert-{rank}"), None), words, *rank, *score)
 }

@@ -1,55 +1,27 @@
-// What the reader has opened and ticked. The browser keeps it, until the code itself changes.
+// What the reader has opened and ticked, and the commands that record it.
 
-/** A file, a class or a function has `file`, `name`, `start`, `end` and `pin`. */
-const keyOf = (code) => `${code.file.path} ${code.name}@${code.pin}`;
-const progressWatchers = [];
+const [seen, ticked] = [keptMap("seen", keyOf), keptMap("ticked", keyOf)];
+const draft = keptMap("draft", (name) => name);
 
-function keptSet(name) {
-  const key = `riskrank ${report.project} ${name}`;
-  const items = new Set();
-  // A browser may deny its storage to a local file, and the set then lasts as long as the page.
-  const load = () => {
-    try {
-      const stored = JSON.parse(localStorage.getItem(key));
-      if (stored) items.clear();
-      stored?.forEach((item) => items.add(item));
-    } catch {}
-  };
-  load();
-  return {
-    has: (code) => items.size > 0 && items.has(keyOf(code)),
-    set(codes, isIn) {
-      // Another tab may have added to it.
-      load();
-      codes.forEach((code) => items[isIn ? "add" : "delete"](keyOf(code)));
-      try {
-        localStorage.setItem(key, JSON.stringify([...items]));
-      } catch {}
-      progressWatchers.forEach((watcher) => watcher());
-    },
-  };
-}
-
-const [seen, ticked] = [keptSet("seen"), keptSet("ticked")];
+const tickable = (row) => [row, ...row.functions];
+/** A ticked file stands for its functions. */
 const allTicked = () =>
-  rows.filter((row) => row.status !== "reviewed").flatMap((row) => (ticked.has(row) ? [row] : row.functions.filter(ticked.has)));
+  rows.filter((row) => !row.isReviewed).flatMap((row) => (ticked.has(row) ? [row] : row.functions.filter((it) => !it.isReviewed && ticked.has(it))));
 const restOfPlan = () => plannedRows.filter((row) => !ticked.has(row));
 
 function tickBox(code) {
-  const onchange = ({ target }) => ticked.set([code], target.checked);
+  const onchange = ({ target }) => ticked.set([code], target.checked || undefined);
   const ariaLabel = visible(`I have read ${code.name || code.file.name}`);
   return make("input", { type: "checkbox", className: "tick", checked: ticked.has(code), code, onchange, ariaLabel });
 }
 
-const quoted = (word) => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-/** As one word for a POSIX shell, and never an option. */
-const shellPath = (path) => quoted(path.startsWith("-") ? `./${path}` : path);
-
 /** The pin makes it record the code that this page shows, wherever that has moved, or nothing. */
 function reviewCommand({ file, name, start, end, pin }) {
   const subject = shellPath(`${file.path}${name ? `:${start}-${end}` : ""}@${pin.toString(16).padStart(8, "0")}`);
-  return `riskrank review add ${subject} --note=${quoted(byId("note").value.trim() || "Read")}`;
+  return `riskrank review add ${subject} --note=${quoted(draft.get("note")?.trim() || "Read")}`;
 }
+
+const allCommands = () => [...allTicked().map(reviewCommand), ...verdictCommands(allJudged())];
 
 async function copy(text, button) {
   const label = (button.dataset.label ??= button.textContent);
@@ -70,21 +42,34 @@ function exportRest() {
 }
 
 function drawProgress() {
-  const [done, rest] = [allTicked(), restOfPlan()];
+  const [done, rest, judged] = [allTicked(), restOfPlan(), allJudged()];
   const left = plannedRows.length > 0 && ` ${grouped(rest.length)} of the plan's ${grouped(plannedRows.length)} left, ${readingTime(sum(rest, (row) => row.lines))}.`;
-  fill(byId("ticks"), done.length ? `${grouped(done.length)} ticked.` : "Tick what you have read.", left);
-  fill(byId("commands"), done.map((code) => make("span", {}, reviewCommand(code))));
-  for (const id of ["note", "copy", "untick", "show-commands"]) byId(id).hidden = !done.length;
-  byId("export").hidden = !rest.length;
+  const hint = listsRows(table.view) ? "Tick what you have read." : !judged.length && "Tick each as a finding, or dismiss it.";
+  fill(byId("ticks"), done.length ? `${grouped(done.length)} ticked.` : hint, listsRows(table.view) && left, verdictTally(judged));
+  const commands = allCommands();
+  fill(byId("commands"), commands.map((command) => make("span", {}, command)));
+  for (const id of ["copy", "show-commands"]) byId(id).hidden = !commands.length;
+  byId("note").hidden = !done.length;
+  byId("untick").hidden = !done.length && !judged.length;
+  byId("export").hidden = !rest.length || !listsRows(table.view);
+  showDraft(byId("note"), draft.get("note"));
   for (const box of document.querySelectorAll(".tick")) box.checked = ticked.has(box.code);
   for (const mark of document.querySelectorAll(".seen")) mark.hidden = !seen.has(mark.code);
 }
 
 function setUpProgress() {
-  byId("copy").onclick = ({ target }) => copy(`${allTicked().map(reviewCommand).join("\n")}\n`, target);
-  byId("untick").onclick = () => ticked.set(allTicked(), false);
+  // A tick has done its work once it is recorded, and must not come back if the record is removed.
+  ticked.set(rows.flatMap((row) => tickable(row).filter((it) => (row.isReviewed || it.isReviewed) && ticked.has(it))), undefined);
+  byId("copy").onclick = ({ target }) => copy(`${allCommands().join("\n")}\n`, target);
+  byId("untick").onclick = () => {
+    ticked.set(rows.flatMap(tickable).filter(ticked.has), undefined);
+    verdicts.set(allJudged(), undefined);
+  };
   byId("export").onclick = exportRest;
-  byId("note").oninput = drawProgress;
-  progressWatchers.push(drawProgress);
-  drawProgress();
+  byId("note").oninput = ({ target }) => draft.set(["note"], target.value);
+  watch(["view"], drawProgress);
+  for (const store of [seen, ticked, draft, verdicts]) store.watch(drawProgress);
+  // The bar lies over the table, so the browser must scroll the focus clear of it.
+  const keepClear = () => document.documentElement.style.setProperty("--bar", `${byId("progress").offsetHeight}px`);
+  new ResizeObserver(keepClear).observe(byId("progress"));
 }

@@ -23,13 +23,23 @@ function splitSource({ text, tokens }) {
   return lines;
 }
 
-/** The file that the pane holds, and the reasons by line. */
-const viewer = { path: null, lines: [], notes: new Map(), here: 0 };
+/** The file that the pane holds, the reasons by line, and what its place is kept for. */
+const viewer = { path: null, code: null, lines: [], notes: new Map(), here: 0 };
+/** For each piece of code: the line that was marked, and the one at the top of the pane. */
+const leftAt = keptMap("places", keyOf);
 const sourceLine = (number) => byId("source").querySelector(`[data-line="${number}"]`);
 
-function loadSource(path, notes) {
-  Object.assign(viewer, { path, notes, lines: sources.has(path) ? splitSource(sources.get(path)) : [] });
+function loadSource(code, notes) {
+  const { path } = code.file;
+  Object.assign(viewer, { path, code, notes, lines: sources.has(path) ? splitSource(sources.get(path)) : [] });
   fill(byId("source"), !sources.has(path) && make("p", {}, `The source of ${path} is not in this page.`));
+}
+
+/** The reason that the reader asked about comes first. One that another only goes on from is left out. */
+function noteText(notes, asked) {
+  const shown = [...notes].filter((note, _, all) => !all.some((other) => other.startsWith(`${note} (`)));
+  const isAsked = (note) => note === asked || note.startsWith(`${asked} (`);
+  return visible(shown.sort((a, b) => isAsked(b) - isAsked(a)).join("; "));
 }
 
 function drawSource(around) {
@@ -41,30 +51,60 @@ function drawSource(around) {
     line.dataset.line = first + index;
     if (notes.has(first + index)) {
       line.className = "evidence";
-      line.title = visible([...notes.get(first + index)].join("; "));
+      line.title = noteText(notes.get(first + index));
     }
     return line;
   });
-  const onward = (text, line) => make("p", {}, link(text, () => go({ line })));
+  const onward = (text, line) => make("p", {}, link(text, () => goToLine({ line })));
   fill(byId("source"), first > 1 && onward("Earlier lines", first - 1), drawn, last < lines.length && onward("Later lines", last + 1));
 }
 
-/** Goes to a line, and marks the function that is being read, if any. */
-function showLine(here, within) {
+/** The numbers of the first and the last line in sight, if there are any. */
+function linesInSight() {
+  const { scrollTop, clientHeight } = byId("source");
+  const isInSight = ({ offsetTop, offsetHeight }) => offsetTop + offsetHeight > scrollTop + 1 && offsetTop < scrollTop + clientHeight;
+  const lines = [...byId("source").querySelectorAll("[data-line]")].filter(isInSight);
+  return lines.length ? [lines[0], lines.at(-1)].map((line) => Number(line.dataset.line)) : [];
+}
+
+function keepPlace() {
+  const [top] = linesInSight();
+  if (top) leftAt.set([viewer.code], { here: viewer.here, top });
+}
+
+/** Marks a line, and the function that is being read, if any. `top` is the line to scroll to the top. */
+function showLine(here, { within, asked, top }) {
   const pane = byId("source");
   if (!viewer.lines.length) return;
-  if (!sourceLine(here)) drawSource(here);
+  if (!sourceLine(top ?? here)) drawSource(top ?? here);
   viewer.here = here;
   for (const line of pane.querySelectorAll("[data-line]")) {
     const number = Number(line.dataset.line);
-    line.classList.toggle("here", number === here && here !== within?.start);
+    line.classList.toggle("here", number === here && (here !== within?.start || viewer.notes.has(here)));
     line.classList.toggle("within", number >= within?.start && number <= within?.end);
+    if (number === here && viewer.notes.has(here)) line.title = noteText(viewer.notes.get(here), asked);
   }
-  pane.scrollTop = (sourceLine(here)?.offsetTop ?? 0) - pane.clientHeight / (here === within?.start ? 10 : 3);
+  pane.scrollTop = (sourceLine(top ?? here)?.offsetTop ?? 0) - (top ? 0 : pane.clientHeight / (here === within?.start ? 10 : 3));
 }
 
-/** To the next highlighted line, or with -1 to the one before. */
+/** The reader may have scrolled away from the line that the address names already. */
+function goToLine(change, continues) {
+  const isThere = Object.entries({ why: "", ...change }).every(([key, value]) => state[key] === String(value));
+  if (isThere) drawDetail(state);
+  else go({ why: "", ...change }, continues);
+}
+
+/** To the next highlighted line from what is in sight, or with -1 to the one before. */
 function stepInSource(step) {
-  const beyond = [...viewer.notes.keys()].filter((line) => (line - viewer.here) * step > 0).sort((a, b) => (a - b) * step);
-  if (beyond.length) go({ line: beyond[0] }, true);
+  const [pane, [first, last]] = [byId("source"), linesInSight()];
+  const from = viewer.here >= first && viewer.here <= last ? viewer.here : (step > 0 ? first : last) - step;
+  const [next] = [...viewer.notes.keys()].filter((line) => (line - from) * step > 0).sort((a, b) => (a - b) * step);
+  if (!next) return;
+  const [before, line] = [pane.scrollTop, sourceLine(next)];
+  goToLine({ line: next }, true);
+  // Placing a line that was in sight already could move the pane the other way.
+  if (line?.isConnected && (pane.scrollTop - before) * step < 0) {
+    pane.scrollTop = before;
+    line.scrollIntoView({ block: "nearest" });
+  }
 }

@@ -1,9 +1,9 @@
 // What the page shows is one state, kept in its address. So a reload, Back and a link all restore it.
 
-const FILTERS = ["search", "status", "tier", "language", "folder", "weakness", "owner"];
+const FILTERS = ["search", "status", "tier", "language", "folder", "weakness", "owner", "like", "kind"];
 /** The row that is open (`open`, `at`), its chosen function (`part`), the place that the source pane
- * shows (`file`, `line`), and the item of a table of flows, routes, alerts or findings. */
-const DIALOG = ["open", "at", "part", "file", "line", "item"];
+ * shows (`file`, `line`), the reason that led there (`why`), and the item of a table of places. */
+const DIALOG = ["open", "at", "part", "file", "line", "why", "item"];
 const KEYS = ["view", "sort", ...FILTERS, "area", "map", ...DIALOG];
 
 const blank = (keys) => Object.fromEntries(keys.map((key) => [key, ""]));
@@ -13,15 +13,16 @@ const watchers = [];
 /** Calls `draw` at the start, and whenever one of these parts of the state changes. */
 const watch = (keys, draw) => watchers.push([keys, draw]);
 
-function apply(next) {
+/** `isReturn` says that the reader has been here before. */
+function apply(next, isReturn = false) {
   const before = { ...state };
   Object.assign(state, next);
-  for (const [keys, draw] of watchers) if (keys.some((key) => state[key] !== before[key])) draw(before);
+  for (const [keys, draw] of watchers) if (keys.some((key) => state[key] !== before[key])) draw(before, isReturn);
 }
 
 function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  apply(Object.fromEntries(KEYS.map((key) => [key, address.get(key) ?? ""])));
+  apply(Object.fromEntries(KEYS.map((key) => [key, address.get(key) ?? ""])), true);
 }
 
 /** A change that `continues` the last one, as a further letter does, is no step of its own for Back. */

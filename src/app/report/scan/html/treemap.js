@@ -88,7 +88,7 @@ function tileFor(node, label, isFrame) {
 }
 
 function zoomTo(path) {
-  go({ folder: path && `${path}/`, view: listsRows(table.view) ? state.view : "ranking", sort: listsRows(table.view) ? state.sort : "" });
+  go({ ...(listsRows(table.view) ? {} : { ...blank(FILTERS), view: "ranking", sort: "" }), folder: path && `${path}/` });
   byId("map").firstChild?.focus();
 }
 
