@@ -2,9 +2,8 @@
 
 import assert from "node:assert/strict";
 
-import { focused, nameOf, names, pageTester, press, shop } from "./support.js";
-
-const pageTest = await pageTester();
+import { text } from "./reader.js";
+import { PHONE, nameOf, pageTest, shop } from "./support.js";
 
 const project = shop();
 project.run("review", "add", "web/search.php", "web/lib/Price.php", "--by", "ann", "--note", "read");
@@ -27,101 +26,108 @@ pageTest("each filter narrows the table", () => planned, async (page) => {
     ["status", "planned", (it) => plan.includes(nameOf(it))],
     ["status", "reviewed", (it) => it.path === "web/search.php"],
   ];
-  await page.click("#views >> text=Ranking");
+  await page.view("Ranking");
   for (const [filter, value, keep] of cases) {
-    assert.deepEqual(await names(page), results.map(nameOf));
-    await page.selectOption(`#${filter}`, value);
-    assert.deepEqual(await names(page), expected(keep), filter);
+    assert.deepEqual(await page.names(), results.map(nameOf));
+    await page.choose(`#${filter}`, value);
+    assert.deepEqual(await page.names(), expected(keep), filter);
     await page.click("#clear");
   }
-  await page.fill("#search", "LOGIN web");
-  assert.deepEqual(await names(page), ["login.php"]);
-  await page.fill("#search", "no such file");
-  assert.match(await page.textContent("#count"), /No file matches/);
-  await page.click("th >> text=Lines");
+  await page.type("#search", "LOGIN web");
+  assert.deepEqual(await page.names(), ["login.php"]);
+  await page.type("#search", "no such file");
+  assert.match(await page.textOf("#count"), /No file matches/);
+  await page.click(`th ${text("Lines")}`);
 });
 
 pageTest("a heading sorts both ways", () => planned, async (page) => {
-  await page.click("#views >> text=Ranking");
-  const lines = async () => (await page.locator("tbody td:nth-child(6)").allTextContents()).map(Number);
+  await page.view("Ranking");
+  const lines = async () => (await page.textsOf("tbody td:nth-child(6)")).map(Number);
   const ascending = results.map((it) => it.lines).sort((a, b) => a - b);
-  await page.click("th >> text=Lines");
+  await page.click(`th ${text("Lines")}`);
   assert.deepEqual(await lines(), ascending.toReversed());
-  await page.click("th >> text=Lines");
+  await page.click(`th ${text("Lines")}`);
   assert.deepEqual(await lines(), ascending);
-  assert.equal(await page.textContent("th[aria-sort=ascending]"), "Lines");
+  assert.equal(await page.textOf("th[aria-sort=ascending]"), "Lines");
 });
 
 pageTest("a file opens with its reasons, functions and source", () => planned, async (page) => {
-  await page.click("#views >> text=Ranking");
-  await page.click("tbody >> text=login.php");
-  const about = await page.textContent("#about");
+  await page.view("Ranking");
+  await page.click(`tbody ${text("login.php")}`);
+  const about = await page.textOf("#about");
   results.find((it) => nameOf(it) === "login.php").reasons.forEach((reason) => assert.ok(about.includes(reason), reason));
-  await page.click("#about button >> text=log_in");
-  const first = page.locator("#source .within").first();
-  assert.equal(await first.textContent(), "function log_in(string $username, string $password): bool");
-  assert.equal(await first.locator(".keyword").first().textContent(), "function");
+  await page.click(`#about button ${text("log_in")}`);
+  assert.equal(await page.textOf("#source .within"), "function log_in(string $username, string $password): bool");
+  assert.equal(await page.textOf("#source .within .keyword"), "function");
 });
 
 pageTest("the map, the totals and the reviews lead to their code", () => planned, async (page) => {
-  await page.click("#views >> text=Ranking");
-  await page.click("#map button[title^='api/']", { position: { x: 9, y: 9 } });
-  assert.deepEqual(await names(page), expected((it) => it.path.startsWith("api/")));
+  await page.view("Ranking");
+  await page.click("#map button[title^='api/']", { offset: { x: 9, y: 9 } });
+  assert.deepEqual(await page.names(), expected((it) => it.path.startsWith("api/")));
   await page.click("#map button[title*='Cart.java']");
-  assert.match(await page.textContent("#source"), /class Cart/);
+  assert.match(await page.textOf("#source"), /class Cart/);
   await page.click("#close");
-  await page.click("#views >> text=By owner");
-  await page.click("tbody >> text=@shop/back-office");
-  assert.deepEqual(await names(page), ["import.php"]);
-  await page.click("text=1 review lapsed");
-  assert.match(await page.textContent("tbody tr"), /Price\.php.*lapsed: changed/);
+  await page.view("By owner");
+  await page.click(`tbody ${text("@shop/back-office")}`);
+  assert.deepEqual(await page.names(), ["import.php"]);
+  await page.click(text("1 review lapsed"));
+  assert.match(await page.textOf("tbody tr"), /Price\.php.*lapsed: changed/);
 });
 
 pageTest("the keyboard is enough", () => planned, async (page) => {
   const tabTo = async (selector) => {
-    for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
+    for (let presses = 0; !(await page.countShown(selector)); presses++) {
       assert.ok(presses < 60, `Tab does not reach ${selector}`);
-      await press(page, "Tab");
+      await page.press("Tab");
     }
   };
-  await tabTo("#views button:text('Ranking')");
-  await press(page, "Enter", "/", "p", "h", "p");
-  await tabTo("tbody button");
+  await tabTo("#views button:nth-child(2):focus");
+  await page.press("Enter", "/", "p", "h", "p");
+  await tabTo("tbody button:focus");
   const [, second] = expected((it) => it.language === "php");
-  await press(page, "Enter", "n");
-  assert.ok((await page.textContent("#detail-title")).startsWith(second));
-  await press(page, "Escape");
-  assert.equal(await focused(page), second);
-  await tabTo("#map button");
+  await page.press("Enter", "n");
+  assert.ok((await page.textOf("#detail-title")).startsWith(second));
+  await page.press("Escape");
+  assert.equal(await page.focused(), second);
+  await tabTo("#map button:focus");
 });
 
 pageTest("it fits a phone, in the dark and in the light", () => planned, async (page) => {
   const background = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
-  assert.ok((await background()) < 60);
-  await page.click("#theme");
   assert.ok((await background()) > 200);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
-}, { viewport: { width: 375, height: 800 }, colorScheme: "dark" });
+  await page.click("#theme");
+  assert.ok((await background()) < 60);
+  assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 375);
+}, PHONE);
+
+pageTest("it is dark where the system is", () => planned, async (page) => {
+  await page.tab.emulateMediaFeatures([{ name: "prefers-color-scheme", value: "dark" }]);
+  assert.equal(await page.on("body", (it) => getComputedStyle(it).backgroundColor), "rgb(17, 20, 24)");
+  await page.click("#theme");
+  assert.equal(await page.on("body", (it) => getComputedStyle(it).backgroundColor), "rgb(244, 245, 247)");
+  // Only Chromium lets a test change the system's colours.
+}, { only: ["chromium"] });
 
 pageTest("without source, a function still has its reasons", () => project.report("--no-source", "--level", "function"), async (page) => {
-  await page.click("tbody .opener >> text=log_in");
-  assert.match(await page.textContent("#about"), /Why/);
-  assert.match(await page.textContent("#command"), /review add web\/account\/login\.php:4-14@/);
-  assert.ok(await page.isHidden("#source"));
+  await page.click(`tbody .opener ${text("log_in")}`);
+  assert.match(await page.textOf("#about"), /Why/);
+  assert.match(await page.textOf("#command"), /review add web\/account\/login\.php:4-14@/);
+  assert.equal(await page.countShown("#source"), 0);
 });
 
 const long = `<?php\n${"$a = 1;\n".repeat(9000)}function last() { system($_GET['c']); }\n`;
 pageTest("any line of a long file can be reached", () => shop({ "long.php": long }).report(), async (page) => {
-  await page.click("tbody >> text=long.php");
-  await page.locator("#about button >> text=last").dispatchEvent("click");
-  assert.equal(await page.getAttribute("#source .within", "data-line"), "9002");
-  await page.click("text=Earlier lines");
-  assert.equal(await page.locator("#source [data-line='3002']").count(), 1);
+  await page.click(`tbody ${text("long.php")}`);
+  await page.click(`#about .function ${text("last")}`);
+  assert.equal(await page.attribute("#source .within", "data-line"), "9002");
+  await page.click(text("Earlier lines"));
+  assert.equal(await page.countShown("#source [data-line='3002']"), 1);
 });
 
 pageTest("a ranking of nothing still draws", () => project.report("web/search.php", "--level", "class"), async (page) => {
-  assert.match(await page.textContent("#count"), /No class matches/);
-  await page.click("th >> text=Score");
+  assert.match(await page.textOf("#count"), /No class matches/);
+  await page.click(`th ${text("Score")}`);
 });
 
 const MARKUP = "<!--<script></script><img src=x onerror=alert(1)>{{ 1 }}\x1b[2J\u202e";
@@ -135,12 +141,12 @@ pageTest("markup in a path, a name, a comment or a note shows as text", () => {
   odd.write("a.sarif", JSON.stringify({ version: "2.1.0", runs: [{ tool: { driver: { name: MARKUP } }, results }] }));
   return odd.report("--level", "function", "--alerts", "a.sarif");
 }, async (page) => {
-  await page.fill("#search", "onerror");
+  await page.type("#search", "onerror");
   await page.click("tbody button");
   for (const part of ["tbody", "#detail-title", "#about", "#source .comment"]) {
-    assert.ok((await page.textContent(part)).includes(SHOWN), part);
+    assert.ok((await page.textOf(part)).includes(SHOWN), part);
   }
   await page.click("#close");
-  for (const view of await page.locator("#views button").all()) await view.click();
-  assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [0, 3]);
+  for (const view of await page.tab.$$("#views button")) await view.click();
+  assert.deepEqual(await page.evaluate(() => [document.images.length, document.scripts.length]), [0, 3]);
 });
