@@ -111,7 +111,7 @@ function about({ row, item, code }) {
     section("This flow", chosenFlow && [chosenFlow], (flow) => flowItem(flow, true)),
     section("Findings", findingsIn(code), finding),
     section("Alerts", undismissed(ownAlerts), alert, 3),
-    section("Why", row?.detail?.reasons, reason, 4),
+    section("Why", row?.detail?.reasons, reason, 8),
     section("Flows", openFlows, (flow) => flowItem(flow, !chosenFlow && flow === openFlows[0]), 3),
     section("Routes", ownRoutes, route, 3),
     section("Riskiest functions", row?.functions, hotspot),

@@ -57,9 +57,10 @@ const flows = report.places.flows.map(([at, settling, words, sure, score, trail]
   return Object.assign(placed("flow", at, settling), { kind, cwe, headline, sure, score, steps });
 });
 
-const routes = report.places.routes.map(([at, settling, words, guards, lacks, score]) => {
+const routes = report.places.routes.map(([at, concern, words, guards, score]) => {
+  const [settling, [kind, lacks]] = [concern?.[0], concern?.[1].map(placeWord) ?? []];
   const [method, route, handler] = words.map(placeWord);
-  const own = { cwe: "CWE-862", headline: `${method} ${route}`, guards: guards.map(placeWord).join(", "), lacks: placeWord(lacks), handler, score };
+  const own = { cwe: kind === "login" ? "CWE-306" : "CWE-862", headline: `${method} ${route}`, guards: guards.map(placeWord).join(", "), lacks, handler, score };
   return Object.assign(placed("route", at, settling), own);
 });
 

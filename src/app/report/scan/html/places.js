@@ -88,7 +88,7 @@ const alertsView = placesView("alerts", undismissed(alerts), {
 
 const dismissedView = placesView("dismissed", dismissedItems, {
   kindOf: dismissedKind,
-  summary: (found) => `${grouped(found.length)} dismissed. Each comes back when its code changes.`,
+  summary: (found) => `${grouped(found.length)} dismissed, by a record or by a comment in the code.`,
   columns: [
     placeColumn("What", claimOf),
     column("Id", "short", (it) => it.id),

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::texts::Texts;
 use crate::analysis::flow::{Flow, Place, Route};
+use crate::analysis::settle::{Dismissal, Id};
 use crate::app::report::findings::{WireFinding, wire_findings};
 use crate::app::report::flow;
 use crate::app::report::scan::{Audited, Report};
@@ -17,12 +18,13 @@ use crate::code::lang::Span;
 /// Path and line.
 type At = (usize, Option<u32>);
 /// An id, and the reason for which it was dismissed.
-type Settling = (String, Option<usize>);
+type Settling = (Id, Option<usize>);
 /// Weakness, CWE and headline; whether it is sure; score; and each step with what happens there.
 type PageFlow = (At, Settling, [usize; 3], bool, Option<f64>, Vec<(usize, u32, usize)>);
-/// At its handler, if that was found. Method, route and handler; guards; the guard that it lacks;
-/// and score.
-type PageRoute = (At, Option<Settling>, [usize; 3], Vec<usize>, Option<usize>, Option<f64>);
+/// The kind of concern, and the guard that is missing.
+type PageConcern = (Settling, [usize; 2]);
+/// At its handler, if that was found. Method, route and handler; guards; and score.
+type PageRoute = (At, Option<PageConcern>, [usize; 3], Vec<usize>, Option<f64>);
 /// Tool, rule, level and message; rank; and score.
 type PageAlert = (At, Settling, [usize; 4], usize, Option<f64>);
 
@@ -41,7 +43,7 @@ pub(super) struct Places<'r> {
 impl<'r> Places<'r> {
     pub(super) fn of(report: &'r Report, audited @ Audited { audit, .. }: &'r Audited) -> Self {
         let (flows, routes) = (best_flows_first(report, audited), concerns_first(report));
-        let alerts = report.imported.map_or(&[][..], |imported| &imported.alerts);
+        let alerts = report.imported.iter().flat_map(|it| it.alerts.iter().chain(&it.dismissed));
         let findings = wire_findings(&audit.reviews, &audit.files);
 
         let lacking = routes.iter().take_while(|(route, _)| has_open_concern(route));
@@ -49,7 +51,7 @@ impl<'r> Places<'r> {
         let paths = (findings.iter().map(|finding| finding.path))
             .chain(lacking.map(|(route, _)| &*place_of(route).path))
             .chain(steps.map(|step| &*step.place.path))
-            .chain(alerts.iter().map(|it| &*it.alert.path))
+            .chain(alerts.clone().map(|it| &*it.alert.path))
             .chain(routes.iter().map(|(route, _)| &*place_of(route).path));
 
         let mut texts = Texts::default();
@@ -57,7 +59,7 @@ impl<'r> Places<'r> {
             paths: paths.collect(),
             flows: flows.iter().map(|&(it, score)| page_flow(it, score, &mut texts)).collect(),
             routes: routes.iter().map(|(it, score)| page_route(it, *score, &mut texts)).collect(),
-            alerts: alerts.iter().map(|it| page_alert(it, &mut texts)).collect(),
+            alerts: alerts.map(|it| page_alert(it, &mut texts)).collect(),
             findings,
             texts,
         }
@@ -97,13 +99,14 @@ fn kinds_in_turn<'r>(
         let turn = *counts.entry(flow.kind).and_modify(|count| *count += 1).or_default();
         (turn, flow)
     };
-    let mut turns: Vec<_> = flows.iter().map(with_turn).collect();
+    let mut turns: Vec<_> =
+        flows.iter().filter(|it| it.0.dismissed.is_none()).map(with_turn).collect();
     turns.sort_by_key(|&(turn, _)| turn);
     turns.into_iter().map(|(_, flow)| flow)
 }
 
 fn has_open_concern(route: &Route) -> bool {
-    route.missing_guard.is_some()
+    route.concern.as_ref().is_some_and(|concern| concern.dismissed.is_none())
 }
 
 fn concerns_first<'r>(report: &'r Report) -> Vec<&'r (Route, Option<f64>)> {
@@ -122,6 +125,10 @@ fn at(place: &Place, texts: &mut Texts) -> At {
     (texts.number(&place.path), Some(place.line))
 }
 
+fn settling(id: Id, dismissed: Option<&Dismissal>, texts: &mut Texts) -> Settling {
+    (id, dismissed.map(|it| texts.number(&it.note)))
+}
+
 fn page_flow(it: &Flow, score: Option<f64>, texts: &mut Texts) -> PageFlow {
     let step = |(place, text): (Place, String)| {
         let text = text.replacen("The input is", "input is", 1);
@@ -130,31 +137,24 @@ fn page_flow(it: &Flow, score: Option<f64>, texts: &mut Texts) -> PageFlow {
     let steps = flow::trail(it).into_iter().map(step).collect();
     let words =
         [it.kind.weakness(), &it.kind.cwe(), &flow::headline(it)].map(|it| texts.number(it));
-    (
-        at(&it.via, texts),
-        (format!("flow-{:x}", it.wording ^ u64::from(it.via.line)), None),
-        words,
-        it.is_sure,
-        score,
-        steps,
-    )
+    let settling = settling(it.id, it.dismissed.as_ref(), texts);
+    (at(&it.via, texts), settling, words, it.is_sure, score, steps)
 }
 
 fn page_route(it: &Route, score: Option<f64>, texts: &mut Texts) -> PageRoute {
     let words = [&it.method, &it.route, &it.handler].map(|it| texts.number(it));
     let guards = it.guards.iter().map(|it| texts.number(it)).collect();
-    let missing = it.missing_guard.as_ref().map(|it| texts.number(it));
-    (
-        at(place_of(it), texts),
-        missing.map(|_| (format!("route-{}", it.place.line), None)),
-        words,
-        guards,
-        missing,
-        score,
-    )
+    let concern = it.concern.as_ref().map(|concern| {
+        (
+            settling(concern.id, concern.dismissed.as_ref(), texts),
+            [&concern.kind, &concern.guard].map(|it| texts.number(it)),
+        )
+    });
+    (at(place_of(it), texts), concern, words, guards, score)
 }
 
-fn page_alert(Attached { rank, alert, score, .. }: &Attached, texts: &mut Texts) -> PageAlert {
+fn page_alert(it @ Attached { alert, .. }: &Attached, texts: &mut Texts) -> PageAlert {
     let words = [&alert.tool, &alert.rule, &alert.level, &alert.message].map(|it| texts.number(it));
-    ((texts.number(&alert.path), alert.line), (format!("alert-{rank}"), None), words, *rank, *score)
+    let settling = settling(it.id, it.dismissed.as_ref(), texts);
+    ((texts.number(&alert.path), alert.line), settling, words, it.rank, it.score)
 }

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 use crate::analysis::metrics::Level;
 use crate::audit::plan::{Audit, Budget, Status};
 use crate::audit::review::Reviews;
-use crate::scoring::rank::Candidate;
+use crate::scoring::model::FUNCTION_OVERHEAD;
+use crate::scoring::rank::{Candidate, FILE_OVERHEAD};
 
 /// In the order of the page's `UNPLANNED`.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub(super) enum Cause {
     Both,
     /// It holds less risk than any part of the plan that is as large.
     LessRisk,
-    /// It fits in what is left of the budget, and is not worth opening.
+    /// It is a scrap, or it fits in what is left of the budget, and is not worth opening.
     Slight,
     /// The plan is worth more without it, counting what was learnt.
     Outweighed,
@@ -30,6 +31,7 @@ pub(super) enum Cause {
 
 pub(super) struct Unplanned<'a> {
     audit: &'a Audit<'a>,
+    level: Level,
     /// None for a budget of files.
     pub(super) budget_lines: Option<usize>,
     /// By file and part: the plan that risk alone gives, if that is another one.
@@ -70,6 +72,7 @@ impl<'a> Unplanned<'a> {
         }
         Some(Unplanned {
             audit,
+            level,
             budget_lines,
             by_risk_alone,
             of_files,
@@ -84,6 +87,9 @@ impl<'a> Unplanned<'a> {
             return None;
         }
         let (lines, (planned_lines, _)) = (it.lines as usize, *self.thinnest.last()?);
+        if self.is_scrap(it) {
+            return Some(Cause::Slight);
+        }
         let is_displaced = self.by_risk_alone.contains(&(it.file, it.part));
         if let Some(lessons) = self.audit.lessons.as_ref().filter(|_| is_displaced) {
             return Some(match (lessons.has_findings(), lessons.lowers(it)) {
@@ -101,6 +107,14 @@ impl<'a> Unplanned<'a> {
             None if self.of_files[&it.file] < self.least_planned_file => Cause::LessRisk,
             _ => Cause::Outweighed,
         })
+    }
+
+    /// As a plan of lines judges it.
+    fn is_scrap(&self, it: &Candidate) -> bool {
+        let overhead =
+            if self.level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
+        let is_below_average = self.audit.share(it) * (self.audit.candidates.len() as f64) < 1.0;
+        self.budget_lines.is_some() && it.lines as f32 * 4.0 <= overhead && is_below_average
     }
 
     /// The least that so many lines of the plan hold, if it has so many.
