@@ -12,7 +12,7 @@ const crowd = shop({
 });
 const crowded = crowd.report();
 const placeOf = ({ via }) => `${via.path}:${via.line}`;
-const places = (page) => page.textsOf("tbody .name small");
+const places = (page) => page.textsOf("tbody .name .opener + small");
 
 pageTest("thousands of flows come best first, by kind, and in their files", () => crowded, async (page) => {
   const all = crowd.json("flows").results;
@@ -113,7 +113,8 @@ pageTest("dismissed flows, concerns and alerts need a reason, and then stand apa
 
   await page.open(project.reportAgain());
   assert.equal(await page.countShown("#copy"), 0);
-  assert.match(await page.textOf("#notes"), /Dismissed, each with a reason: 1 flow, 1 route concern, 1 alert\./);
+  const totals = (await page.textsOf("#notes p")).filter((note) => /^Dismissed/.test(note));
+  assert.deepEqual(totals.map((note) => note.match(/flow|alert|route/)[0] + note.match(/\d+/)).sort(), ["alert1", "flow1", "route1"]);
   await page.view("Dismissed");
   assert.deepEqual(await page.textsOf("tbody .prose"), [REASON, "Fine in Routes", "Fine in Alerts"]);
   await page.view("Routes");

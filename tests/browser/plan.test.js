@@ -28,15 +28,14 @@ async function causes(page) {
 }
 
 for (const [what, project, budget, learnt] of [
-  ["at the start", fresh, "60", null],
-  ["after a finding", found, "60", /findings moved other code ahead/],
+  ["at the start", fresh, "30", null],
+  ["after a finding", found, "120", /findings moved other code ahead/],
   ["after a finding, in a budget of files", found, "7files", /findings moved other code ahead/],
-  ["after clean reviews", cleared, "60", /like code that was read without a finding/],
+  ["after clean reviews", cleared, "120", /like code that was read without a finding/],
 ]) {
   pageTest(`the reason that a file is not planned is true ${what}`, () => [project, "--budget", budget], async (page) => {
     const all = new Map(project.json("scan").results.map((it) => [nameOf(it), it]));
     const plan = project.json("scan", "--budget", budget).results;
-    const read = project === found ? ["vouchers/redeem0.php"] : project === cleared ? ["jobs/job0.php", "jobs/job1.php"] : [];
     const leastIn = (count) => {
       const each = plan.flatMap((it) => Array(it.lines).fill(it.times_average / it.lines)).sort((a, b) => a - b);
       return each.slice(0, count).reduce((total, risk) => total + risk, 0);
@@ -47,13 +46,13 @@ for (const [what, project, budget, learnt] of [
       // JSON rounds the risk.
       if (/less risk/.test(cause)) assert.ok(risk <= leastIn(lines) + 0.02, `${name}: ${cause}`);
       if (/holds more risk/.test(cause)) assert.ok(plan.every((it) => it.times_average >= risk), `${name}: ${cause}`);
-      assert.equal(/longer than/.test(cause), budget === "60" && lines > 60, `${name}: ${cause}`);
+      assert.equal(/longer than/.test(cause), lines > Number(budget), `${name}: ${cause}`);
     }
     const displaced = [...said].filter(([, cause]) => /risk alone/.test(cause));
-    assert.equal(displaced.length > 0, read.length > 0);
+    assert.equal(displaced.length > 0, Boolean(learnt));
     for (const [name, cause] of displaced) {
       assert.match(cause, learnt);
-      const thinner = (it) => (budget === "60" ? it.times_average / it.lines < all.get(name).times_average / all.get(name).lines : it.times_average < all.get(name).times_average);
+      const thinner = (it) => (Number(budget) ? it.times_average / it.lines < all.get(name).times_average / all.get(name).lines : it.times_average < all.get(name).times_average);
       assert.ok(plan.some(thinner), name);
     }
   });

@@ -45,7 +45,9 @@ export class Reader {
     tab.on("console", (message) => problems.push(message.text()));
     tab.on("pageerror", (error) => problems.push(error.stack));
     tab.on("dialog", (dialog) => problems.push(dialog.message()) && dialog.dismiss());
-    tab.on("request", (request) => [reader.address, "data:,"].includes(request.url().split("#")[0]) || problems.push(request.url()));
+    // Firefox also tells of the `data:` addresses in its own styles.
+    const isOwn = (address) => address.split("#")[0] === reader.address || address.startsWith("data:");
+    tab.on("request", (request) => isOwn(request.url()) || problems.push(request.url()));
     return reader;
   }
 

@@ -53,7 +53,7 @@ function section(title, items, draw, unfolded = UNFOLDED) {
 }
 
 function flowItem(flow, open) {
-  const step = (it) => make("li", { place: placeText(it) }, jump(placeText(it), it, "step"), " ", make("span", { className: "faint" }, it.text));
+  const step = (it) => make("li", { place: placeText(it) }, jump(wrapping(placeText(it)), it, "step"), " ", make("span", { className: "faint" }, it.text));
   const summary = make("summary", {}, sureBadge(flow), " ", flow.headline);
   return make("li", {}, make("details", { className: "flow", open }, summary, make("ol", {}, flow.steps.map(step)), verdictControl(flow)));
 }

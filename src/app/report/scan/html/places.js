@@ -22,7 +22,7 @@ function placesView(key, all, { summary, columns, kindOf }) {
 }
 
 const placeColumn = (title, headline = (it) => it.headline) =>
-  column(title, "name", (it) => `${placeText(it)} ${headline(it)}`, (it) => [opener(headline(it), it), make("small", {}, wrapping(placeText(it)))]);
+  column(title, "name", (it) => `${placeText(it)} ${headline(it)}`, (it) => [opener(wrapping(headline(it)), it), make("small", {}, wrapping(placeText(it)))]);
 const verdictColumn = column("Verdict", "settle", (it) => (findingFor(it) ? "recorded" : ""), verdictControl);
 
 const lacksGuard = (route) => route.lacks && !isDismissed(route);
@@ -37,10 +37,14 @@ function dismissedLink(items) {
   return own.length > 0 && [" ", link(`${grouped(own.length)} of ${grouped(items.length)} ${own.length === 1 ? "is" : "are"} dismissed.`, show)];
 }
 
+/** The report's own notes count the flows and the alerts. */
 function dismissedNote() {
-  const counts = Array.from(Map.groupBy(dismissedItems, dismissedKind), ([kind, own]) => counted(own.length, kind));
-  return counts.length > 0 && `Dismissed, each with a reason: ${counts.join(", ")}.`;
+  const count = routes.filter(isDismissed).length;
+  return count > 0 && `Dismissed concerns of routes: ${grouped(count)}.`;
 }
+
+const ends = ({ steps }) => [steps[0], steps.at(-1)].map(placeText);
+const endLine = (word, place) => make("small", { title: visible(place) }, `${word} ${place.split("/").at(-1)}`);
 
 const flowsView = placesView("flows", undismissed(flows), {
   kindOf: (flow) => flow.kind,
@@ -52,8 +56,8 @@ const flowsView = placesView("flows", undismissed(flows), {
     placeColumn("Flow"),
     column("Sure", "short", (flow) => (flow.sure ? "sure" : "possible"), sureBadge),
     scoreColumn,
-    column("Ends at", "words wide", (flow) => placeText(flow.steps.at(-1)), (flow) => make("small", {}, wrapping(placeText(flow.steps.at(-1))))),
-    column("Steps", "number", (flow) => flow.steps.length),
+    column("Way", "ends", (flow) => ends(flow).reverse().join(" "), (flow) => ends(flow).map((place, at) => endLine(at ? "to" : "from", place))),
+    column("Steps", "number wide", (flow) => flow.steps.length),
     verdictColumn,
   ],
 });
@@ -65,8 +69,8 @@ const routesView = placesView("routes", routes, {
     dismissedLink(routes.filter((route) => route.id)),
   ],
   columns: [
-    placeColumn("Route"),
-    column("Handler", "words", (route) => route.handler),
+    column("Route", "name", (route) => `${placeText(route)} ${route.headline} ${route.handler}`,
+      (route) => [placeColumn("Route").cell(route), make("small", {}, route.handler)]),
     column("Guards", "words", (route) => `${route.guards || "none"}${lacksGuard(route) ? ` lacks ${route.lacks}` : ""}`,
       (route) => [route.guards || "none", " ", lacksBadge(route)]),
     scoreColumn,

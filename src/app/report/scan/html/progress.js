@@ -44,7 +44,7 @@ function exportRest() {
 function drawProgress() {
   const [done, rest, judged] = [allTicked(), restOfPlan(), allJudged()];
   const left = plannedRows.length > 0 && ` ${grouped(rest.length)} of the plan's ${grouped(plannedRows.length)} left, ${readingTime(sum(rest, (row) => row.lines))}.`;
-  const hint = listsRows(table.view) ? "Tick what you have read." : !judged.length && "Tick each as a finding, or dismiss it.";
+  const hint = listsRows(table.view) ? "Tick what you have read." : !judged.length && "Tick a result as a finding, or dismiss it.";
   fill(byId("ticks"), done.length ? `${grouped(done.length)} ticked.` : hint, listsRows(table.view) && left, verdictTally(judged));
   const commands = allCommands();
   fill(byId("commands"), commands.map((command) => make("span", {}, command)));
