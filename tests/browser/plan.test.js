@@ -50,11 +50,11 @@ for (const [what, project, budget, learnt] of [
     }
     const displaced = [...said].filter(([, cause]) => /risk alone/.test(cause));
     assert.equal(displaced.length > 0, Boolean(learnt));
-    for (const [name, cause] of displaced) {
-      assert.match(cause, learnt);
-      const thinner = (it) => (Number(budget) ? it.times_average / it.lines < all.get(name).times_average / all.get(name).lines : it.times_average < all.get(name).times_average);
-      assert.ok(plan.some(thinner), name);
-    }
+    displaced.forEach(([, cause]) => assert.match(cause, learnt));
+    // The same code, planned in a project that has no records.
+    const unread = [...plan, ...Array.from(said.keys(), (name) => all.get(name))].map((it) => it.path);
+    const byRiskAlone = fresh.json("scan", "--budget", budget, ...unread).results.map(nameOf);
+    assert.deepEqual(displaced.map(([name]) => name).sort(), byRiskAlone.filter((name) => said.has(name)).sort());
   });
 }
 

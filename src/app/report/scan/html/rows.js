@@ -93,8 +93,7 @@ const planView = {
   target: rowTarget,
   summary(found) {
     const left = report.ranked.high - report.reviewed.high - report.plan.high;
-    const byRisk = report.budget_lines === null ? "The budget went to riskier files." : "The same lines cover more risk elsewhere.";
-    const why = report.follows_findings ? "The plan favours code that is like the findings." : byRisk;
+    const why = report.follows_findings ? "The plan favours code that is like the findings." : "Follow the link to see why.";
     const show = () => go({ ...blank(FILTERS), view: "ranking", sort: "", status: "left-out" });
     const whole = !found.length && [" ", link("Show the whole plan.", () => go(blank(FILTERS)))];
     return [amount(found), whole, left > 0 && [" ", link(`${counted(left, `high-tier ${report.noun}`)} ${left === 1 ? "is" : "are"} not planned.`, show), " ", why]];
