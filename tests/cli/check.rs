@@ -32,7 +32,7 @@ pub(crate) fn getters(count: usize) -> String {
 
 /// These tests are about the rule `risk`, and must not turn on a model's last few points.
 const SETTINGS: (&str, &str) =
-    ("riskrank.toml", "rules = { flow = 'off', defence = 'off' }\nthreshold = 70");
+    ("riskrank.toml", "rules = { flow = 'off', defence = 'off' }\nthreshold = 88");
 
 pub(crate) fn shop() -> Scratch {
     Scratch::repo(&[SETTINGS, ("box.php", PLAIN_PHP), ("admin/import.php", RISKY_PHP)])

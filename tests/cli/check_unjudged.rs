@@ -43,7 +43,7 @@ fn every_edit_that_is_not_judged_is_named_and_counted() {
     expect("--staged");
     repo.write("box.php", PLAIN_PHP.replace("width", "height"));
     let said = repo.run("check box.php a.vue").ok();
-    assert!(said.contains("high-risk code; 1 changed file of code was not judged."), "{said}");
+    assert!(said.contains("relaxed setting; 1 changed file was not judged."), "{said}");
     assert!(said.contains("Not judged (unsupported language: Vue): a.vue"), "{said}");
     repo.write("box.php", PLAIN_PHP);
     repo.commit("Edit");

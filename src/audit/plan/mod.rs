@@ -110,27 +110,33 @@ impl<'a> Audit<'a> {
         left_out
     }
 
+    /// A scrap of little risk is cheap to read, but would only pad a plan.
+    pub(crate) fn is_scrap(&self, it: &Candidate, level: Level) -> bool {
+        let (risk, average) = (self.learnt_risk(it), self.all_risk / self.candidates.len() as f64);
+        it.lines as f32 * 4.0 <= overhead(level) && risk < average
+    }
+
+    fn learnt_risk(&self, it: &Candidate) -> f64 {
+        risk_of(it) * libm::exp(self.lift(it).into())
+    }
+
     /// Plans the unreviewed code that holds the most risk within the budget, given what was found.
     pub(crate) fn plan(&mut self, budget: Budget, level: Level) {
         let open = self.unreviewed();
         self.lessons = Lessons::learn(&self.files, &self.reviews, &open, level);
-        let learnt = |it: &Candidate| risk_of(it) * libm::exp(self.lift(it).into());
+        let learnt = |it: &Candidate| self.learnt_risk(it);
         let all_lines = self.candidates.iter().map(|candidate| candidate.lines as usize).sum();
         let chosen = match budget.limit(all_lines, self.lines_per_hour) {
             Limit::Lines(lines) => {
-                let overhead =
-                    if level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
+                let overhead = overhead(level);
                 let choose = |among: &[&'a Candidate]| -> Vec<_> {
                     let chosen = knapsack::choose(&items(among, learnt), lines, overhead.into());
                     chosen.into_iter().map(|place| among[place]).collect()
                 };
-                // A scrap of little risk is cheap to read, but would only pad the plan.
+
                 let all_fits = open.iter().map(|it| it.lines as usize).sum::<usize>() <= lines;
-                let average = self.all_risk / self.candidates.len() as f64;
-                let is_scrap =
-                    |it: &Candidate| it.lines as f32 * 4.0 <= overhead && learnt(it) < average;
-                let solid =
-                    Vec::from_iter(open.iter().copied().filter(|it| all_fits || !is_scrap(it)));
+                let is_solid = |it: &&Candidate| all_fits || !self.is_scrap(it, level);
+                let solid = Vec::from_iter(open.iter().copied().filter(is_solid));
                 Some(choose(&solid))
                     .filter(|plan| !plan.is_empty())
                     .unwrap_or_else(|| choose(&open))
@@ -180,4 +186,9 @@ fn in_riskiest_files<'c>(
     let mut files: Vec<_> = files.into_values().collect();
     files.sort_by(|a, b| b.0.total_cmp(&a.0));
     files.into_iter().take(count).flat_map(|(_, parts)| parts).collect()
+}
+
+/// The lines that opening a piece of code is worth.
+fn overhead(level: Level) -> f32 {
+    if level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD }
 }

@@ -101,8 +101,8 @@ pub(super) fn reasons(finding: &Finding) -> Vec<String> {
 fn reasons_of_model(risk: &Risk) -> Vec<String> {
     let mut reasons = phrases::reasons(&risk.reasons);
     reasons.extend(risk.stretch.map(|it| {
-        let within =
-            risk.functions.first().map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
+        let central = risk.functions.iter().find(|function| function.part.id == it.part.id);
+        let within = central.map(|it| format!(" in `{}`", it.name)).unwrap_or_default();
         format!(
             "new code{within}, with {} the estimated risk of average code",
             phrases::times(it.times)

@@ -8,6 +8,7 @@ use crate::analysis::flow::Place;
 use crate::analysis::metrics::Level;
 use crate::analysis::settle::Sort;
 
+use crate::code::lang::Span;
 use crate::config::FailOn;
 use crate::gate::verdict::stretches::Stretch;
 use crate::gate::verdict::{ChangedFile, Concern, Policy, Scores, by_score};
@@ -27,7 +28,7 @@ static ADDED: RuleInfo = RuleInfo {
     name: "NewHighRiskCode",
     summary: "The change brings new high-risk code",
     description: "The added lines resemble code that later needed a security fix in other projects, \
-        far more than the rest of this project does. It is a place to read, not a detected flaw.",
+        far more than average code does. It is a place to read, not a detected flaw.",
     help: "Have the changed lines read for security. Then mend them, or accept the change. \
         `riskrank explain FILE` shows every reason with its source lines.",
 };
@@ -106,25 +107,29 @@ pub(in crate::gate::verdict) fn explain(
     file: &ChangedFile,
     stretch: Stretch,
 ) -> Risk {
-    let (part, level) = (stretch.part, scorer.finest_level());
-    let mut risk = Risk {
-        stretch: Some(stretch),
-        functions: Vec::new(),
-        reasons: Vec::new(),
-        weaknesses: Vec::new(),
-    };
-    let limits = Limits { hotspots: 0, ..Limits::NONE };
-    if let Some(mut own) = scorer.explain(file.after(), level, &[part.id], limits).pop() {
+    let level = scorer.finest_level();
+    let mut parts = scorer.parts(file.after(), level);
+    // A stretch may run on into the functions beside its own.
+    let is_beside = |it: Span| it.overlaps(stretch.span) && !it.overlaps(stretch.part.span);
+    parts.retain(|it| it.id == stretch.part.id || is_beside(it.span));
+    parts.sort_by(|a, b| b.risk.total_cmp(&a.risk));
+    let (mut functions, mut reasons, mut weaknesses) = (Vec::new(), Vec::new(), Vec::new());
+    let (ids, limits) =
+        (Vec::from_iter(parts.iter().map(|it| it.id)), Limits { hotspots: 0, ..Limits::NONE });
+    for (part, mut own) in parts.into_iter().zip(scorer.explain(file.after(), level, &ids, limits))
+    {
+        let is_central = part.id == stretch.part.id;
         own.reasons.retain_mut(|reason| {
             reason.lines.retain(|&line| stretch.span.contains(line));
-            is_true_of(reason, file) || matches!(reason.evidence, Evidence::Metric { .. })
+            is_true_of(reason, file)
+                || is_central && matches!(reason.evidence, Evidence::Metric { .. })
         });
         let score = scorer.score(level, part.risk);
-        risk.functions.extend(own.name.map(|name| Hotspot { name, part, score }));
-        (risk.reasons, risk.weaknesses) =
-            (distinct(own.reasons), own.weaknesses.into_iter().cloned().collect());
+        functions.extend(own.name.map(|name| Hotspot { name, part, score }));
+        reasons.extend(own.reasons);
+        weaknesses.extend(own.weaknesses.into_iter().filter(|_| is_central).cloned());
     }
-    risk
+    Risk { stretch: Some(stretch), functions, reasons: distinct(reasons), weaknesses }
 }
 
 /// Whether a reason still holds of the lines that it has left. One that quotes names keeps theirs.

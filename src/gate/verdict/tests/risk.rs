@@ -13,7 +13,10 @@ fn with_line(added: &str) -> String {
 
 #[test]
 fn added_code_blocks_from_the_threshold() {
-    check(POLICY, &[("a.php", "", "a(); b(); c();")], &[]);
+    check(POLICY, &[("a.php", "", "a(); b();")], &[]);
+    // A new function counts for more.
+    let found = ["risk a.php:1 blocks: the added code scores 51.2"];
+    check(POLICY, &[("a.php", "", "a(); b(); c();")], &found);
     check(POLICY, &[("a.php", RISKY, &with_line("f();"))], &[]);
     let found = ["risk a.php:5 blocks: the added code scores 52.1"];
     check(POLICY, &[("a.php", RISKY, &with_line(SEVEN_CALLS))], &found);
@@ -78,7 +81,7 @@ fn added_risk_comes_first_and_the_policy_says_what_blocks() {
     let checked = checked(POLICY, &edits);
     let acceptance = Acceptance { whole: Some("read".into()), ..Acceptance::default() };
     assert_eq!(checked.verdict(&acceptance), Verdict::Accepted);
-    assert_eq!([55.5, 55.6].map(|threshold| checked.fails_at(threshold)), [true, false]);
+    assert_eq!([63.6, 63.7].map(|threshold| checked.fails_at(threshold)), [true, false]);
 }
 
 #[test]

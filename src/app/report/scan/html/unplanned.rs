@@ -7,8 +7,7 @@ use foldhash::HashSet;
 use crate::analysis::metrics::Level;
 use crate::audit::plan::{Audit, Budget, Status};
 use crate::audit::review::Reviews;
-use crate::scoring::model::FUNCTION_OVERHEAD;
-use crate::scoring::rank::{Candidate, FILE_OVERHEAD};
+use crate::scoring::rank::Candidate;
 
 /// In the order of the page's `UNPLANNED`.
 #[derive(Clone, Copy)]
@@ -87,7 +86,7 @@ impl<'a> Unplanned<'a> {
             return None;
         }
         let (lines, (planned_lines, _)) = (it.lines as usize, *self.thinnest.last()?);
-        if self.is_scrap(it) {
+        if self.budget_lines.is_some() && self.audit.is_scrap(it, self.level) {
             return Some(Cause::Slight);
         }
         let is_displaced = self.by_risk_alone.contains(&(it.file, it.part));
@@ -107,14 +106,6 @@ impl<'a> Unplanned<'a> {
             None if self.of_files[&it.file] < self.least_planned_file => Cause::LessRisk,
             _ => Cause::Outweighed,
         })
-    }
-
-    /// As a plan of lines judges it.
-    fn is_scrap(&self, it: &Candidate) -> bool {
-        let overhead =
-            if self.level == Level::Function { FUNCTION_OVERHEAD } else { FILE_OVERHEAD };
-        let is_below_average = self.audit.share(it) * (self.audit.candidates.len() as f64) < 1.0;
-        self.budget_lines.is_some() && it.lines as f32 * 4.0 <= overhead && is_below_average
     }
 
     /// The least that so many lines of the plan hold, if it has so many.
