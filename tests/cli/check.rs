@@ -135,10 +135,12 @@ fn deletions_and_moves_add_no_risk() {
 #[test]
 fn padding_hides_nothing() {
     let repo = shop();
-    for (path, start) in [("new.php", "<?php\n"), ("box.php", PLAIN_PHP)] {
+    // The same lines score lower in a file that the base has.
+    for (path, start, threshold) in [("new.php", "<?php\n", 88), ("box.php", PLAIN_PHP, 75)] {
         let found = |padding| {
             repo.write(path, format!("{start}{HANDLERS}{}", getters(padding)));
-            column(&expect(&repo, path, 1, &[(path, "added")])["results"][0]["findings"], "id")
+            let args = format!("{path} --threshold {threshold}");
+            column(&expect(&repo, &args, 1, &[(path, "added")])["results"][0]["findings"], "id")
         };
         assert_eq!(found(300), found(0));
     }

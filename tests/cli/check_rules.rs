@@ -79,23 +79,40 @@ fn the_base_sets_the_rules_and_the_catalogue() {
 #[test]
 fn a_template_alone_is_searched_for_settings() {
     let repo = Scratch::repo(&[
-        ("views/a.twig", "{{ a|raw }}\n{{ b }}\n"),
-        ("views/b.twig", "{{ c|raw }}\n"),
+        ("views/a.volt", "{{ a|raw }}\n{{ b }}\n"),
+        ("views/b.volt", "{{ c|raw }}\n"),
     ]);
-    repo.git(&["mv", "views/b.twig", "views/moved.twig"]);
-    repo.write("views/a.twig", "{{ a|raw }}\r\n{{ b | raw }}\r\n{% autoescape false %}\r\n");
+    repo.git(&["mv", "views/b.volt", "views/moved.volt"]);
+    repo.write("views/a.volt", "{{ a|raw }}\r\n{{ b | raw }}\r\n{% autoescape false %}\r\n");
     let (code, report) = check(&repo, "");
     assert_eq!(
         (code, findings(&report)),
-        (1, vec!["setting views/a.twig:3 true".into(), "setting views/a.twig:2 false".into()])
+        (1, vec!["setting views/a.volt:3 true".into(), "setting views/a.volt:2 false".into()])
     );
 }
 
 #[test]
-fn so_is_a_component() {
-    let repo = Scratch::repo(&[("A.vue", "<p>{{ a }}</p>")]);
-    repo.write("A.vue", "<p v-html=\"a\"></p>");
-    assert_eq!(findings(&check(&repo, "").1), ["setting A.vue:1 false"]);
+fn a_template_alone_can_bring_a_flow() {
+    let page = "<?php class Shop { function find($request) {\n return $this->render('find.html.twig', ['q' => $request->get('q'), 'tip' => 'Try <b>tea</b>']); } }";
+    let repo =
+        Scratch::repo(&[("Shop.php", page), ("templates/find.html.twig", "{{ q }}\n{{ tip }}\n")]);
+    repo.write("templates/find.html.twig", "{{ q }}\r\n{{ tip|raw }}\r\n");
+    let (code, report) = check(&repo, "");
+    assert_eq!((code, findings(&report).len(), &report["skipped"]), (0, 0, &serde_json::json!([])));
+    repo.write("templates/find.html.twig", "<h1>Found</h1>\n{{ q|raw }}\n");
+    let (code, report) = check(&repo, "");
+    assert_eq!((code, findings(&report)), (1, vec!["flow templates/find.html.twig:2 true".into()]));
+    repo.commit("Show it raw");
+    repo.write("templates/find.html.twig", "{{ q|raw }}\n<p>More\n");
+    assert_eq!(check(&repo, "--base HEAD").0, 0);
+}
+
+#[test]
+fn so_can_a_component() {
+    let server = "app.post('/notes', (req, res) => Note.create({ text: req.body.text }));";
+    let repo = Scratch::repo(&[("server.js", server), ("Note.vue", "<p>{{ note.text }}</p>")]);
+    repo.write("Note.vue", "<p v-html=\"note.text\"></p>");
+    assert_eq!(findings(&check(&repo, "").1), ["flow Note.vue:1 true"]);
 }
 
 #[test]

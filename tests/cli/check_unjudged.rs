@@ -7,9 +7,9 @@ use crate::support::{PLAIN_PHP, RISKY_PHP, Scratch, column};
 
 /// In the order of their paths.
 const OUT_OF_SCOPE: [(&str, &str, &str); 8] = [
-    ("a.jsp", "<%= a %>\n", "unsupported language: JSP"),
-    ("a.twig", "{{ a }}\n", "template: Twig"),
-    ("a.vue", "<template></template>\n", "unsupported language: Vue"),
+    ("a.lua", "print(a)\n", "unsupported language: Lua"),
+    ("a.pl", "print $a;\n", "unsupported language: Perl"),
+    ("a.vm", "$a\n", "template: Velocity"),
     ("bin/deploy", "#!/bin/sh\n", "unsupported language: Shell"),
     ("made.php", "<?php\n// @generated\n", "generated"),
     ("old/a.php", PLAIN_PHP, "excluded"),
@@ -42,9 +42,9 @@ fn every_edit_that_is_not_judged_is_named_and_counted() {
     repo.git(&["add", "."]);
     expect("--staged");
     repo.write("box.php", PLAIN_PHP.replace("width", "height"));
-    let said = repo.run("check box.php a.vue").ok();
+    let said = repo.run("check box.php a.lua").ok();
     assert!(said.contains("relaxed setting; 1 changed file was not judged."), "{said}");
-    assert!(said.contains("Not judged (unsupported language: Vue): a.vue"), "{said}");
+    assert!(said.contains("Not judged (unsupported language: Lua): a.lua"), "{said}");
     repo.write("box.php", PLAIN_PHP);
     repo.commit("Edit");
     expect("--head HEAD");

@@ -73,7 +73,7 @@ fn a_path_and_a_kind_choose_among_the_whole_projects_flows() {
 fn sarif_has_a_rule_for_each_kind_and_the_steps() {
     let sarif = Scratch::with(&SHOP).run("flows --format sarif").ok();
     let run = &serde_json::from_str::<Value>(&sarif).unwrap()["runs"][0];
-    assert_eq!(column(&run["tool"]["driver"]["rules"], "id").len(), 9);
+    assert_eq!(column(&run["tool"]["driver"]["rules"], "id").len(), 17);
     assert_eq!(column(&run["results"], "ruleId"), ["riskrank/flow/sql", "riskrank/flow/command"]);
     assert_eq!(column(&run["results"], "level"), ["warning", "note"]);
     let sink = &run["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"][3]["location"];

@@ -61,7 +61,7 @@ impl<'p> Defences<'p> {
 
 // These go by a call or a name alone, without following imports.
 impl Api {
-    fn symbol_of(&self, callee: Term) -> SymbolId {
+    pub(super) fn symbol_of(&self, callee: Term) -> SymbolId {
         let name = self.key(callee.last_name());
         match callee.object() {
             None => self.member(SymbolId::ROOT, name),
@@ -80,7 +80,7 @@ impl Api {
         let name = callee.last_name();
         match self.get(self.symbol_of(callee)).effect {
             _ if self.is_guard(name) => Some(Defence::Guard),
-            Effect::Clears(_) => Some(Defence::Sanitiser),
+            Effect::Clears(_) | Effect::Escapes(..) => Some(Defence::Sanitiser),
             Effect::Checks(..) | Effect::Asserts => Some(Defence::Check),
             _ if self.cleared_by_name(name) != Kinds::NONE => Some(Defence::Sanitiser),
             _ => self.check_words.matches(name).then_some(Defence::Check),
@@ -90,7 +90,7 @@ impl Api {
     /// Whether a call of this is made for some kinds of injection, unlike a conversion or a hash.
     pub(crate) fn escapes(&self, callee: Term) -> bool {
         let kinds = match self.get(self.symbol_of(callee)).effect {
-            Effect::Clears(kinds) => kinds,
+            Effect::Clears(kinds) | Effect::Escapes(kinds, _) => kinds,
             _ => self.cleared_by_name(callee.last_name()),
         };
         kinds != Kinds::NONE && kinds != Kinds::ALL
@@ -101,7 +101,7 @@ impl Api {
     }
 
     pub(crate) fn is_sink(&self, callee: Term) -> bool {
-        !self.get(self.symbol_of(callee)).sinks.is_empty()
+        self.sinks_of(self.symbol_of(callee)).any(|it| !it.stores && it.kind.is_injection())
     }
 
     /// Whether a statement only writes to a log.

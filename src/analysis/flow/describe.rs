@@ -13,22 +13,9 @@ use crate::code::lang::ir::{Op, Term, digest};
 pub(super) fn flows(view: View, solver: &Solver, roots: &[Target], reached: &[Target]) -> Flows {
     let mut flows = Flows::default();
     for &root in roots {
-        // A loop meets one flow once in each round.
-        let mut seen = HashSet::default();
-        let found =
-            solver.outcome(root).found.iter().filter(|Found { kind, taint, via, sink, .. }| {
-                let source = taint.trail.steps().first().map(|step| step.at);
-                seen.insert((
-                    *kind,
-                    taint.access,
-                    source,
-                    *via,
-                    *sink,
-                    taint.is_sure(*kind),
-                    taint.marks,
-                ))
-            });
+        let found = distinct(solver, root).filter(|it| !it.stores && !it.taint.has(mark::STORED));
         flows.all.extend(found.map(|it| describe(view, root.function, it)));
+        flows.readers += usize::from(solver.outcome(root).has_input);
     }
     for &target in reached {
         let (function, outcome) = (target.function, solver.outcome(target));
@@ -48,6 +35,25 @@ pub(super) fn flows(view: View, solver: &Solver, roots: &[Target], reached: &[Ta
     flows
 }
 
+/// What a function found, each once, though a loop meets it in each round.
+pub(super) fn distinct(solver: &Solver, function: Target) -> impl Iterator<Item = &Found> {
+    let mut seen = HashSet::default();
+    solver.outcome(function).found.iter().filter(move |Found { kind, taint, via, sink, .. }| {
+        let source = taint.trail.steps().first().map(|step| step.at);
+        seen.insert((
+            *kind,
+            taint.access,
+            taint.held,
+            source,
+            *via,
+            *sink,
+            taint.is_sure(*kind),
+            taint.hinted,
+            taint.marks,
+        ))
+    })
+}
+
 /// Puts the flows of a whole project in order, and gives each once.
 pub(super) fn settled(mut flows: Flows) -> Flows {
     drop_followed_markup(&mut flows.all);
@@ -57,9 +63,15 @@ pub(super) fn settled(mut flows: Flows) -> Flows {
         let origin = (flow.input.parts().next().is_none()).then_some(flow.input.origin);
         (&flow.via, flow.kind, &flow.sink().place, flow.input.parts, origin)
     }
-    flows.all.sort_by(|a, b| identity(a).cmp(&identity(b)).then(b.is_sure.cmp(&a.is_sure)));
+    flows.all.sort_by(|a, b| {
+        identity(a)
+            .cmp(&identity(b))
+            .then(b.is_sure.cmp(&a.is_sure))
+            .then(a.is_weak.cmp(&b.is_weak))
+    });
     flows.all.dedup_by(|a, b| identity(a) == identity(b));
     flows.all.sort_by_key(Flow::certainty);
+    flows.weak = flows.all.extract_if(.., |it| it.is_weak).collect();
     flows.unfollowed.sort();
     flows.unfollowed.dedup();
     flows
@@ -82,10 +94,14 @@ fn wording(view: View, callee: At) -> u64 {
     parts.filter_map(Term::text).fold(0, |all, text| digest((all, text)))
 }
 
-fn describe(view: View, function: At, found: &Found) -> Flow {
+pub(super) fn describe(view: View, function: At, found: &Found) -> Flow {
     let mut steps: Vec<Step> = Vec::new();
     let trail = found.taint.trail.steps().into_iter().map(|step| (step.at, step.action));
-    let last = if found.is_returned { Action::Returned } else { Action::Used };
+    let last = match found {
+        Found { stores: true, .. } => Action::Stored,
+        Found { is_returned: true, .. } => Action::Returned,
+        _ => Action::Used,
+    };
     for (at, action) in trail.chain([(found.sink, last)]) {
         let named = view.term(at).map(|term| term.as_assign().map_or(term, |it| it.target));
         let step = Step {
@@ -114,6 +130,8 @@ fn describe(view: View, function: At, found: &Found) -> Flow {
         kind: found.kind,
         is_sure: found.taint.is_sure(found.kind),
         is_stored: found.taint.has(mark::STORED),
+        is_weak: found.taint.hinted.has(found.kind),
+        other_sources: Some(0),
         steps,
         via: view.place(found.via),
         via_offset: view.term(found.via).map_or(0, Term::offset),

@@ -1,6 +1,7 @@
 //! Gives flows and the concerns of routes their ids, and finds what puts each away.
 
 use clap::ValueEnum;
+use foldhash::{HashMap, HashSet};
 
 use super::routes::Concern;
 use super::{Flow, Flows, Kind, Place, Route};
@@ -35,9 +36,10 @@ impl Flows {
         mut self,
         anchors_of: impl Fn(&str) -> Option<Anchors> + Sync,
     ) -> Flows {
-        let paths = self.all.iter().flat_map(Flow::ends).map(|(place, _)| &*place.path);
+        let paths =
+            self.all.iter().chain(&self.weak).flat_map(Flow::ends).map(|(place, _)| &*place.path);
         let (files, mut ids) = (Files::read(paths, anchors_of), Ids::default());
-        for flow in &mut self.all {
+        for flow in self.all.iter_mut().chain(&mut self.weak) {
             let (dismissed, idle) =
                 dismissal_at(&files, flow.commented_places().into_iter(), |it| flow.is_kind(it));
             (flow.id, flow.dismissed) = (flow.identify(&files, &mut ids), dismissed);
@@ -48,13 +50,34 @@ impl Flows {
         self
     }
 
-    /// Moves those that a comment or a record dismisses out of `all`.
+    /// Chooses the flow that stands for each sink, and moves those that are dismissed out of `all`. A
+    /// comment speaks for one flow, and a record for all that its flow stands for.
     pub(crate) fn put_away(&mut self, recorded: &Dismissals) {
-        let is_dismissed = |flow: &mut Flow| {
-            flow.dismissed = flow.dismissed.take().or_else(|| recorded.get(&flow.id).cloned());
-            flow.dismissed.is_some()
-        };
-        self.dismissed = self.all.extract_if(.., is_dismissed).collect();
+        let sink = |it: &Flow| (it.kind, it.sink().place.clone(), it.dismissed.is_some());
+        let mut groups: HashMap<_, Vec<&mut Flow>> = HashMap::default();
+        self.all
+            .iter_mut()
+            .chain(&mut self.weak)
+            .for_each(|it| groups.entry(sink(it)).or_default().push(it));
+        for mut group in groups.into_values() {
+            group.sort_by_key(|it| (it.is_weak, it.certainty(), it.steps.len()));
+            let sources: HashSet<_> = group
+                .iter()
+                .filter(|it| it.is_weak == group[0].is_weak)
+                .map(|it| (&it.source().place, it.input()))
+                .collect();
+            let (others, record) = (sources.len() as u32 - 1, recorded.get(&group[0].id));
+            for (place, flow) in group.into_iter().enumerate() {
+                flow.other_sources = (place == 0).then_some(others);
+                flow.dismissed = flow.dismissed.take().or(record.cloned());
+            }
+        }
+        self.weak.retain(|it| it.dismissed.is_none());
+        self.dismissed = self
+            .all
+            .extract_if(.., |it| it.dismissed.is_some())
+            .filter(|it| it.other_sources.is_some())
+            .collect();
     }
 }
 

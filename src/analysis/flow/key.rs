@@ -21,13 +21,23 @@ pub(super) const ANY_PART: Key = 1;
 /// Stands for one part, which only the running program knows.
 pub(super) const SOME_PART: Key = 2;
 
+/// Stands for the keys of a map.
+pub(super) const KEYS: Key = 3;
+
 pub(super) fn position(place: usize) -> Key {
-    3 + place.min(1 << 20) as Key
+    4 + place.min(1 << 20) as Key
 }
 
-/// `name`, `Name`, `getName` and `setName` are one part of an object.
+pub(super) fn is_named(part: Key) -> bool {
+    part > position(usize::MAX)
+}
+
+/// `pet_name`, `PetName`, `getPetName` and `setPetName` are one part of an object.
 pub(super) fn part_named(name: &str) -> Key {
     let accessor = name.strip_prefix("get").or_else(|| name.strip_prefix("set"));
     let field = accessor.filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(name);
-    key(field, true).max(ANY_PART)
+    match field.contains('_') {
+        true => key(&field.replace('_', ""), true).max(ANY_PART),
+        false => key(field, true).max(ANY_PART),
+    }
 }

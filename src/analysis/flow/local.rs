@@ -1,9 +1,12 @@
 //! What one file shows by itself: the interface that others link to, the model's signals, and the
 //! lines at which the catalogue recognises something.
 
+use std::collections::BTreeSet;
+
 use super::catalogue::entry::Sink;
 use super::catalogue::{Catalogue, Effect};
-use super::eval::{Analysis, Summaries, analyse};
+use super::eval::{Analysis, Summaries, analyse, may_leak};
+use super::key::Key;
 use super::kind::Kind;
 use super::link::{Linker, Module, Scope, interface_of, note_givers};
 use super::routes::{Registration, handler_of, shapes_routes};
@@ -40,7 +43,11 @@ fn run_alone<T: Default>(
         let (function, scope) = (module.program.at(declared.index), scope.in_class(declared.class));
         let is_known = |it: &Term| is_notable[it.name_id() as usize] && !it.is(Op::Text);
         let notable = &Vec::from_iter(function.own_subtree().filter(is_known));
-        if !notable.is_empty() || has_setter_input || module.is_default_export(function) {
+        if !notable.is_empty()
+            || has_setter_input
+            || module.is_default_export(function)
+            || module.directed_input(function).is_some()
+        {
             let analysis = analyse(scope.view, scope.at(function).into(), &summaries);
             let is_handler = handler_of(scope, function).is_some();
             visit(&mut found, Run { scope, function, notable, is_handler, analysis });
@@ -54,6 +61,7 @@ fn run_alone<T: Default>(
 #[derive(Default)]
 struct Signals {
     readers: Vec<u32>,
+    views: Vec<u32>,
     has_routes: bool,
     sinks: Vec<(Count, u32)>,
     tainted_calls: Vec<u32>,
@@ -68,10 +76,20 @@ impl Signals {
         self.has_routes |= is_handler || notable.iter().any(registers);
         self.readers.extend((analysis.reads_input || is_handler).then_some(function.index));
 
+        let names_template = is_handler
+            && scope.module.api().get(scope.module.api().at_path(["<handler>", "return"])).effect
+                == Effect::Renders;
+        self.views.extend(names_template.then_some(function.index));
+
         // Stored models weigh these counts as calls that request input, or a parameter, reaches.
         let is_call = |taint: &Taint| !taint.has(mark::STORED | mark::ENDS_AT_RETURN);
-        let input_sinks = analysis.found.iter().filter(|it| is_call(&it.taint)).map(|it| it.sink);
-        let hits = analysis.summary.hits.iter();
+        let uses = analysis.found.iter().filter(|it| it.kind.is_injection() && !it.stores);
+        let input_sinks = uses.filter(|it| is_call(&it.taint)).map(|it| it.sink);
+        let hits = analysis
+            .summary
+            .hits
+            .iter()
+            .filter(|it| it.entry.kind.is_injection() && !it.entry.stores);
         let parameter_sinks = hits.filter(|it| is_call(&it.taint)).map(|it| it.sink);
         for (count, mut sinks) in [
             (Count::InputFlows, input_sinks.collect::<Vec<_>>()),
@@ -93,12 +111,29 @@ impl Signals {
         self.tainted_calls.dedup();
         facts.add_tainted_calls(self.tainted_calls.iter().map(|&index| program.at(index)));
 
+        self.link(module, module.language.script_of.is_some(), facts);
+    }
+
+    fn link(&mut self, module: &Module, is_template: bool, facts: &mut FileFacts) {
+        let (program, api) = (&module.program, module.api());
         // What was left out may read input.
         self.readers.splice(..0, program.too_deep.map(|_| 0));
+        let shows = |key: &Key| api.render_names.contains(key) || api.raw_names.contains(key);
+        let (may_show, has_outlet) =
+            (module.has_any(shows), module.has_any(|it| api.outlets.contains_key(it)));
+        let mut roots = self.readers.clone();
+        for function in module.functions.iter().map(|it| program.at(it.index)) {
+            let is_view = is_template && function.index == 0
+                || may_show && function.own_subtree().any(|it| shows(&module.key(it)));
+            self.views.extend(is_view.then_some(function.index));
+            roots.extend((has_outlet && may_leak(module, function)).then_some(function.index));
+        }
         facts.interface = Interface {
             code: facts.program.digest(&facts.extension),
             has_routes: self.has_routes,
-            readers: self.readers.iter().copied().collect(),
+            is_template,
+            readers: BTreeSet::from_iter(roots).into_iter().collect(),
+            views: BTreeSet::from_iter(self.views.drain(..)).into_iter().collect(),
             ..interface_of(module)
         };
         note_givers(&mut facts.interface, module, &self.readers);
@@ -110,6 +145,15 @@ pub(crate) fn facts(syntax: &Syntax) -> FileFacts {
     let program = lang::lower(syntax);
     let mut facts = FileFacts { program: program.pack(), ..lang::facts(syntax) };
     run_alone(program, syntax.language, Signals::add, |it, module| it.write(module, &mut facts));
+    if let Some((code, comments)) = &syntax.translation
+        && let Ok(translated) = Syntax::parse(syntax.language, code)
+    {
+        let program = lang::lower(&translated);
+        (facts.program, facts.ignores) = (program.pack(), comments.clone());
+        run_alone(program, syntax.language, Signals::add, |it, module| {
+            it.link(module, true, &mut facts)
+        });
+    }
     facts
 }
 
@@ -155,7 +199,11 @@ fn add_uses(found: &mut Vec<(Use, u32)>, Run { scope, function, is_handler, anal
 /// As in `request.Header.Set(..)`, which builds a request.
 fn is_written(module: &Module, part: Term) -> bool {
     let (api, outer) = (module.api(), module.program.at(part.index.saturating_sub(1)));
-    outer.is(Op::Field) && api.get(api.on_any(module.key(outer))).effect == Effect::Stores
+    outer.is(Op::Field)
+        && matches!(
+            api.get(api.on_any(module.key(outer))).effect,
+            Effect::Stores | Effect::Collects
+        )
 }
 
 /// Whether the call does what its kind says, whatever its arguments hold.

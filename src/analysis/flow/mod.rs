@@ -6,6 +6,7 @@
 //! until every summary that is needed has settled.
 
 pub(crate) mod catalogue;
+mod context;
 mod defence;
 mod describe;
 mod eval;
@@ -15,11 +16,14 @@ mod kind;
 mod link;
 mod local;
 mod memo;
+mod pattern;
 mod project;
 mod routes;
 mod settings;
 mod solve;
+mod stored;
 mod taint;
+mod template;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -32,9 +36,10 @@ pub(crate) use memo::Memo;
 pub(crate) use project::flows;
 pub(crate) use routes::{Concern, Guard, Holder, Route, guard_in, is_string_in, routes};
 use serde::{Deserialize, Serialize};
-pub(crate) use settings::{SwitchedOff, switched_off, switched_off_in_template};
+pub(crate) use settings::{SwitchedOff, strings_given, switched_off, switched_off_in_template};
 use taint::Access;
 pub(crate) use taint::Action;
+pub(crate) use template::translate;
 
 use crate::analysis::settle::{Dismissal, Id};
 
@@ -69,6 +74,10 @@ pub(crate) struct Flow {
     pub(crate) kind: Kind,
     /// Every step was resolved, and no check or unknown call lies on the way.
     pub(crate) is_sure: bool,
+    /// Something on the way probably defends, so it is shown only on request.
+    pub(crate) is_weak: bool,
+    /// How many more sources reach its sink. None if another of them stands for it.
+    pub(crate) other_sources: Option<u32>,
     /// It starts at data from a database, which an earlier request may have put there.
     pub(crate) is_stored: bool,
     /// From the source to the sink, both included.
@@ -92,8 +101,8 @@ pub(crate) enum Certainty {
 }
 
 impl Certainty {
-    pub(crate) fn source(self) -> &'static str {
-        if self == Certainty::Stored { "stored data" } else { "request input" }
+    pub(crate) fn source(self, kind: Kind) -> &'static str {
+        if self == Certainty::Stored { "stored data" } else { kind.source() }
     }
 
     pub(crate) fn verb(self) -> &'static str {
@@ -161,6 +170,8 @@ pub(crate) struct Unfollowed {
 pub(crate) struct Flows {
     /// By certainty, and then by place.
     pub(crate) all: Vec<Flow>,
+    /// Those that are shown only on request.
+    pub(crate) weak: Vec<Flow>,
     /// Those that were taken out of `all`.
     pub(crate) dismissed: Vec<Flow>,
     /// The comments at open flows that give no reason, or another kind.
@@ -168,6 +179,9 @@ pub(crate) struct Flows {
     pub(crate) unfollowed: Vec<Unfollowed>,
     /// Whether any input was recognised.
     pub(crate) has_input: bool,
+    /// How many files import a web framework, and how many functions read input.
+    pub(crate) web_files: usize,
+    pub(crate) readers: usize,
 }
 
 impl Flows {
@@ -175,5 +189,17 @@ impl Flows {
         self.all.extend(other.all);
         self.unfollowed.extend(other.unfollowed);
         self.has_input |= other.has_input;
+        self.readers += other.readers;
+    }
+
+    /// One for each sink and kind.
+    pub(crate) fn results(&self) -> impl Iterator<Item = &Flow> {
+        self.all.iter().filter(|it| it.other_sources.is_some())
+    }
+
+    /// Whether so little input was recognised that the project's way of reading it is probably unknown.
+    pub(crate) fn lacks_input(&self) -> bool {
+        const WEB_FILES_PER_READER: usize = 10;
+        self.web_files > WEB_FILES_PER_READER * self.readers.max(1)
     }
 }

@@ -6,8 +6,8 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::catalogue::Api;
-use super::catalogue::entry::Setting;
-use crate::code::lang::ir::{Assign, Op, Term};
+use super::catalogue::entry::{Names, Setting};
+use crate::code::lang::ir::{Assign, Op, Term, segments};
 
 /// A value is looked for among this many terms.
 const SEARCHED_TERMS: usize = 12;
@@ -18,6 +18,48 @@ pub(crate) struct SwitchedOff<'p> {
     /// As the code spells it.
     pub(crate) name: &'p str,
     pub(crate) line: u32,
+    /// Whether each string that it is given is an exception of its own.
+    pub(crate) lists: bool,
+}
+
+/// Whether the code has one of these: a name, the start of a string, or `name=value`.
+pub(super) fn mentions<'p>(mut code: impl Iterator<Item = Term<'p>>, wanted: &Names) -> bool {
+    let has = |term: Term, wanted: &str| match wanted.split_once('=') {
+        Some((name, wanted)) => assignments(term).into_iter().any(|(own, value)| {
+            let is_wanted = |it: &str| it.eq_ignore_ascii_case(wanted);
+            spelling(own).eq_ignore_ascii_case(name) && has_value(is_wanted, false, value)
+        }),
+        None if term.is(Op::Text) => starts_with(term.name(), wanted),
+        None => {
+            term.name().eq_ignore_ascii_case(wanted)
+                || term.is(Op::Import) && segments(term.name()).any(|it| it == wanted)
+        }
+    };
+    !wanted.is_empty() && code.any(|term| wanted.iter().any(|it| has(term, it)))
+}
+
+/// In any letter case, after any spaces.
+pub(super) fn starts_with(text: &str, start: &str) -> bool {
+    let text = text.trim_start().as_bytes();
+    text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start.as_bytes()))
+}
+
+/// How many strings the calls of a name on a line are given, also by way of the file's constants.
+pub(crate) fn strings_given(file: Term, name: &str, line: u32) -> usize {
+    let strings = |code: Term| code.subtree().filter(|it| it.is(Op::Text)).count();
+    let of_constant = |name: Term| {
+        let mut assignments = file.subtree().filter_map(Term::as_assign);
+        assignments
+            .find(|it| it.target.name_id() == name.name_id())
+            .map_or(1, |it| strings(it.value))
+    };
+    let calls = file
+        .subtree()
+        .filter(|it| it.callee().is_some_and(|it| it.name() == name && it.line() == line));
+    calls
+        .flat_map(Term::arguments)
+        .map(|it| if it.is(Op::Name) { of_constant(it) } else { strings(it) })
+        .sum()
 }
 
 /// In source order.
@@ -38,12 +80,17 @@ pub(crate) fn switched_off<'p>(api: &'p Api, code: Term<'p>) -> Vec<SwitchedOff<
         for (name, value) in
             (term.index >= import_end).then(|| assignments(term)).into_iter().flatten()
         {
-            let applies = |entry: &&Setting| is_named(entry, name) && has_value(entry, value);
+            let applies = |entry: &&Setting| {
+                is_named(entry, name)
+                    && has_value(|it| entry.values.has(it), entry.values.is_empty(), value)
+                    && (entry.beside.is_empty() || mentions(code.subtree(), &entry.beside))
+            };
             let new = settings.iter().find(applies).map(|entry| SwitchedOff {
                 protection: &entry.protection,
                 has_ordinary_uses: entry.possible,
                 name: spelling(name),
                 line: name.line(),
+                lists: entry.lists,
             });
             // Two entries may know one setting, one by the call and one by what it is given.
             if let Some(new) = new
@@ -94,6 +141,7 @@ pub(crate) fn switched_off_in_template<'t>(engine: &str, text: &'t str) -> Vec<S
                 has_ordinary_uses: switch.possible,
                 name: it.as_str().trim(),
                 line,
+                lists: false,
             }));
         }
     }
@@ -159,16 +207,22 @@ fn is_named(entry: &Setting, name: Term) -> bool {
     })
 }
 
-fn has_value(entry: &Setting, value: Option<Term>) -> bool {
-    let Some(value) = value else { return entry.values.is_empty() };
+fn has_value(is_wanted: impl Fn(&str) -> bool, is_bare: bool, value: Option<Term>) -> bool {
+    let Some(value) = value else { return is_bare };
     // A closure counts only if the value is all that it gives, and an expression not at all.
     let is_plain = |it: Term| {
         !matches!(it.op(), Op::If | Op::Choice | Op::Operator | Op::And | Op::Or | Op::Not)
     };
     let parts = || value.subtree().take(SEARCHED_TERMS);
     match value.op() {
-        Op::Block => entry.values.has("<empty>"),
-        Op::Call | Op::Index => false,
-        _ => parts().all(is_plain) && parts().any(|part| entry.values.has(part.name())),
+        Op::Block => is_wanted("<empty>"),
+        // A list may be made by a call, and a header be read by one.
+        Op::Call | Op::Index => {
+            let given = value.arguments().filter_map(Term::text);
+            given
+                .filter(|it| it.contains('*') || it.to_lowercase().ends_with("origin"))
+                .any(is_wanted)
+        }
+        _ => parts().all(is_plain) && parts().any(|part| is_wanted(part.name())),
     }
 }

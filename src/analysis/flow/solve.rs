@@ -12,7 +12,8 @@ use rayon::prelude::*;
 
 use super::Bound;
 use super::eval::{Analysis, Found, Summaries, Summary, Target, analyse};
-use super::link::{Reads, View};
+use super::key::Key;
+use super::link::{At, Reads, View};
 use crate::code::lang::Span;
 
 /// From this run on a summary only grows, so that one in a circle of calls cannot swing.
@@ -42,6 +43,10 @@ pub(super) struct Outcome {
     pub(super) has_input: bool,
     /// The lines of its file that were too deep to be lowered.
     pub(super) too_deep: Option<Span>,
+    /// These three are as in [`Analysis`].
+    pub(super) shows: bool,
+    pub(super) shown: Vec<At>,
+    pub(super) cleaned: Vec<Key>,
 }
 
 #[derive(Default)]
@@ -85,13 +90,25 @@ impl Solver {
     }
 
     fn record(&mut self, target: Target, (analysis, reads): (Analysis, Vec<u32>)) {
-        let Analysis { mut summary, found, needs, bound, has_input, too_deep, .. } = analysis;
+        let Analysis {
+            mut summary,
+            found,
+            needs,
+            bound,
+            has_input,
+            too_deep,
+            shows,
+            shown,
+            cleaned,
+            ..
+        } = analysis;
         let node = self.nodes.entry(target).or_default();
         node.reads.extend(reads);
         node.reads.sort_unstable();
         node.reads.dedup();
         let (level, mut known) = (node.level, std::mem::take(&mut node.needs));
-        (node.outcome, node.runs) = (Outcome { found, bound, has_input, too_deep }, node.runs + 1);
+        (node.outcome, node.runs) =
+            (Outcome { found, bound, has_input, too_deep, shows, shown, cleaned }, node.runs + 1);
         let new: Vec<_> = needs.into_iter().filter(|it| known.binary_search(it).is_err()).collect();
         for &callee in &new {
             // One that was summarised earlier in this round was missing when this function ran.

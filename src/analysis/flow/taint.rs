@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::key::{ANY_PART, Key, SOME_PART, position};
+use super::context::{Context, Contexts};
+use super::key::{ANY_PART, KEYS, Key, SOME_PART, is_named};
 use super::kind::{Kind, Kinds};
 use super::link::At;
 
@@ -29,7 +30,7 @@ pub(super) enum Origin {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(super) struct Access {
     pub(super) origin: Origin,
-    pub(super) parts: [Key; 3],
+    pub(super) parts: [Key; 4],
 }
 
 impl Access {
@@ -39,6 +40,11 @@ impl Access {
 
     pub(super) fn extend(&mut self, part: Key) {
         self.parts.iter_mut().filter(|it| **it == 0).take(1).for_each(|free| *free = part);
+    }
+
+    /// The last part that has a name.
+    pub(super) fn field(&self) -> Option<Key> {
+        self.parts().filter(|&part| is_named(part)).last()
     }
 
     pub(super) fn is_within(&self, whole: &Access) -> bool {
@@ -66,16 +72,35 @@ pub(super) mod mark {
     pub(crate) const RETURNED_AS_HTML: u16 = 1 << 9;
     /// That `return` is its sink.
     pub(crate) const ENDS_AT_RETURN: u16 = 1 << 10;
+    /// It is stored data only by assumption: some call gave it, and nothing shows what it is.
+    pub(crate) const ASSUMED: u16 = 1 << 11;
+    /// It is no input, but comes from a generator that can be predicted.
+    pub(crate) const RANDOM: u16 = 1 << 12;
+    /// The unknown call that it went into had nothing else to go by, as a parser has not.
+    pub(crate) const PARSED: u16 = 1 << 13;
+    /// It is part of a path in which `..` has been resolved.
+    pub(crate) const RESOLVED: u16 = 1 << 15;
+    /// It is an object whose fields the request has filled.
+    pub(crate) const RECORD: u16 = 1 << 14;
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Taint {
     pub(super) access: Access,
-    /// The part of the value that holds it, and the part of that. None if it is all of the value.
-    pub(super) held: [Key; 2],
+    /// The part of the value that holds it, and the parts of that. None if it is all of the value.
+    pub(super) held: [Key; 3],
     pub(super) cleared: Kinds,
     /// The kinds against which something on the way may have defended.
     pub(super) doubted: Kinds,
+    /// Those of them against which it probably did.
+    pub(super) hinted: Kinds,
+    /// The cleared kinds for which it is only escaped, so that a decoder undoes that.
+    pub(super) escaped: Kinds,
+    /// The kinds for which a decoder has undone whatever a caller escaped.
+    pub(super) decoded: Kinds,
+    /// Where its escapes do not protect, and where it has landed since.
+    pub(super) gaps: Contexts,
+    pub(super) lands: Contexts,
     pub(super) marks: u16,
     pub(super) trail: Trail,
 }
@@ -83,19 +108,30 @@ pub(super) struct Taint {
 /// A trail says how, not what.
 impl PartialEq for Taint {
     fn eq(&self, other: &Taint) -> bool {
-        self.is_same(other)
-            && (self.cleared, self.doubted, self.marks)
-                == (other.cleared, other.doubted, other.marks)
+        let state = |it: &Taint| {
+            (
+                [it.cleared, it.doubted, it.hinted, it.escaped, it.decoded],
+                it.gaps,
+                it.lands,
+                it.marks,
+            )
+        };
+        self.is_same(other) && state(self) == state(other)
     }
 }
 
 impl Taint {
     pub(super) fn new(origin: Origin) -> Taint {
         Taint {
-            access: Access { origin, parts: [0; 3] },
-            held: [0; 2],
+            access: Access { origin, parts: [0; 4] },
+            held: [0; 3],
             cleared: Kinds::NONE,
             doubted: Kinds::NONE,
+            hinted: Kinds::NONE,
+            escaped: Kinds::NONE,
+            decoded: Kinds::NONE,
+            gaps: Contexts::NONE,
+            lands: Contexts::START,
             marks: 0,
             trail: Trail::default(),
         }
@@ -106,7 +142,7 @@ impl Taint {
     }
 
     pub(super) fn is_live(&self) -> bool {
-        self.cleared != Kinds::ALL
+        self.cleared != Kinds::ALL || !self.gaps.is_empty() || self.has(mark::RANDOM)
     }
 
     pub(super) fn is_input(&self) -> bool {
@@ -114,7 +150,15 @@ impl Taint {
     }
 
     pub(super) fn is_from_request(&self) -> bool {
-        self.is_input() && !self.has(mark::STORED)
+        self.is_input() && !self.has(mark::STORED | mark::RANDOM)
+    }
+
+    /// Whether it has all the fields that its sender chose to send.
+    pub(super) fn is_whole_request(&self) -> bool {
+        self.is_from_request()
+            && self.access.field().is_none()
+            && !self.cleared.has(Kind::Assignment)
+            && !self.has(mark::DERIVED)
     }
 
     pub(super) fn is_held(&self) -> bool {
@@ -131,6 +175,59 @@ impl Taint {
 
     pub(super) fn clear(&mut self, kinds: Kinds) {
         self.cleared = self.cleared | kinds;
+        if self.escaped != Kinds::NONE {
+            (self.escaped, self.gaps) = (self.escaped & !kinds, self.gaps & !Contexts::of(kinds));
+        }
+    }
+
+    /// It is made harmless for these kinds, except where it lands in one of the gaps.
+    pub(super) fn escape(&mut self, kinds: Kinds, gaps: Contexts) {
+        let (all, new) = (Contexts::of(kinds), kinds & !self.cleared);
+        self.gaps = self.gaps & (gaps | !all) | gaps & Contexts::of(new);
+        self.lands = self.lands & !all | Contexts::START & all;
+        (self.cleared, self.escaped) = (self.cleared | kinds, self.escaped | new);
+    }
+
+    pub(super) fn decode(&mut self, kinds: Kinds) {
+        let undone = self.escaped & kinds;
+        (self.cleared, self.escaped) = (self.cleared & !undone, self.escaped & !undone);
+        (self.gaps, self.decoded) = (self.gaps & !Contexts::of(undone), self.decoded | kinds);
+    }
+
+    /// Whether it is harmless for a kind wherever it lands.
+    pub(super) fn is_harmless(&self, kind: Kind) -> bool {
+        self.cleared.has(kind) && (self.gaps & Contexts::of(kind.into())).is_empty()
+    }
+
+    /// Undoes an escape that does not protect where the value has landed. `start` is where its string does.
+    pub(super) fn expose(&mut self, kind: Kind, start: Contexts) {
+        let open = self.lands.within(start) & self.gaps & Contexts::of(kind.into());
+        if !open.is_empty() {
+            self.decode(kind.into());
+            // The value may well start with a scheme or a slash.
+            self.doubt(if open == Context::HtmlUrl.into() { kind.into() } else { Kinds::NONE });
+        }
+    }
+
+    /// The same for HTML, which starts as text unless it is added to a `stream` of unknown state.
+    pub(super) fn expose_in_page(&mut self, stream: bool) {
+        self.expose(Kind::Html, if stream { Contexts::NONE } else { Context::HtmlText.into() });
+    }
+
+    /// Something on the way has probably defended against these kinds.
+    pub(super) fn hint(&mut self, kinds: Kinds) {
+        (self.doubted, self.hinted) = (self.doubted | kinds, self.hinted | kinds);
+    }
+
+    /// Does to it what a function did to the parameter that it was given as.
+    pub(super) fn follow(&mut self, inner: &Taint) {
+        self.decode(inner.decoded);
+        self.clear(inner.cleared & !inner.escaped);
+        self.escape(inner.escaped, inner.gaps);
+        self.lands = self.lands.within(inner.lands);
+        self.doubt(inner.doubted);
+        self.hint(inner.hinted);
+        self.marks |= inner.marks;
     }
 
     pub(super) fn doubt(&mut self, kinds: Kinds) {
@@ -139,31 +236,48 @@ impl Taint {
 
     /// It goes into text, whichever part held it.
     pub(super) fn flatten(&mut self, marks: u16) {
-        (self.held, self.marks) = ([0; 2], self.marks | marks | mark::DERIVED);
+        (self.held, self.marks) = ([0; 3], self.marks | marks | mark::DERIVED);
     }
 
     /// It goes into a part of a list or an object.
     pub(super) fn hold(&mut self, part: Key) {
-        if self.held[1] != 0 {
+        if self.held[2] != 0 {
             self.doubt(Kinds::ALL);
         }
-        self.held = [part, self.held[0]];
+        self.held = [part, self.held[0], self.held[1]];
     }
 
     /// What a part of the value holds of it.
     pub(super) fn read(mut self, part: Key) -> Option<Taint> {
+        // The keys of a map that the code builds are its own, and those of a list are numbers.
+        if part == KEYS && (self.is_held() || self.has(mark::DERIVED)) {
+            return None;
+        }
         let is_any = |part| part == ANY_PART || part == SOME_PART;
         // Of an object's named parts, few are the one that is asked for.
-        if part == SOME_PART && self.held[0] > position(usize::MAX) {
+        if part == SOME_PART && is_named(self.held[0]) {
             self.doubt(Kinds::ALL);
         }
         match self.held {
-            [0, _] if self.has(mark::OPAQUE | mark::KEY | mark::TEXT) && !is_any(part) => {
+            [0, ..] if self.has(mark::PARSED) && !self.has(mark::TEXT) && !is_any(part) => {
+                self.hint(Kinds::ALL)
+            }
+            [0, ..] if self.has(mark::OPAQUE | mark::KEY | mark::TEXT) && !is_any(part) => {
                 return None;
             }
-            [0, _] if self.has(mark::DERIVED) => {}
-            [0, _] => self.access.extend(part),
-            [held, inner] if held == part || is_any(held) || is_any(part) => self.held = [inner, 0],
+            [0, ..]
+                if self.has(mark::DERIVED)
+                    && !(self.has(mark::STORED) && self.access.field().is_none()) => {}
+            [0, ..] => {
+                // Of stored data, only the last name tells what it is.
+                if self.has(mark::STORED) && self.access.parts[3] != 0 {
+                    self.access.parts = [0; 4];
+                }
+                self.access.extend(part);
+            }
+            [held, inner, last] if held == part || is_any(held) || is_any(part) => {
+                self.held = [inner, last, 0]
+            }
             _ => return None,
         }
         Some(self)
@@ -176,24 +290,35 @@ impl Taint {
         if sure(self) != is_sure || !self.is_live() {
             self.trail = other.trail.clone();
         }
-        self.cleared = self.cleared & other.cleared;
-        self.doubted = !is_sure;
+        let on_both = self.cleared & other.cleared;
+        let (own, others) =
+            (self.hinted | self.cleared & !on_both, other.hinted | other.cleared & !on_both);
+        self.doubted = !is_sure & !on_both | self.doubted & other.doubted;
+        (self.cleared, self.hinted) = (on_both, own & others);
         self.merge_marks(other);
     }
 
     /// It takes one way or the other. A defence on one of them only is reason for doubt.
     fn alternate(&mut self, other: &Taint) {
+        // Each way builds its own markup, and must defend that itself.
+        if self.has(mark::HTML) && other.has(mark::HTML) {
+            return self.combine(other);
+        }
         if !self.is_live() {
             self.trail = other.trail.clone();
         }
         let on_both = self.cleared & other.cleared;
         self.doubted = (self.doubted | other.doubted | self.cleared | other.cleared) & !on_both;
-        self.cleared = on_both;
+        (self.cleared, self.hinted) = (on_both, (self.hinted | other.hinted) & !on_both);
         self.merge_marks(other);
     }
 
     fn merge_marks(&mut self, other: &Taint) {
         const ON_BOTH: u16 = mark::OPAQUE | mark::KEY;
+        let exposed = self.gaps & self.lands | other.gaps & other.lands;
+        self.gaps = (exposed | self.gaps & other.gaps) & Contexts::of(self.cleared);
+        (self.lands, self.decoded) = (self.lands | other.lands, self.decoded | other.decoded);
+        self.escaped = (self.escaped | other.escaped) & self.cleared;
         self.marks = (self.marks | other.marks) & !ON_BOTH | self.marks & other.marks;
     }
 }
@@ -245,6 +370,11 @@ impl Taints {
 
     pub(super) fn read(self, part: Key) -> Taints {
         self.map(|taint| taint.read(part))
+    }
+
+    /// Those of them that are wanted.
+    pub(super) fn only(&self, is_wanted: impl Fn(&Taint) -> bool) -> Taints {
+        Taints { all: self.iter().filter(|it| is_wanted(it)).cloned().collect(), ..*self }
     }
 
     pub(super) fn add(&mut self, taint: Taint) {
@@ -304,6 +434,8 @@ pub(crate) enum Action {
     Assigned,
     Passed,
     Returned,
+    /// It is written to a database.
+    Stored,
     Used,
 }
 

@@ -1,19 +1,20 @@
 //! Reads and parses files on all cores, through the cache.
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::analysis::flow;
 use crate::analysis::settle::Anchors;
 use crate::code::lang::ir::PackedProgram;
 use crate::code::lang::{
-    FileFacts, Language, Syntax, TooCostly, {self},
+    FileFacts, Ignore, Language, Syntax, TooCostly, {self},
 };
 use crate::code::source::{
-    Entry, Skip, Tree, decode, {self},
+    Engine, Entry, Skip, Tree, decode, template_engine, {self},
 };
 use crate::support::cache::Cache;
 use crate::support::output;
@@ -28,7 +29,7 @@ pub(crate) trait Extract: Serialize + DeserializeOwned + Send {
 impl Extract for FileFacts {
     const NAME: &str = "facts";
     fn extract(syntax: &Syntax) -> Self {
-        crate::analysis::flow::facts(syntax)
+        flow::facts(syntax)
     }
 }
 
@@ -66,7 +67,7 @@ pub(crate) fn load_program<T: Extract + Borrow<FileFacts>>(
     language: &'static Language,
     cache: &Cache,
 ) -> Result<PackedProgram, Skip> {
-    let known = entry.blob().and_then(|id| cache.get(&[T::NAME, language.extensions[0], id]));
+    let known = entry.blob().and_then(|id| cache.get(&[T::NAME, reader_of(entry, language), id]));
     known.unwrap_or_else(|| {
         Ok(load_one::<T>(tree, entry, language, cache)?.borrow().program.clone())
     })
@@ -78,31 +79,44 @@ pub(crate) fn load_one<T: Extract>(
     language: &'static Language,
     cache: &Cache,
 ) -> Result<T, Skip> {
-    let grammar = language.extensions[0];
+    let grammar = reader_of(entry, language);
     if let Some(known) = entry.blob().and_then(|id| cache.get(&[T::NAME, grammar, id])) {
         return known;
     }
     let content = tree.read(entry)?;
     if !cache.is_on() {
-        return parse(language, &content);
+        return parse_at(&entry.path, language, &content);
     }
     // Entries are stored under our own hash: a repository can claim any id for its content.
     let id = entry.identify(&content);
     let Ok(parsed) = cache.memo(&[T::NAME, grammar, &id], || {
-        Ok::<_, std::convert::Infallible>(parse(language, &content))
+        Ok::<_, std::convert::Infallible>(parse_at(&entry.path, language, &content))
     });
     parsed
+}
+
+/// Tells apart the ways in which one content may be read.
+fn reader_of(entry: &Entry, language: &Language) -> &'static str {
+    template_engine(&entry.path).map_or(language.extensions[0], Engine::name)
 }
 
 /// What ties a result to the file at a path, whether or not that is code.
 pub(crate) fn load_anchors(tree: &Tree, path: &str, cache: &Cache) -> Option<Anchors> {
     let entry = tree.entry(path)?;
-    let facts = || load_one::<FileFacts>(tree, entry, tree.language_of(entry)?.ok()?, cache).ok();
+    let facts = || load_one::<FileFacts>(tree, entry, tree.linked_language(entry)?, cache).ok();
     facts().map(|it| Anchors::of_code(&it)).or_else(|| Some(Anchors::of_text(&tree.text(path)?)))
 }
 
-/// A fault of ours in one file costs that file, not the run.
 pub(crate) fn parse<T: Extract>(language: &'static Language, content: &[u8]) -> Result<T, Skip> {
+    parse_at("", language, content)
+}
+
+/// The same, where the path may be a template's. A fault of ours in one file costs that file, not the run.
+pub(crate) fn parse_at<T: Extract>(
+    path: &str,
+    language: &'static Language,
+    content: &[u8],
+) -> Result<T, Skip> {
     let text = decode(content);
     if source::is_binary(&text) {
         return Err(Skip::Binary);
@@ -111,9 +125,15 @@ pub(crate) fn parse<T: Extract>(language: &'static Language, content: &[u8]) -> 
         let parses = || {
             Syntax::parse(language, &text).is_ok_and(|it| lang::bare_facts(&it).errors.is_none())
         };
-        let language = source::by_content(language, &text, parses)?;
-        let mut syntax = Syntax::parse(language, &text).map_err(|TooCostly| Skip::TooCostly)?;
+        let engine = template_engine(path).filter(|it| it.host().is_some());
+        let is_code = engine.is_none() || lang::language_of(path).is_some();
+        let language =
+            if is_code { source::by_content(language, &text, parses)? } else { language };
+        let code =
+            if is_code { Cow::from(&*text) } else { "\n".repeat(text.lines().count()).into() };
+        let mut syntax = Syntax::parse(language, &code).map_err(|TooCostly| Skip::TooCostly)?;
         (_, _, syntax.is_not_utf8) = encoding_rs::UTF_8.decode(content);
+        syntax.translation = engine.map(|it| (flow::translate(it, &text), Ignore::in_text(&text)));
         Ok(T::extract(&syntax))
     };
     match catch_unwind(AssertUnwindSafe(extract)) {

@@ -33,6 +33,8 @@ impl<T> File<T> {
 pub(crate) struct Project<T = FileFacts> {
     /// The product files and those that were asked for, sorted by path.
     pub(crate) files: Vec<File<T>>,
+    /// The templates of the product, which are linked and not ranked, sorted by path.
+    pub(crate) templates: Vec<File<T>>,
     /// What lies under the asked paths and is not ranked, sorted by path.
     pub(crate) skipped: Vec<Skipped>,
     /// The folders of copied libraries that only their licences give away.
@@ -40,8 +42,16 @@ pub(crate) struct Project<T = FileFacts> {
 }
 
 impl<T> Project<T> {
+    /// The files and the templates, sorted by path.
+    pub(crate) fn linked(&self) -> Vec<&File<T>> {
+        let mut all: Vec<_> = self.files.iter().chain(&self.templates).collect();
+        all.sort_by_key(|file| &file.path);
+        all
+    }
+
     pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Project<U> {
         let files = self.files.into_iter().map(|file| file.map(&mut convert)).collect();
-        Project { files, skipped: self.skipped, libraries: self.libraries }
+        let templates = self.templates.into_iter().map(|file| file.map(&mut convert)).collect();
+        Project { files, templates, skipped: self.skipped, libraries: self.libraries }
     }
 }

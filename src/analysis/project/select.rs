@@ -114,7 +114,12 @@ impl<T> Project<T> {
         asked: &Asked,
         read: impl FnOnce(&[Wanted]) -> Vec<Result<(T, Marks), Skip>>,
     ) -> Self {
-        let mut project = Project { files: Vec::new(), skipped: Vec::new(), libraries: Vec::new() };
+        let mut project = Project {
+            files: Vec::new(),
+            templates: Vec::new(),
+            skipped: Vec::new(),
+            libraries: Vec::new(),
+        };
         let scope = &scope.within(&[tree]);
         let by_path: Vec<_> =
             tree.entries.par_iter().map(|entry| stand(tree, entry, scope, asked)).collect();
@@ -130,13 +135,29 @@ impl<T> Project<T> {
                 && standing.is_wanted()
             {
                 wanted.push((entry, language));
-                standings.push(standing);
+                standings.push(Some(standing));
+            } else if let Err(Skip::Template(_)) = language
+                && standing.is_wanted()
+                && let Some(host) = tree.linked_language(entry)
+            {
+                wanted.push((entry, host));
+                standings.push(None);
             }
         }
 
         let mut holders = Vec::new();
         project.files.reserve(wanted.len());
         for (((entry, _), standing), read) in wanted.iter().zip(standings).zip(read(&wanted)) {
+            let Some(standing) = standing else {
+                let template = |(facts, _)| File {
+                    path: entry.path.clone(),
+                    facts,
+                    is_product: false,
+                    is_asked: false,
+                };
+                project.templates.extend(read.map(template));
+                continue;
+            };
             let (path, is_asked) = (&entry.path, standing.is_asked());
             // A file that was named is ranked whatever its content says.
             let kept = read.and_then(|(facts, marks)| match scope.skip_for(path, marks.role) {
@@ -159,6 +180,7 @@ impl<T> Project<T> {
     }
 
     fn set_aside_libraries(&mut self, scope: &TreeScope, asked: &Asked) {
+        self.templates.retain(|it| scope.skip_in(&self.libraries, &it.path, "").is_none());
         self.files.retain_mut(|file| {
             let skip = |root| scope.skip_in(&self.libraries, &file.path, root);
             file.is_product &= skip("").is_none();

@@ -67,7 +67,7 @@ pub(super) struct Flags {
 fn id_and_reason(text: &str) -> Result<(Id, String)> {
     let Some((id, reason)) = text.split_once('=').filter(|(_, reason)| !reason.trim().is_empty())
     else {
-        bail!("give an id and a reason, as in flow-3fa9c1d20=\"reviewed by Ada\"");
+        bail!("give an id and a reason, as in flow-a4b5adb89=\"read and found harmless\"");
     };
     Ok((id.parse().map_err(anyhow::Error::msg)?, reason.trim().into()))
 }

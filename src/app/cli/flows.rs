@@ -22,6 +22,9 @@ pub(super) struct Flags {
     /// List only the flows that reach this; may be repeated
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     kind: Vec<Kind>,
+    /// Also list the flows that probably have a defence, and stored data with no known writer
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     output: OutputFlags<Format>,
     #[command(flatten)]
@@ -31,6 +34,8 @@ pub(super) struct Flags {
 pub(super) fn run(flags: Flags, mut settings: Settings, quoting: Quoting) -> Result<Outcome> {
     let format = flags.output.format()?;
     let target = Target::find(&flags.paths, flags.scoring.resolve(&mut settings).as_deref())?;
-    flows(&target, &settings, &flags.kind, |it| it.emit(format, quoting, flags.output.file()))?;
+    flows(&target, &settings, (&flags.kind, flags.all), |it| {
+        it.emit(format, quoting, flags.output.file())
+    })?;
     Ok(Outcome::Passed)
 }

@@ -49,7 +49,7 @@ enum Action {
     },
     /// Put away flows, concerns, alerts or findings of `check`, until their code changes
     Dismiss {
-        /// An id as a report gives it, such as flow-3fa9c1d20
+        /// An id as a report gives it, such as flow-a4b5adb89
         #[arg(required = true, value_name = "ID")]
         ids: Vec<Id>,
         #[command(flatten)]

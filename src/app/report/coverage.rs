@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::wire::{SCHEMA, WireModel, WireSkipped};
-use crate::code::source::{Skip, Skipped};
+use crate::code::source::{Skip, Skipped, template_engine};
 use crate::support::wording::grouped;
 
 /// Past this many, files that could not be read are only counted; JSON names them all.
@@ -36,7 +36,14 @@ impl Coverage<'_> {
     }
 
     pub(super) fn left_out(&self) -> Vec<String> {
-        left_out(self.skipped, "read")
+        let is_followed = |it: &Skipped| {
+            matches!(it.reason, Skip::Template(_))
+                && template_engine(&it.path).is_some_and(|it| it.host().is_some())
+        };
+        left_out(
+            &Vec::from_iter(self.skipped.iter().filter(|it| !is_followed(it)).cloned()),
+            "read",
+        )
     }
 
     pub(super) fn unread(&self) -> impl Iterator<Item = String> {

@@ -92,6 +92,7 @@ fn action(step: &Step) -> &'static str {
         Action::Assigned => "assigned",
         Action::Passed => "passed",
         Action::Returned => "returned",
+        Action::Stored => "stored",
         Action::Used => "used",
     }
 }
@@ -136,7 +137,7 @@ pub(super) fn trail(flow: &Flow) -> Vec<(Place, String)> {
             _ if step.name.is_empty() => "here",
             Action::Read | Action::Returned => "from ",
             Action::Assigned | Action::Passed => "to ",
-            Action::Used => "by ",
+            Action::Used | Action::Stored => "by ",
         };
         (step.place.clone(), format!("The input is {} {link}{}.", action(step), step.name))
     };

@@ -28,6 +28,9 @@ use crate::support::wording::{counted, grouped};
 const NO_INPUT: &str = "No request input was recognised in this project, so there was nothing to \
     follow. If it takes requests, describe its framework under [[framework]] in riskrank.toml.";
 
+const LITTLE_INPUT: &str = "Many files import a web framework, but almost no request input was recognised, so flows may \
+    be missing. Describe how the project reads requests under [[framework]] in riskrank.toml.";
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Format {
     Text,
@@ -45,6 +48,9 @@ pub(crate) struct Report<'r> {
     pub(crate) idle_comments: &'r [Place],
     pub(crate) unfollowed: &'r [Unfollowed],
     pub(crate) has_input: bool,
+    pub(crate) lacks_input: bool,
+    /// How many results only `--all` shows.
+    pub(crate) weak: usize,
     pub(crate) tree: &'r Tree<'r>,
 }
 
@@ -62,6 +68,7 @@ struct Document<'r> {
 struct WireResult<'r> {
     #[serde(flatten)]
     flow: WireFlow<'r>,
+    other_sources: u32,
     score: Option<f64>,
 }
 
@@ -85,9 +92,16 @@ impl Report<'_> {
             .quoting(quoting)
     }
 
+    fn input_warning(&self) -> Option<String> {
+        (!self.has_input)
+            .then_some(NO_INPUT)
+            .or(self.lacks_input.then_some(LITTLE_INPUT))
+            .map(String::from)
+    }
+
     /// Why flows may be missing, or be there against a comment.
     fn gaps(&self) -> impl Iterator<Item = String> {
-        let no_input = (!self.has_input).then(|| NO_INPUT.into());
+        let no_input = self.input_warning();
         let dismissed = dismissals::tally(self.dismissed.len(), "flows").into_iter();
         let idle = self.idle_comments.iter().map(dismissals::idle_comment);
         dismissed.chain(idle).chain(no_input).chain(self.unfollowed.iter().map(flow::unfollowed))
@@ -100,10 +114,22 @@ impl Report<'_> {
             format!("Found {} in {}", counted(all, "flow"), counted(self.coverage.files, "file"));
         if all > 0 {
             found += &format!(": {} sure, {} possible", grouped(sure), grouped(all - sure));
-            let stored = self.results.iter().filter(|(flow, _)| flow.is_stored).count();
+            let stored =
+                self.results.iter().filter(|(flow, _)| flow.is_stored && !flow.is_sure).count();
             found.extend((stored > 0).then(|| format!(" ({} of stored data)", grouped(stored))));
         }
-        [found + "."].into_iter().chain(self.gaps()).chain(self.coverage.left_out()).collect()
+        let weak = (self.weak > 0).then(|| {
+            format!(
+                "--all adds {} that probably had a defence on the way, or no known writer.",
+                counted(self.weak, "flow")
+            )
+        });
+        [found + "."]
+            .into_iter()
+            .chain(weak)
+            .chain(self.gaps())
+            .chain(self.coverage.left_out())
+            .collect()
     }
 
     fn text(&self, quoting: Quoting) -> String {
@@ -111,11 +137,12 @@ impl Report<'_> {
         let entry = |&(it, _): &(&Flow, _)| {
             let style = tier_style(if it.is_sure { Tier::High } else { Tier::Medium });
             format!(
-                "{style}{}{style:#}: {BOLD}{}{BOLD:#} {FAINT}[{}]{FAINT:#}\n{}  {FAINT}help:{FAINT:#} {}\n\n",
+                "{style}{}{style:#}: {BOLD}{}{BOLD:#} {FAINT}[{}]{FAINT:#}\n{}{}  {FAINT}help:{FAINT:#} {}\n\n",
                 flow::sureness(it),
                 flow::headline(it),
                 it.id,
                 flow::text(it, &lines, "  "),
+                others(it).map_or(String::new(), |it| format!("  {FAINT}note:{FAINT:#} {it}\n")),
                 it.kind.remedy()
             )
         };
@@ -127,10 +154,11 @@ impl Report<'_> {
         let lines = self.source_lines(Quoting::Masked);
         let entry = |&(it, _): &(&Flow, _)| {
             format!(
-                "### {}: {}\n\n{}\nIf no defence lies on the way, {}. Its id is `{}`.\n\n",
+                "### {}: {}\n\n{}\n{}If no defence lies on the way, {}. Its id is `{}`.\n\n",
                 if it.is_sure { "Sure" } else { "Possible" },
                 flow::headline(it),
                 flow::markdown(it, &lines, ""),
+                others(it).map_or(String::new(), |it| it + ". "),
                 it.kind.remedy(),
                 it.id
             )
@@ -142,7 +170,11 @@ impl Report<'_> {
     }
 
     fn document(&self) -> Document<'_> {
-        let results = self.results.iter().map(|&(it, score)| WireResult { flow: it.into(), score });
+        let results = self.results.iter().map(|&(it, score)| WireResult {
+            flow: it.into(),
+            other_sources: it.other_sources.unwrap_or(0),
+            score,
+        });
         Document {
             coverage: self.coverage.wire(),
             has_input: self.has_input,
@@ -154,7 +186,7 @@ impl Report<'_> {
 
     fn csv(&self, sink: &mut Sink) -> std::io::Result<()> {
         let header = "kind,cwe,sure,score,source_path,source_line,sink_path,sink_line,via_path,\
-            via_line,steps,stored,id";
+            via_line,steps,stored,id,other_sources";
         csv::write_csv(sink, header.split(','), &self.results, |table, (it, score), _| {
             let score = score.map_or(String::new(), |score| format!("{score:.1}"));
             let mut fields =
@@ -163,13 +195,18 @@ impl Report<'_> {
                 fields.extend([place.path.clone(), place.line.to_string()]);
             }
             let steps: Vec<_> = it.steps.iter().map(|step| step.place.to_string()).collect();
-            fields.extend([steps.join("; "), it.is_stored.to_string(), it.id.to_string()]);
+            fields.extend([
+                steps.join("; "),
+                it.is_stored.to_string(),
+                it.id.to_string(),
+                it.other_sources.unwrap_or(0).to_string(),
+            ]);
             fields.iter().try_for_each(|field| table.write_field(escape::csv_cell(field)))
         })
     }
 
     fn sarif(&self) -> Result<Vec<u8>> {
-        let mut notices = Vec::from_iter((!self.has_input).then(|| (None, NO_INPUT.into())));
+        let mut notices = Vec::from_iter(self.input_warning().map(|it| (None, it)));
         notices.extend(self.unfollowed.iter().map(|it| (Some(&it.place), flow::unfollowed(it))));
         let all = self.results.iter().copied().chain(self.dismissed.iter().map(|it| (it, None)));
         let alerts: Vec<_> = all.map(|(it, score)| alert(it, score)).collect();
@@ -178,7 +215,15 @@ impl Report<'_> {
     }
 }
 
-/// It lies where the input is handed over: one sink may have many callers, each to be read.
+fn others(flow: &Flow) -> Option<String> {
+    let count = flow.other_sources.filter(|&it| it > 0)? as usize;
+    Some(format!(
+        "{} this call",
+        counted(count, "more source") + if count == 1 { " reaches" } else { " reach" }
+    ))
+}
+
+/// It lies where the input is handed over.
 fn alert(it: &Flow, score: Option<f64>) -> Alert {
     let (source, sink) = (it.source(), it.sink());
     let properties = [

@@ -17,7 +17,7 @@ pub(super) fn weaknesses(families: &[&Family]) -> String {
 
 /// `request input reaches a command`
 pub(super) fn reach(kind: Kind, certainty: Certainty) -> String {
-    format!("{} {} {}", certainty.source(), certainty.verb(), kind.sink())
+    format!("{} {} {}", certainty.source(kind), certainty.verb(), kind.sink())
 }
 
 /// `lines 4, 9 and 3 more`
@@ -44,6 +44,7 @@ fn dangerous_call(kind: Kind) -> &'static str {
         Kind::Xml => "an XML parser or query",
         Kind::Html => "HTML or other output",
         Kind::Redirect => "a redirect",
+        _ => kind.sink(),
     }
 }
 

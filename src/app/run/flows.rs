@@ -3,6 +3,7 @@
 use std::mem::ManuallyDrop;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use super::Settings;
 use super::scoring::{Needs, Scored, Setup};
@@ -16,16 +17,28 @@ use crate::scoring::rank::scores_at;
 pub(crate) fn flows(
     target: &Target,
     settings: &Settings,
-    kinds: &[Kind],
+    (kinds, with_weak): (&[Kind], bool),
     emit: impl FnOnce(&flows::Report) -> Result<()>,
 ) -> Result<()> {
     let setup = Setup::new(target, settings)?;
     let (mut scored, is_asked) = (ManuallyDrop::new(setup.score(Needs::LEAST)?), is_under(target));
     let mut found = std::mem::take(&mut scored.flows);
-    for flows in [&mut found.all, &mut found.dismissed] {
+    if with_weak {
+        found.all.append(&mut found.weak);
+    }
+    let is_wanted = |flow: &Flow| flow.steps.iter().any(|step| is_asked(&step.place));
+    // Another source of a sink may be the one that lies under the asked paths.
+    let sinks: HashSet<_> = found
+        .all
+        .iter()
+        .filter(|it| is_wanted(it))
+        .map(|it| (it.kind, it.sink().place.clone()))
+        .collect();
+    for flows in [&mut found.all, &mut found.weak, &mut found.dismissed] {
         flows.retain(|flow| {
             (kinds.is_empty() || kinds.contains(&flow.kind))
-                && flow.steps.iter().any(|step| is_asked(&step.place))
+                && flow.other_sources.is_some()
+                && (is_wanted(flow) || sinks.contains(&(flow.kind, flow.sink().place.clone())))
         });
     }
     found.idle_comments.retain(&is_asked);
@@ -33,8 +46,11 @@ pub(crate) fn flows(
     let scores = scores_at(&*scored.scorer, &scored.project.files, &places);
     let mut results: Vec<(&Flow, _)> = found.all.iter().zip(scores).collect();
     let score = |it: &(_, Option<f64>)| it.1.unwrap_or(-1.0);
-    results
-        .sort_by(|a, b| a.0.certainty().cmp(&b.0.certainty()).then(score(b).total_cmp(&score(a))));
+    results.sort_by(|a, b| {
+        (a.0.is_weak, a.0.certainty())
+            .cmp(&(b.0.is_weak, b.0.certainty()))
+            .then(score(b).total_cmp(&score(a)))
+    });
     emit(&flows::Report {
         coverage: coverage(&setup, &scored),
         results,
@@ -43,6 +59,8 @@ pub(crate) fn flows(
         // One outside the asked paths can hide a flow that enters them.
         unfollowed: &found.unfollowed,
         has_input: found.has_input,
+        lacks_input: found.lacks_input(),
+        weak: found.weak.len(),
         tree: &setup.tree,
     })
 }

@@ -60,18 +60,19 @@ impl<'s> Memory<'s> {
             true => Project::load_as(self.tree, scope, asked, self.cache, keep),
             false => Project::load_as(self.tree, scope, asked, self.cache, plain),
         };
-        let mut readings = Vec::with_capacity(project.files.len());
+        let (count, mut readings) = (project.files.len(), Vec::with_capacity(project.files.len()));
         let project = project.map(|(measured, reading)| {
             readings.extend(reading);
             measured
         });
+        readings.truncate(count);
         (project, readings)
     }
 
     /// None if the file holds all its facts.
     fn place_of(self, path: &str) -> Option<(&'s Entry, &'static Language)> {
         let entry = self.tree.entry(path).filter(|_| self.held != Held::Everything)?;
-        Some((entry, self.tree.language_of(entry)?.ok()?))
+        Some((entry, self.tree.linked_language(entry)?))
     }
 
     /// A file's whole facts. None if it holds them itself, or has changed since.

@@ -95,8 +95,7 @@ fn with_flows_and_routes<'r>(report: Report<'r>, ranking: &'r Ranking) -> Report
     let Scored { project, flows, routes, scorer, .. } = ranking.scored;
     let is_shown = |place: &Place| ranking.covers(&place.path, Some(place.line));
     let flows = flows
-        .all
-        .iter()
+        .results()
         .chain(&flows.dismissed)
         .filter(|flow| flow.steps.iter().any(|it| is_shown(&it.place)));
     let routes =

@@ -86,8 +86,7 @@ impl<'t> Setup<'t> {
         let load = || {
             let (project, readings) =
                 memory.load(&scope, &asked, |path, facts| self.model.read(path, facts, purpose));
-            let (flows, routes) =
-                self.link(&project.files, memory, needs.routes || self.wants_history);
+            let (flows, routes) = self.link(&project, memory, needs.routes || self.wants_history);
             (project, readings, flows, routes)
         };
         // The log holds one of the pool's threads, which leaves git a core of its own.
@@ -120,21 +119,22 @@ impl<'t> Setup<'t> {
     /// What all the files show together. It is cached, since it would take most of a warm scan.
     fn link(
         &self,
-        files: &[File<Measured>],
+        project: &Project<Measured>,
         memory: Memory,
         with_routes: bool,
     ) -> (Flows, Vec<Route>) {
         // The project is in the key because a repository can claim any id for its content.
         let mut identity = Xxh3::new();
         self.tree.cache_key().hash(&mut identity);
-        for File { path, .. } in files {
+        let linked = project.linked();
+        for File { path, .. } in &linked {
             (path, self.tree.entry(path).and_then(Entry::blob)).hash(&mut identity);
         }
         let catalogue = Catalogue::with(&self.config.framework);
         let key = format!("{:x} {}", identity.digest128(), catalogue.identity());
         let load = |file: &File<Measured>| memory.program(file);
-        let (linker, memo) = (&mut linker_loading(files, &catalogue, load), &mut Memo::default());
-        let anchors = |path: &str| memory.anchors(files, path);
+        let (linker, memo) = (&mut linker_loading(linked, &catalogue, load), &mut Memo::default());
+        let anchors = |path: &str| memory.anchors(&project.files, path);
         let Ok(mut flows) = self.cache.memo(&["flows", &key], || {
             Ok::<_, Infallible>(flow::flows(linker, memo).identified(anchors))
         });

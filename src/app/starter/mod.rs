@@ -18,7 +18,7 @@ pub(crate) struct Starter {
 
 pub(crate) const CONFIG: Starter = Starter {
     path: CONFIG_FILE,
-    content: Cow::Borrowed(include_str!("riskrank.toml")),
+    content: Cow::Borrowed(include_str!("settings.toml")),
     next: "run `riskrank scan`, and see that it ranks the right files",
 };
 

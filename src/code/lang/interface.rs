@@ -19,7 +19,12 @@ pub(crate) struct Interface {
     pub(crate) givers: KeyList,
     /// In pairs: a function, and a callee whose result it may return.
     pub(crate) relays: KeyList,
+    /// The indexes of the functions that may show a template, or text that is not escaped.
+    pub(crate) views: KeyList,
     pub(crate) has_routes: bool,
+    pub(crate) imports_framework: bool,
+    /// Whether the names that its code does not set are parts of what it is rendered with.
+    pub(crate) is_template: bool,
     /// A digest of its program and its language.
     #[serde(with = "postcard::fixint::le")]
     pub(crate) code: u64,

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::grammar::{Fields, Grammar, Role};
 use super::imports::Imports;
+use super::ir::Term;
 use super::lower;
 use super::lower::{Rule, Rules};
 use super::mend::{Mend, Mender};
@@ -43,6 +44,8 @@ pub(crate) struct Semantics {
     pub(crate) has_optional_arguments: bool,
     /// Whether a value that is declared with this type cannot be of another.
     pub(crate) enforces_type: fn(&str) -> bool,
+    /// Whether a value is refused or converted if it is no number, though its declaration says so.
+    pub(crate) converts_to_type: fn(Term) -> bool,
     /// The class of its strings, if they have one.
     pub(crate) text_class: Option<&'static str>,
     /// The method that runs when an object is called.
@@ -63,6 +66,7 @@ impl Semantics {
         imports_in_functions: true,
         has_optional_arguments: false,
         enforces_type: |_| false,
+        converts_to_type: |_| true,
         text_class: None,
         call_method: None,
     };
@@ -147,6 +151,8 @@ pub(crate) struct Language {
     pub(crate) semantics: Semantics,
     /// Whether `/* */` makes a comment, and the depth of indentation means nothing.
     pub(super) can_be_abridged: bool,
+    /// For a template that holds a script: the text with all else blanked.
+    pub(crate) script_of: Option<fn(&str) -> Vec<u8>>,
     /// For a second parse of a file with syntax errors.
     pub(super) mends: &'static [Mend],
     /// Blanks, for that parse, the line breaks that the grammar takes for syntax and that are none.

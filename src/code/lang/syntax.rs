@@ -11,6 +11,8 @@ pub(crate) struct Syntax<'t> {
     pub(crate) language: &'static Language,
     /// Bytes of the file were replaced to make its text.
     pub(crate) is_not_utf8: bool,
+    /// For a template, the code that its tags come to, and its comments for riskrank.
+    pub(crate) translation: Option<(String, Vec<super::Ignore>)>,
 }
 
 impl<'t> std::ops::Deref for Syntax<'t> {
@@ -23,10 +25,13 @@ impl<'t> std::ops::Deref for Syntax<'t> {
 
 impl<'t> Syntax<'t> {
     pub(crate) fn parse(language: &'static Language, text: &'t str) -> Result<Self, TooCostly> {
+        if let Some(script_of) = language.script_of {
+            return Syntax::parse_as(language, text, &script_of(text));
+        }
         let source = without_lone_returns(text);
         let abridged = || Tree::parse_abridged(language.grammar(), text, source.as_bytes());
         if let Some(tree) = language.can_be_abridged.then(abridged).flatten() {
-            return Ok(Syntax { tree, language, is_not_utf8: false });
+            return Ok(Syntax { tree, language, is_not_utf8: false, translation: None });
         }
         let first = Syntax::parse_as(language, text, source.as_bytes())?;
         if first.first_error.is_none() || language.mends.is_empty() {
@@ -58,6 +63,7 @@ impl<'t> Syntax<'t> {
             tree: Tree::parse(language.grammar(), text, parsed)?,
             language,
             is_not_utf8: false,
+            translation: None,
         })
     }
 }

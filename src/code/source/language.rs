@@ -17,7 +17,6 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Erlang", &["erl"]),
     ("Groovy", &["groovy"]),
     ("Haskell", &["hs"]),
-    ("JSP", &["jsp", "jspx", "jspf"]),
     ("Kotlin", &["kt"]),
     ("Lua", &["lua"]),
     ("Objective-C", &["m", "mm"]),
@@ -28,9 +27,7 @@ const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
     ("Scala", &["scala"]),
     ("Shell", &["sh", "bash"]),
     ("Solidity", &["sol"]),
-    ("Svelte", &["svelte"]),
     ("Swift", &["swift"]),
-    ("Vue", &["vue"]),
 ];
 
 /// Programs that a `#!` line names, by the extension of one of those.

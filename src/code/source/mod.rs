@@ -23,7 +23,7 @@ pub(crate) use scope::{Scope, TreeScope};
 pub(crate) use setup::setup_kind;
 pub(crate) use skip::{MAX_FILE_BYTES, Role, Skip, Skipped};
 pub(crate) use target::{RECORDS_FOLDER, Target};
-pub(crate) use template::template_engine;
+pub(crate) use template::{Engine, template_engine};
 pub(crate) use tree::{Entry, Tree};
 
 /// Its folder is the root of a project that git does not track.

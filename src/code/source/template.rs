@@ -1,6 +1,7 @@
 //! Which files are templates, and for which engine.
 
 use super::is_one_of;
+use crate::code::lang::{Language, language_by_extension};
 use crate::support::path::{extension_of, folder_of};
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -25,6 +26,7 @@ pub(crate) enum Engine {
     Liquid,
     Mako,
     Mustache,
+    MyBatis,
     Nunjucks,
     Pebble,
     Pug,
@@ -58,6 +60,7 @@ const ENGINES: &[(Engine, &str, &str)] = &[
     (Engine::Liquid, "Liquid", "liquid"),
     (Engine::Mako, "Mako", "mako"),
     (Engine::Mustache, "Mustache", "mustache"),
+    (Engine::MyBatis, "MyBatis", ""),
     (Engine::Nunjucks, "Nunjucks", "njk nunjucks"),
     (Engine::Pebble, "Pebble", "peb pebble"),
     (Engine::Pug, "Pug", "pug jade"),
@@ -75,6 +78,18 @@ const TEMPLATE_FOLDERS: &str = "templates template tpl tmpl views view layouts p
     _layouts _includes";
 
 impl Engine {
+    /// The language into which its templates are translated, if riskrank follows input through them.
+    pub(crate) fn host(self) -> Option<&'static Language> {
+        use Engine::*;
+        language_by_extension(match self {
+            Blade => "php",
+            Jsp => "java",
+            Ejs | Go | Handlebars | Html | Jinja | Mustache | MyBatis | Nunjucks | Pebble
+            | Thymeleaf | Twig => "js",
+            _ => return None,
+        })
+    }
+
     pub(crate) fn name(self) -> &'static str {
         ENGINES.iter().find(|(engine, ..)| *engine == self).map_or("", |(_, name, _)| name)
     }
@@ -90,6 +105,9 @@ pub(crate) fn template_engine(path: &str) -> Option<Engine> {
         is_one_of("blade", inner).then_some(Engine::Blade)
     } else if is("xhtml") && lies_in("webapp WEB-INF META-INF") {
         Some(Engine::Jsf)
+    } else if is("xml") {
+        let is_named = ["Mapper.", "Dao.", "DAO."].iter().any(|it| path.contains(it));
+        (is_named || lies_in("mapper mappers mybatis sqlmap")).then_some(Engine::MyBatis)
     } else if is("pt") {
         // PyTorch's models end so too.
         lies_in(TEMPLATE_FOLDERS).then_some(Engine::Chameleon)
@@ -120,6 +138,8 @@ fn engines_by_path() {
         ("views/show.blade.php", "Blade"),
         ("views/show.php", ""),
         ("site/index.html", ""),
+        ("resources/mappers/Order.xml", "MyBatis"),
+        ("pom.xml", ""),
         ("models/weights.pt", ""),
         ("a.twig/README", ""),
         ("odd.", ""),

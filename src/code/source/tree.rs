@@ -9,10 +9,13 @@ use rayon::prelude::*;
 use super::disk::{
     DiskFile, Found, {self},
 };
-use super::{CONFIG_FILE, MAX_FILE_BYTES, Skip, by_name, decode, language, may_be_script};
+use super::{
+    CONFIG_FILE, MAX_FILE_BYTES, Skip, by_name, decode, language, may_be_script, template_engine,
+};
 use crate::code::git::{
     Blob, Listed, Mode, Repo, {self},
 };
+use crate::code::lang::Language;
 use crate::support::cache::Cache;
 use crate::support::path::slashed;
 
@@ -227,6 +230,11 @@ impl<'r> Tree<'r> {
     pub(crate) fn language_of(&self, entry: &Entry) -> language::Found {
         let text = || self.read(entry).ok().map(|bytes| decode(&bytes).into_owned());
         language::find(&entry.path, text, || self.start_of(entry))
+    }
+
+    /// The language of a file of code, or that into which a template is translated.
+    pub(crate) fn linked_language(&self, entry: &Entry) -> Option<&'static Language> {
+        self.language_of(entry)?.ok().or_else(|| template_engine(&entry.path)?.host())
     }
 
     /// Its first bytes. A file on disk may be huge, and is read no further.

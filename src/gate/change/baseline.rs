@@ -87,7 +87,7 @@ impl<'s> Baseline<'s> {
             }
             // Both lists are sorted by path.
             let mut entries = base.entries.iter();
-            found_files.extend(project.files.iter().filter_map(|file| {
+            found_files.extend(project.linked().into_iter().filter_map(|file| {
                 let entry = entries.find(|entry| entry.path == file.path)?;
                 Some((
                     entry,

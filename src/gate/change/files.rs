@@ -14,7 +14,7 @@ use crate::code::source::{
     Entry, Role, Skip, Skipped, Tree, TreeScope, decode, {self},
 };
 use crate::gate::verdict::{
-    Change, ChangedFile, ChangedTemplate, Version, {self},
+    Change, ChangedFile, Version, {self},
 };
 use crate::support::error::hinted;
 
@@ -66,8 +66,18 @@ impl ChangeLoader<'_> {
             .chain(added.iter().chain(&deleted).copied());
         change.skipped.extend(others.filter_map(|it| self.changed_setup(scope, [base, head], it)));
         let added = self.added(scope, head, added, &gone, &mut change);
+        self.read_templates(scope, &deleted, [base, head], &mut change);
         let has_asked =
-            edited.iter().chain(&added).chain(&gone).any(|(entry, _)| self.is_asked(&entry.path));
+            edited.iter().chain(&added).chain(&gone).any(|(entry, _)| self.is_asked(&entry.path))
+                || change.templates.iter().any(|it| {
+                    it.is_asked
+                        && it
+                            .before
+                            .iter()
+                            .map(|it| &it.facts)
+                            .chain([&it.facts])
+                            .any(|it| it.language().is_some())
+                });
         let old_libraries = if has_asked { libraries()? } else { Vec::new() };
         let new_libraries = source::carried_over(&old_libraries, base, head);
         let old = |files| self.sides(scope, base, files, &old_libraries);
@@ -89,7 +99,7 @@ impl ChangeLoader<'_> {
             list.sort_by(|a, b| a.path.cmp(&b.path));
         }
         change.deleted.iter_mut().for_each(|it| it.text = base.text(&it.path).unwrap_or_default());
-        change.templates = templates(&change.skipped, &deleted, [base, head]);
+
         Ok(change)
     }
 
@@ -172,11 +182,11 @@ impl ChangeLoader<'_> {
         added
     }
 
-    fn is_asked(&self, path: &str) -> bool {
+    pub(super) fn is_asked(&self, path: &str) -> bool {
         self.selection.paths.holder(path).is_some()
     }
 
-    fn skip_by_path(&self, scope: &TreeScope, entry: &Entry) -> Option<Skip> {
+    pub(super) fn skip_by_path(&self, scope: &TreeScope, entry: &Entry) -> Option<Skip> {
         scope.skip_by_path(&entry.path, self.role_root(&entry.path))
     }
 
@@ -254,28 +264,6 @@ impl ChangeLoader<'_> {
             is_asked: self.is_asked(&entry.path),
         })))
     }
-}
-
-/// The changed templates that are in scope. Deleted ones show what has only moved.
-fn templates(
-    skipped: &[Skipped],
-    deleted: &[&Entry],
-    [base, head]: [&Tree; 2],
-) -> Vec<ChangedTemplate> {
-    let is_template = |path: &&String| source::template_engine(path).is_some();
-    let in_scope =
-        skipped.iter().filter(|it| matches!(it.reason, Skip::Template(_) | Skip::Language(_)));
-    let changed = in_scope.map(|it| &it.path).filter(is_template);
-    let moved = deleted
-        .iter()
-        .map(|it| &it.path)
-        .filter(is_template)
-        .filter(|_| changed.clone().next().is_some());
-    let read = |path: &String| {
-        let [old_text, text] = [base, head].map(|tree| tree.text(path).unwrap_or_default());
-        ChangedTemplate { path: path.clone(), old_text, text }
-    };
-    changed.clone().chain(moved).map(read).collect()
 }
 
 fn wanted<'t>(tree: &Tree, entry: &'t Entry) -> Option<Wanted<'t>> {

@@ -7,6 +7,7 @@ mod files;
 mod platform;
 mod range;
 mod reviews;
+mod templates;
 
 use std::sync::Arc;
 

@@ -112,9 +112,13 @@ impl Range {
         let Some(other) = &self.other_side else { return Ok(()) };
         let other = Tree::of_commit(repo, other)?;
         let is_own = |path: &str| other.entry(path) != head.entry(path);
-        change.files.iter_mut().for_each(|file| file.is_asked &= is_own(&file.path));
+        change
+            .files
+            .iter_mut()
+            .chain(&mut change.templates)
+            .for_each(|file| file.is_asked &= is_own(&file.path));
         change.skipped.retain(|skipped| is_own(&skipped.path));
-        change.templates.retain(|template| is_own(&template.path));
+
         change.unreadable.retain(|skipped| is_own(&skipped.path));
         Ok(())
     }

@@ -15,13 +15,6 @@ pub(crate) struct Version {
     pub(crate) text: String,
 }
 
-/// A template is not parsed. A new one has no old text, and a deleted one no new.
-pub(crate) struct ChangedTemplate {
-    pub(crate) path: String,
-    pub(crate) old_text: String,
-    pub(crate) text: String,
-}
-
 pub(crate) struct ChangedFile {
     pub(crate) path: String,
     pub(crate) facts: FileFacts,
@@ -73,7 +66,8 @@ pub(crate) struct Change {
     /// Sorted by path.
     pub(crate) files: Vec<ChangedFile>,
     pub(crate) deleted: Vec<Version>,
-    pub(crate) templates: Vec<ChangedTemplate>,
+    /// Sorted by path. A deleted one has no text, and one of an engine that is not read has no facts.
+    pub(crate) templates: Vec<ChangedFile>,
     /// Each other file of code that is new or has changed, with the reason why it is not judged.
     pub(crate) skipped: Vec<Skipped>,
     /// Files that the gate must judge and cannot.
@@ -91,6 +85,11 @@ impl Change {
 
     pub(super) fn file(&self, path: &str) -> Option<&ChangedFile> {
         Some(&self.files[self.place_of(path)?])
+    }
+
+    pub(super) fn template(&self, path: &str) -> Option<&ChangedFile> {
+        let place = self.templates.binary_search_by(|file| file.path.as_str().cmp(path));
+        Some(&self.templates[place.ok()?])
     }
 
     pub(super) fn old_versions(&self) -> impl Iterator<Item = &Version> {

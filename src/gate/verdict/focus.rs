@@ -8,7 +8,7 @@ use crate::config::{Action, RuleName};
 
 const MAX_PLACES: usize = 5;
 /// Added code that is no finding gets a place from this many times the average risk.
-const LEAST_TIMES: f64 = 1.2;
+const LEAST_TIMES: f64 = 1.75;
 
 /// At most 15 lines.
 pub(crate) struct Focus {

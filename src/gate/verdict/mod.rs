@@ -26,7 +26,7 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use acceptance::Acceptance;
-pub(crate) use change::{Change, ChangedFile, ChangedTemplate, Version};
+pub(crate) use change::{Change, ChangedFile, Version};
 pub(crate) use focus::Focus;
 use rayon::prelude::*;
 pub(crate) use renames::renames;

@@ -132,10 +132,9 @@ fn dismissals(
         for comment in files.comments(path, line) {
             let place = |line| Place { path: path.into(), line };
             // A comment speaks of the code that it was written for, and not of an edit to that.
-            let is_old = context.change.templates.iter().all(|it| it.path != path)
-                && [comment.lines.start, line]
-                    .iter()
-                    .all(|&it| matches!(context.spots.in_head(&place(it)), Spot::Kept(..)))
+            let is_old = [comment.lines.start, line]
+                .iter()
+                .all(|&it| matches!(context.spots.in_head(&place(it)), Spot::Kept(..)))
                 && context.origin_at(&place(line)).is_none_or(|it| !it.is_written());
             match Dismissal::by_comment(comment, is_kind) {
                 None => idle = Some(place(comment.lines.start)),

@@ -44,8 +44,9 @@ pub(super) fn analyse<'c>(
     memo: &mut Memo,
     policy: Policy,
 ) -> [Side<'c>; 2] {
-    let old = change.old_versions().map(|version| (&*version.path, &version.facts));
-    let new = change.files.iter().map(|file| (&*file.path, &file.facts));
+    let old = change.old_versions().chain(change.templates.iter().flat_map(|it| &it.before));
+    let old = old.map(|version| (&*version.path, &version.facts));
+    let new = change.files.iter().chain(&change.templates).map(|file| (&*file.path, &file.facts));
     let changed: [Vec<_>; 2] = [old.collect(), new.collect()];
     let paths: HashSet<_> = changed.iter().flatten().map(|it| it.0).collect();
     let wants = |rule| policy.action(rule) != Action::Off && !paths.is_empty();

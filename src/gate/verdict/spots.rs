@@ -25,9 +25,10 @@ pub(super) struct Spots<'c> {
 
 impl<'c> Spots<'c> {
     pub(super) fn of(change: &'c Change) -> Self {
-        let old = change.files.iter().filter_map(|it| Some((&*it.before.as_ref()?.path, it)));
+        let all = || change.files.iter().chain(&change.templates);
+        let old = all().filter_map(|it| Some((&*it.before.as_ref()?.path, it)));
         Spots {
-            files: [old.collect(), change.files.iter().map(|it| (&*it.path, it)).collect()],
+            files: [old.collect(), all().map(|it| (&*it.path, it)).collect()],
             deleted: change.deleted.iter().map(|it| (&*it.path, it)).collect(),
         }
     }

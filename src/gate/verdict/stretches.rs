@@ -13,8 +13,10 @@ const REACH: u32 = 7;
 const CORE: u32 = 4;
 /// A line of a new function counts for more, since none of the code around it has been reviewed.
 const NEW_FUNCTION: f64 = 1.4;
-/// A stretch with this many times the average risk scores 50, so five times scores 95.
-pub(super) const MIDDLE_TIMES: f64 = 5.0 / 19.0;
+/// A stretch with this many times the average risk scores 50, so six times scores 95.
+pub(super) const MIDDLE_TIMES: f64 = 6.0 / 19.0;
+/// In a file that the base has, it takes this much more. Such code is mostly upkeep, and fixes.
+pub(super) const OLD_FILE: f64 = 2.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {
@@ -23,12 +25,14 @@ pub(crate) struct Stretch {
     pub(crate) part: Part,
     /// How many times the risk of as many average lines it holds.
     pub(crate) times: f64,
+    pub(super) is_in_new_file: bool,
 }
 
 impl Stretch {
     /// From 0 to 99.9, for the threshold. It is rounded, so that what is shown is what decides.
     pub(crate) fn score(&self) -> f64 {
-        (1000.0 * self.times / (self.times + MIDDLE_TIMES)).floor().min(999.0) / 10.0
+        let middle = MIDDLE_TIMES * if self.is_in_new_file { 1.0 } else { OLD_FILE };
+        (1000.0 * self.times / (self.times + middle)).floor().min(999.0) / 10.0
     }
 
     pub(crate) fn centre(&self) -> u32 {
@@ -91,7 +95,12 @@ pub(super) fn stretches(
         let (start, end) =
             ((start..=line).find(free).unwrap_or(line), (line..=end).rfind(free).unwrap_or(line));
         is_taken[start as usize..=end as usize].fill(true);
-        stretches.push(Stretch { span: Span { start, end }, part, times });
+        stretches.push(Stretch {
+            span: Span { start, end },
+            part,
+            times,
+            is_in_new_file: file.before.is_none(),
+        });
     }
     stretches
 }

@@ -193,12 +193,14 @@ impl Job<'_> {
         if given.is_none() && sources.count() > MAX_SOURCE_FILES {
             return Ok(None);
         }
-        let mut files: Vec<File> =
-            Project::load(&tree, &Scope::default(), &Asked::all(), &Cache::default()).files;
+        let project: Project =
+            Project::load(&tree, &Scope::default(), &Asked::all(), &Cache::default());
         let (flows, routes) = {
-            let (linker, memo) = (&mut linker(&files, Catalogue::bundled()), &mut Memo::default());
+            let (linker, memo) =
+                (&mut linker(project.linked(), Catalogue::bundled()), &mut Memo::default());
             (flow::flows(linker, memo).all, flow::routes(linker, memo))
         };
+        let mut files: Vec<File> = project.files;
         // Training reads only what the programs gave.
         files.iter_mut().for_each(|file| file.facts.program = Default::default());
         let time =

@@ -2,14 +2,16 @@
 //!
 //! A class, its instances and the result of calling it are one symbol.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
-use super::entry::{Idioms, Names, Route, Setting, Sink};
+use super::entry::{Idioms, Names, Route, Sanitiser, Setting, Sink, WordList, any_run};
 use super::framework::{Effect, Framework};
 use crate::analysis::flow::key::{Key, key, part_named};
-use crate::analysis::flow::kind::Kinds;
+use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::code::lang::Language;
-use crate::code::lang::ir::{Op, Term, segments};
+use crate::code::lang::ir::{Term, segments};
 
 /// A member with a name this long is seldom anything but what the catalogue knows it as.
 pub(crate) const TELLING_NAME_BYTES: usize = 9;
@@ -34,6 +36,27 @@ pub(crate) struct Input {
     pub(crate) kinds: Kinds,
     pub(crate) is_sure: bool,
     pub(crate) is_stored: bool,
+    pub(crate) is_segment: bool,
+}
+
+impl Input {
+    /// A string from the request.
+    pub(crate) fn text() -> Input {
+        Input { kinds: !Kinds::STRUCTURES, is_sure: true, is_stored: false, is_segment: false }
+    }
+
+    pub(crate) fn is_from_request(self) -> bool {
+        !self.is_stored && !self.kinds.has(Kind::Random)
+    }
+}
+
+/// What a rule on a field says of its values, the least first.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Limit {
+    Free,
+    Pattern,
+    Unknown,
+    Bounded,
 }
 
 #[derive(Clone, Default)]
@@ -43,6 +66,7 @@ pub(crate) struct Symbol {
     pub(crate) reads: Option<Input>,
     pub(crate) fills: Option<Input>,
     pub(crate) setters: Option<Input>,
+    pub(crate) methods: Option<Input>,
     /// Places in [`Api::sinks`].
     pub(crate) sinks: Vec<u32>,
     pub(crate) is_scalar: bool,
@@ -52,33 +76,6 @@ impl Symbol {
     pub(crate) fn is_of_a_type(&self) -> bool {
         !self.supertypes.is_empty()
     }
-}
-
-/// Words, or runs of words, to look for in names: `is_admin` is found in `userIsAdmin`.
-#[derive(Default)]
-pub(crate) struct WordList(HashSet<String>);
-
-impl WordList {
-    fn extend(&mut self, words: &Names) {
-        self.0.extend(words.iter().map(|word| word.replace('_', "").to_ascii_lowercase()));
-    }
-
-    pub(crate) fn matches(&self, name: &str) -> bool {
-        any_run(name, |run| self.0.contains(run))
-    }
-}
-
-/// Whether `is_wanted` holds for a run of up to three of a name's words, joined in lower case.
-fn any_run(name: &str, mut is_wanted: impl FnMut(&str) -> bool) -> bool {
-    let (mut joined, mut bounds) = (String::with_capacity(name.len()), vec![0]);
-    for word in crate::code::lang::name_parts(name).take(12) {
-        joined.push_str(word);
-        bounds.push(joined.len());
-    }
-    joined.make_ascii_lowercase();
-    (0..bounds.len()).any(|first| {
-        bounds[first + 1..].iter().take(3).any(|&end| is_wanted(&joined[bounds[first]..end]))
-    })
 }
 
 /// What the words of a call's name suggest that it does.
@@ -99,7 +96,7 @@ pub(crate) struct Api {
     classes: HashMap<Key, SymbolId>,
     conventions: HashMap<Key, SymbolId>,
     annotations: HashMap<Key, Input>,
-    pub(crate) sinks: Vec<Sink>,
+    pub(crate) sinks: Vec<Arc<Sink>>,
     pub(crate) settings: Vec<Setting>,
     pub(crate) routes: Vec<Route>,
     idioms: Vec<Idioms>,
@@ -109,7 +106,20 @@ pub(crate) struct Api {
     pub(crate) text_types: HashSet<Key>,
     /// By the last name of a source, the parts that the server chooses.
     trusted_parts: HashSet<(Key, Key)>,
-    check_annotations: HashSet<Key>,
+    limits: HashMap<Key, Limit>,
+    pub(crate) directives: Vec<(Names, Input)>,
+    /// The last names of the calls that show a template, and of the sinks that are `raw`.
+    pub(crate) render_names: HashSet<Key>,
+    pub(crate) raw_names: HashSet<Key>,
+    /// By the last name of a call or of a logger, the places of its sinks for secrets.
+    pub(crate) outlets: HashMap<Key, Vec<u32>>,
+    pub(crate) imports: HashSet<Key>,
+    /// Whether there is a class of requests of which every member is input.
+    pub(crate) has_open_request: bool,
+    pub(crate) not_secrets: WordList,
+    pub(crate) not_models: WordList,
+    pub(crate) prepared_columns: WordList,
+    pub(crate) text_columns: WordList,
     route_calls: HashMap<Key, Vec<u32>>,
     /// Each with its place among the entries, of which the first decides.
     sanitiser_words: HashMap<String, (usize, Kinds)>,
@@ -135,6 +145,7 @@ impl Api {
         api.any = api.declare("*");
         api.add_companions(&frameworks);
         frameworks.into_iter().for_each(|framework| api.add(framework));
+        api.add_loggers();
         api
     }
 
@@ -165,6 +176,11 @@ impl Api {
     pub(crate) fn is_a(&self, symbol: SymbolId, wanted: &str) -> bool {
         let wanted = self.at_path([wanted]);
         symbol == wanted || self.get(symbol).supertypes.contains(&wanted)
+    }
+
+    /// What a class, or one of its types, puts into the parameters of its methods.
+    pub(crate) fn input_of_methods(&self, class: SymbolId) -> Option<Input> {
+        [class].iter().chain(&self.get(class).supertypes).find_map(|&it| self.get(it).methods)
     }
 
     /// What a method of this name does, whatever its receiver.
@@ -202,19 +218,27 @@ impl Api {
         self.trusted_parts.contains(&(source, part))
     }
 
-    /// Whether the declaration of a parameter or a field limits its values.
-    pub(crate) fn is_validated(&self, declaration: Term) -> bool {
-        declaration.subtree().take(64).any(|it| self.limits_values(it))
+    /// What a rule of this name says.
+    pub(crate) fn limit(&self, rule: &str) -> Limit {
+        self.limits.get(&self.key(rule)).copied().unwrap_or(Limit::Free)
     }
 
-    pub(crate) fn limits_values(&self, option: Term) -> bool {
-        matches!(option.op(), Op::Annotation | Op::Keyed | Op::Type)
-            && self.check_annotations.contains(&self.key(option.name()))
+    /// The sinks at a path such as `<handler>.return`.
+    pub(crate) fn sinks_at(&self, path: [&str; 2]) -> impl Iterator<Item = &Arc<Sink>> {
+        self.sinks_of(self.at_path(path))
+    }
+
+    pub(crate) fn sinks_of(&self, symbol: SymbolId) -> impl Iterator<Item = &Arc<Sink>> {
+        self.get(symbol).sinks.iter().map(|&place| &self.sinks[place as usize])
     }
 
     /// One of the lists of idioms, from all frameworks.
     pub(crate) fn idioms(&self, list: fn(&Idioms) -> &Names) -> impl Iterator<Item = &str> {
-        self.idioms.iter().flat_map(move |it| list(it).iter())
+        self.idiom_lists(list).flat_map(Names::iter)
+    }
+
+    pub(crate) fn idiom_lists(&self, list: fn(&Idioms) -> &Names) -> impl Iterator<Item = &Names> {
+        self.idioms.iter().map(list)
     }
 
     pub(crate) fn is_idiom(&self, list: fn(&Idioms) -> &Names, name: &str) -> bool {
@@ -248,7 +272,7 @@ impl Api {
     /// The kinds that a call clears, going by the words of its name.
     pub(crate) fn cleared_by_name(&self, name: &str) -> Kinds {
         let mut first = (usize::MAX, Kinds::NONE);
-        any_run(name, |run| {
+        any_run(name, |run, _| {
             first =
                 self.sanitiser_words.get(run).copied().filter(|it| it.0 < first.0).unwrap_or(first);
             false
@@ -277,12 +301,13 @@ impl Api {
         for framework in frameworks {
             let sources = framework.sources.iter().flat_map(|it| {
                 [&it.reads, &it.fills, &it.setters, &it.annotations]
-                    .map(|names| (names, !it.stored))
+                    .map(|names| (names, !it.stored && !it.kinds.has(Kind::Random)))
             });
             let sources = sources
                 .flat_map(|(names, is_request)| names.iter().map(move |name| (name, is_request)));
-            let sinks =
-                framework.sinks.iter().flat_map(|it| it.calls.iter()).map(|name| (name, false));
+            // Writes to a database, and secrets, are looked for only where other things lead.
+            let sinks = framework.sinks.iter().filter(|it| !it.stores && it.kind.is_injection());
+            let sinks = sinks.flat_map(|it| it.calls.iter()).map(|name| (name, false));
             for (name, is_request) in sources.chain(sinks) {
                 let mut parts = name.rsplit('.');
                 let (last, owner) = (parts.next().unwrap_or(name), parts.next().unwrap_or("*"));
@@ -293,6 +318,27 @@ impl Api {
                 let own = [if stands_alone { 0 } else { self.key(owner) }];
                 let companions = own.iter().chain(of_type.get(owner).into_iter().flatten());
                 self.companions.entry(self.key(last)).or_default().extend(companions);
+            }
+            // Any member of such a request is input, so the request's usual name must show it.
+            let has_open_request = framework
+                .sources
+                .iter()
+                .any(|it| it.reads.iter().any(|it| it.ends_with("Request.*")));
+            self.has_open_request |= has_open_request;
+            let requests =
+                of_type.get("<request>").into_iter().flatten().filter(|_| has_open_request);
+            requests.for_each(|&name| _ = self.companions.entry(name).or_default().insert(0));
+        }
+    }
+
+    /// A logger's name is spelt in many ways.
+    fn add_loggers(&mut self) {
+        let sinks = self.get(self.at_path(["<logger>", "write"])).sinks.clone();
+        for name in self.loggers.iter().flat_map(Names::iter) {
+            for spelling in
+                [name.into(), name.to_uppercase(), format!("_{name}"), format!("${name}")]
+            {
+                self.outlets.insert(key(&spelling, self.ignores_case), sinks.clone());
             }
         }
     }
@@ -348,7 +394,15 @@ impl Api {
     fn add(&mut self, framework: Framework) {
         for (_, names, effect) in framework.effects() {
             self.describe(names, |symbol| symbol.effect = effect);
+            if effect == Effect::Renders {
+                self.render_names.extend(self.last_keys(names));
+            }
         }
+        self.imports.extend(self.last_keys(&framework.imports));
+        self.not_secrets.extend(&framework.not_secrets);
+        self.not_models.extend(&framework.not_models);
+        self.prepared_columns.extend(&framework.prepared_columns);
+        self.text_columns.extend(&framework.text_columns);
         self.describe(&framework.scalars, |symbol| {
             (symbol.is_scalar, symbol.effect) = (true, Effect::Clears(Kinds::ALL));
         });
@@ -361,8 +415,16 @@ impl Api {
                 .extend(self.last_keys(&entry.named).into_iter().map(|name| (name, id)));
         }
         for source in &framework.sources {
-            let (kinds, is_stored) = (source.kinds, source.stored);
-            let input = Input { kinds, is_sure: !source.possible && !is_stored, is_stored };
+            let kinds = match source.kinds == Kinds::ALL && !source.structured {
+                true => Input::text().kinds,
+                false => source.kinds,
+            };
+            let (is_stored, is_segment) = (source.stored, source.segment);
+            let input = Input { kinds, is_sure: !source.possible, is_stored, is_segment };
+            self.describe(&source.methods, |symbol| symbol.methods = Some(input));
+            self.directives.extend(
+                (!source.directives.is_empty()).then(|| (source.directives.clone(), input)),
+            );
             self.describe(&source.reads, |symbol| symbol.reads = Some(input));
             self.describe(&source.fills, |symbol| symbol.fills = Some(input));
             self.describe(&source.setters, |symbol| symbol.setters = Some(input));
@@ -373,20 +435,31 @@ impl Api {
             let annotations = self.last_keys(&source.annotations);
             self.annotations.extend(annotations.into_iter().map(|name| (name, input)));
             let names = [&source.reads, &source.fills, &source.setters, &source.annotations];
-            for names in names.into_iter().filter(|_| !is_stored) {
+            for names in names.into_iter().filter(|_| input.is_from_request()) {
                 self.input_names.extend(self.last_keys(names));
             }
         }
         for sink in framework.sinks {
             let place = self.sinks.len() as u32;
-            self.describe(&sink.calls, |symbol| symbol.sinks.push(place));
+            if sink.kind == Kind::Secret && !sink.calls.has("<logger>.write") {
+                for name in self.last_keys(&sink.calls) {
+                    self.outlets.entry(name).or_default().push(place);
+                }
+            } else {
+                self.describe(&sink.calls, |symbol| symbol.sinks.push(place));
+            }
             self.sink_names.extend(self.last_keys(&sink.calls));
-            self.sinks.push(sink);
+            self.raw_names.extend(self.last_keys(&sink.calls).into_iter().filter(|_| sink.raw));
+            self.sinks.push(sink.into());
         }
         for sanitiser in &framework.sanitisers {
-            self.describe(&sanitiser.calls, |symbol| {
-                symbol.effect = Effect::Clears(sanitiser.kinds)
-            });
+            let Sanitiser { kinds, except, reversible, .. } = *sanitiser;
+            let effect = match kinds == Kinds::ALL && except.is_empty() && !reversible {
+                true => Effect::Clears(kinds),
+                false => Effect::Escapes(kinds, except),
+            };
+            self.describe(&sanitiser.calls, |symbol| symbol.effect = effect);
+            self.describe(&sanitiser.decoders, |symbol| symbol.effect = Effect::Unescapes(kinds));
             let place = self.sanitiser_words.len();
             for word in sanitiser.words.iter() {
                 self.sanitiser_words
@@ -397,7 +470,13 @@ impl Api {
         for check in &framework.checks {
             let effect = Effect::Checks(check.kinds, check.argument);
             self.describe(&check.calls, |symbol| symbol.effect = effect);
-            self.check_annotations.extend(self.last_keys(&check.annotations));
+            for (names, limit) in [
+                (&check.annotations, Limit::Bounded),
+                (&check.patterns, Limit::Pattern),
+                (&check.others, Limit::Unknown),
+            ] {
+                self.limits.extend(self.last_keys(names).into_iter().map(|name| (name, limit)));
+            }
             self.check_words.extend(&check.words);
         }
         for guard in &framework.guards {

@@ -1,9 +1,12 @@
 //! The catalogue as it is written, in `catalogue/*.toml` and in `riskrank.toml`. Users store these
 //! types, and docs/frameworks.md describes them.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::analysis::flow::context::Contexts;
 use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::code::lang;
 
@@ -82,6 +85,52 @@ fn expand(pattern: &str) -> Result<Vec<String>> {
     Ok(names)
 }
 
+/// Words, or runs of words, to look for in names: `is_admin` is found in `userIsAdmin`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "Names")]
+pub(crate) struct WordList(BTreeSet<String>);
+
+impl From<Names> for WordList {
+    fn from(words: Names) -> WordList {
+        let mut list = WordList::default();
+        list.extend(&words);
+        list
+    }
+}
+
+impl WordList {
+    pub(super) fn extend(&mut self, words: &Names) {
+        self.0.extend(words.iter().map(|word| word.replace('_', "").to_ascii_lowercase()));
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn matches(&self, name: &str) -> bool {
+        any_run(name, |run, _| self.0.contains(run))
+    }
+
+    /// A name's last words say what it is: `dbPassword` is a password, and `passwordLength` is none.
+    pub(crate) fn ends(&self, name: &str) -> bool {
+        any_run(name, |run, is_last| is_last && self.0.contains(run))
+    }
+}
+
+/// Whether `is_wanted` holds for a run of up to three of a name's words, joined in lower case.
+pub(super) fn any_run(name: &str, mut is_wanted: impl FnMut(&str, bool) -> bool) -> bool {
+    let (mut joined, mut bounds) = (String::with_capacity(name.len()), vec![0]);
+    for word in lang::name_parts(name).take(12) {
+        joined.push_str(word);
+        bounds.push(joined.len());
+    }
+    joined.make_ascii_lowercase();
+    (0..bounds.len()).any(|first| {
+        let mut ends = bounds[first + 1..].iter().take(3);
+        ends.any(|&end| is_wanted(&joined[bounds[first]..end], end == joined.len()))
+    })
+}
+
 /// A name for things that are used alike, such as `<request>`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -110,6 +159,18 @@ pub(crate) struct Source {
     /// Classes whose subclasses get input through their setters.
     #[serde(default)]
     pub(crate) setters: Names,
+    /// Classes whose subclasses get input in the parameters that follow the request.
+    #[serde(default)]
+    pub(crate) methods: Names,
+    /// Strings that start a file whose functions a client calls directly.
+    #[serde(default)]
+    pub(crate) directives: Names,
+    /// Its sender may make it an object or a list.
+    #[serde(default)]
+    pub(crate) structured: bool,
+    /// It is one segment of the request's path, and so holds no slash.
+    #[serde(default)]
+    pub(crate) segment: bool,
     /// Parts of this input that the server chooses, such as the path at which it keeps an upload.
     #[serde(default)]
     pub(crate) except: Names,
@@ -152,6 +213,22 @@ pub(crate) struct Sink {
     /// None of these may be named anywhere in the file.
     #[serde(default)]
     pub(crate) unless_file: Names,
+    /// One of these must be.
+    #[serde(default)]
+    pub(crate) when_file: Names,
+    /// Words of which the call must have one for a flow to be sure, or words that name a secret.
+    #[serde(default)]
+    pub(crate) about: WordList,
+
+    /// It opts out of a page's escaping, so that stored data is looked for behind it.
+    #[serde(default)]
+    pub(crate) raw: bool,
+    /// It adds to a page, of which what came before is not known.
+    #[serde(default)]
+    pub(crate) stream: bool,
+    /// It writes to a database, from which a later request may show the value.
+    #[serde(default)]
+    pub(crate) stores: bool,
     /// The type that the first argument must have.
     pub(crate) first: Option<String>,
     #[serde(default)]
@@ -193,6 +270,10 @@ pub(crate) enum Within {
     Sql,
     Html,
     Path,
+    /// Text, or one named part of the request.
+    String,
+    /// An answer for which the function names the type of HTML.
+    Page,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -202,7 +283,16 @@ pub(crate) struct Sanitiser {
     pub(crate) kinds: Kinds,
     #[serde(default)]
     pub(crate) calls: Names,
-    /// A call that has no entry counts too if its name holds one of these words.
+    /// The places in which it does not protect.
+    #[serde(default)]
+    pub(crate) except: Contexts,
+    /// It has an inverse, though it protects against every kind.
+    #[serde(default)]
+    pub(crate) reversible: bool,
+    /// Calls that undo it, and any other escape for these kinds.
+    #[serde(default)]
+    pub(crate) decoders: Names,
+    /// A call that is not followed probably defends if its name holds one of these words.
     #[serde(default)]
     pub(crate) words: Names,
 }
@@ -220,6 +310,12 @@ pub(crate) struct Check {
     /// Annotations of a parameter or a field, and options in its default, that limit its values.
     #[serde(default)]
     pub(crate) annotations: Names,
+    /// Those that limit them to a regular expression.
+    #[serde(default)]
+    pub(crate) patterns: Names,
+    /// Those that run a check whose effect is not known.
+    #[serde(default)]
+    pub(crate) others: Names,
     /// A call whose name holds one of these words may check, so flows past it are not sure.
     #[serde(default)]
     pub(crate) words: Names,
@@ -236,6 +332,12 @@ pub(crate) struct Setting {
     /// What they must be set to. Without any, naming one is enough.
     #[serde(default)]
     pub(crate) values: Names,
+    /// Another setting, as `name=value` or a name, without which in the same function it is harmless.
+    #[serde(default)]
+    pub(crate) beside: Names,
+    /// Each string that it is given is an exception of its own.
+    #[serde(default)]
+    pub(crate) lists: bool,
     /// It has ordinary uses too, so it is listed and does not fail.
     #[serde(default)]
     pub(crate) possible: bool,
@@ -337,6 +439,24 @@ pub(crate) struct Idioms {
     /// Options and calls that list the only methods which middleware is for, or those it is not.
     pub(crate) only: Names,
     pub(crate) except: Names,
+    /// The methods of a class of requests that return the rules for its fields.
+    pub(crate) rule_methods: Names,
+    /// The parts of a validator's outcome that hold the value.
+    pub(crate) outcomes: Names,
+    /// Names, or `name=value`, which let a schema or a model take fields that it does not list.
+    pub(crate) open_schemas: Names,
+    /// Generated methods that start and end the building of an object.
+    pub(crate) builders: Names,
+    /// Methods that run the closure which is their receiver.
+    pub(crate) invokers: Names,
+    /// Calls that register a template's helper under a name.
+    pub(crate) helpers: Names,
+    /// Options of such a call which say that the helper's result is not escaped.
+    pub(crate) raw_helpers: Names,
+    /// Annotations whose strings are a query, into which `${name}` joins a parameter.
+    pub(crate) queries: Names,
+    /// The programs that read an argument as commands.
+    pub(crate) shells: Names,
 }
 
 #[test]

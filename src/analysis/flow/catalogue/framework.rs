@@ -8,6 +8,7 @@ use std::mem::take;
 use super::entry::{
     Argument, Check, Family, Guard, Idioms, Names, Route, Sanitiser, Setting, Sink, Source, Type,
 };
+use crate::analysis::flow::context::Contexts;
 use crate::analysis::flow::kind::Kinds;
 
 /// Makes each key a list of calls in a [`Framework`], and each effect a variant of [`Effect`].
@@ -19,6 +20,9 @@ macro_rules! effects {
             #[default]
             Unknown,
             Clears(Kinds),
+            /// It clears them except in some contexts, and until a decoder undoes it.
+            Escapes(Kinds, Contexts),
+            Unescapes(Kinds),
             Checks(Kinds, Argument),
             $($(#[$doc])+ $effect,)+
         }
@@ -47,6 +51,16 @@ macro_rules! effects {
             pub(crate) scalars: Names,
             /// Words in the names of the columns of stored data that hold no free text.
             pub(crate) scalar_columns: Names,
+            /// Words which show that a name stands for no secret, whatever its other words.
+            pub(crate) not_secrets: Names,
+            /// Words that do not tell one model of stored data from another.
+            pub(crate) not_models: Names,
+            /// Words in the names of columns whose markup the server usually makes.
+            pub(crate) prepared_columns: Names,
+            /// The last words of the names of columns that usually hold what a person has typed.
+pub(crate) text_columns: Names,
+/// Names in the imports of code that handles requests.
+            pub(crate) imports: Names,
         }
 
         impl Framework {
@@ -63,12 +77,18 @@ effects! {
     passes => Passes,
     /// The same, where the result is a file's path.
     paths => MakesPath,
+/// The same, where that path has no `..` left.
+resolves => Resolves,
     /// Calls that make a URL of their first argument, with the second as its base.
     addresses => MakesAddress,
     /// Calls that make a list of their arguments.
     lists => MakesList,
     /// Calls that decode their receiver, or their first argument, into their last.
     decodes => Decodes,
+    /// Calls that give the object which their first argument spells out.
+    parses => Parses,
+    /// Calls that test the type of their first argument.
+    classifies => Classifies,
     /// Calls whose result holds the text of their receiver, or else of their first argument.
     keeps => Keeps,
     /// Calls that give the text of their arguments with parts replaced, which may be a defence.
@@ -79,6 +99,18 @@ effects! {
     reads => Reads,
     /// Calls that put their arguments into their receiver.
     stores => Stores,
+    /// The same, of calls that give a number or nothing.
+    collects => Collects,
+    /// Calls that put their other arguments into their first, with the first of those as a template.
+    prints => Prints,
+    /// Calls that give a string which spells out all parts of their first argument.
+    serialises => Serialises,
+    /// Calls that show the template which an argument names, with the parts of their other arguments.
+    renders => Renders,
+    /// Calls that give a template a value under a name, or each part of one.
+    exposes => Exposes,
+    /// Calls that make a map of the variables which their arguments name.
+    compacts => Compacts,
     /// Calls that fill a template, which is their receiver or their first argument that is text.
     formats => Formats,
     /// Calls that run the script at a path, which sees the caller's variables.
@@ -87,12 +119,22 @@ effects! {
     extracts => Extracts,
     /// Calls that run their first argument on each element of their receiver, or of their second.
     maps => Maps,
+    /// Methods that run a closure on each key and value of their receiver.
+    visits => Visits,
     /// Calls that run their first argument with the others.
     applies => Applies,
     /// Methods that give their first argument to a closure, as its second parameter.
     offers => Offers,
-    /// Calls that give their first argument if it fits a schema, which may allow any text.
+    /// Calls that give their first argument if it fits a schema, which is their receiver or another argument.
     validates => Validates,
+    /// The same, of calls that give an outcome which holds the value.
+    judges => Judges,
+    /// Calls that look for a regular expression in a text.
+    searches => Searches,
+    /// Calls that test whether all of a text matches one.
+    matches => Matches,
+    /// Calls that test how a text starts or ends.
+    affixes => Affixes,
     /// Calls that resolve `..` in a path, which then cannot climb above a leading `/`.
     normalises => Normalises,
     /// Calls that give no text, and that check nothing which matters.

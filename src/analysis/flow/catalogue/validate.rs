@@ -33,7 +33,14 @@ fn entries(framework: &Framework) -> Result<()> {
     let has_any = |lists: &[&Names]| lists.iter().any(|names| !names.is_empty());
     for it in &framework.sources {
         ensure!(
-            has_any(&[&it.reads, &it.fills, &it.annotations, &it.setters]),
+            has_any(&[
+                &it.reads,
+                &it.fills,
+                &it.annotations,
+                &it.setters,
+                &it.methods,
+                &it.directives
+            ]),
             "a source needs `reads`, `fills`, `annotations` or `setters`"
         );
         ensure!(it.kinds != Kinds::NONE, "a source's `kinds` is empty: leave it out to mean all");
@@ -47,11 +54,14 @@ fn entries(framework: &Framework) -> Result<()> {
         );
     }
     for it in &framework.sanitisers {
-        ensure!(has_any(&[&it.calls, &it.words]), "a sanitiser needs `calls` or `words`");
+        ensure!(
+            has_any(&[&it.calls, &it.words, &it.decoders]),
+            "a sanitiser needs `calls` or `words`"
+        );
     }
     for it in &framework.checks {
         ensure!(
-            has_any(&[&it.calls, &it.annotations, &it.words]),
+            has_any(&[&it.calls, &it.annotations, &it.words, &it.patterns, &it.others]),
             "a check needs `calls`, `annotations` or `words`"
         );
     }

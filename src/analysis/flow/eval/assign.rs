@@ -34,6 +34,15 @@ impl<'p> Evaluator<'_, 'p> {
             AssignKind::Computes => value = Value::of(Meaning::of(Type::Scalar)),
         }
         let at = self.scope.at(term);
+        if !assigned.is(Op::Name) {
+            value.meaning.definition = Some(self.scope.at(assigned));
+        }
+        if !value.taints.is_empty() {
+            self.note_field(
+                target.as_index().and_then(|it| it.key).unwrap_or(target),
+                &mut value.taints,
+            );
+        }
         if matches!(kind, AssignKind::Sets | AssignKind::Declares) || assigned.is(Op::Join) {
             value.taints.change(|taint| {
                 if taint.is_live() {
@@ -42,7 +51,8 @@ impl<'p> Evaluator<'_, 'p> {
             });
         }
         let is_declaration = assignment.declares() || term.written_type().is_some();
-        let declared = is_declaration.then(|| self.scope.declared_type(term));
+        let declared =
+            is_declaration.then(|| self.scope.declared_type(term).made_by(assigned, value.meaning));
         self.assign_to(target, value.clone(), declared);
         value
     }
@@ -103,8 +113,13 @@ impl<'p> Evaluator<'_, 'p> {
 
     fn assign_to_part(&mut self, target: Term<'p>, value: Value) {
         let object = self.value_of(Self::whole_of(target));
-        if target.is(Op::Field) && value.taints.is_live() {
-            self.reach_assigned_field(target, object.meaning, &value);
+        self.note_raw_name(target);
+        let name = target.as_index().map_or(Some(target), |it| it.key.filter(|it| it.is(Op::Text)));
+        if let Some(name) = name.filter(|_| value.taints.is_live()) {
+            self.reach_assigned_field(name, object.meaning, &value);
+        }
+        if let Some(element) = target.as_index() {
+            self.reach_prototype(target, element, object.meaning);
         }
         // `$_GET["id"] = intval($_GET["id"])` cleans what is read there later.
         let part = Self::part_of(target);
@@ -112,6 +127,7 @@ impl<'p> Evaluator<'_, 'p> {
             let cleared = value.taints.iter().fold(Kinds::ALL, |all, taint| all & taint.cleared);
             let doubted =
                 value.taints.iter().fold(Kinds::ALL, |all, it| all & (it.cleared | it.doubted));
+            let hinted = value.taints.iter().fold(Kinds::ALL, |all, it| all & it.hinted);
             let replaced = object
                 .taints
                 .map(|it| (!it.is_held() && !it.has(mark::DERIVED)).then(|| it.read(part))?);
@@ -119,6 +135,7 @@ impl<'p> Evaluator<'_, 'p> {
                 subject: Subject::Access(it.access),
                 cleared,
                 doubted,
+                hinted,
             });
             self.state.add_checks(checks);
         }

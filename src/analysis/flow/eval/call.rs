@@ -5,10 +5,9 @@ use super::callee::Callee;
 use super::state::{Check, Progress};
 use super::text::Joiner;
 use super::{Evaluator, Value};
-use crate::analysis::flow::catalogue::api::Suggestion;
 use crate::analysis::flow::catalogue::entry::{Argument, Arguments};
 use crate::analysis::flow::catalogue::{Effect, SymbolId};
-use crate::analysis::flow::key::{ANY_PART, part_named};
+use crate::analysis::flow::key::ANY_PART;
 use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::analysis::flow::link::{Meaning, Type};
 use crate::analysis::flow::routes::Registration;
@@ -48,10 +47,25 @@ impl<'p> Evaluator<'_, 'p> {
         };
 
         let is_plain = known.effect == Effect::Unknown && known.reads.is_none();
-        let summarised = self.call_own(&call, target, is_plain && typed == SymbolId::NONE);
+        if let Some(built) = self.build(&call, target) {
+            return (built, Vec::new());
+        }
+        if call.has_live_argument() {
+            self.note_callback(&call);
+        }
+        let mut summarised = self.call_own(&call, target, is_plain && typed == SymbolId::NONE);
+        if let Some(own) = &mut summarised {
+            let returned = self.run_callbacks(&call, &own.callbacks);
+            own.returns.add_all(returned);
+            self.reach_raw_helper(&call, &own.returns);
+            // The project's own helper for pages is given the template's name, which a summary cannot use.
+            if self.api.render_names.contains(&self.scope.module.key(callee)) {
+                self.render(&call);
+            }
+        }
         let is_sink = self.reach_sinks(&call, typed, on_any, summarised.as_ref());
         if let Some(input) = known.fills {
-            let taints = self.input(input, callee, 0);
+            let taints = self.input(input, callee, 0).with(|it| it.marks |= mark::RECORD);
             call.arguments
                 .last()
                 .into_iter()
@@ -62,6 +76,14 @@ impl<'p> Evaluator<'_, 'p> {
             known.reads.filter(|_| !(call.arguments.is_empty() && known.is_of_a_type()))
         {
             let taints = self.input(input, callee, call.key());
+            // What is left after the fields that it names is still a whole record.
+            let taints =
+                if known.effect == Effect::Keeps { self.input(input, callee, 0) } else { taints };
+            if known.effect == Effect::Validates {
+                call.arguments.iter().for_each(|(rules, value)| {
+                    self.note_rules(self.scope.defined(*rules, value.meaning))
+                });
+            }
             let column = call.arguments.first().and_then(|(term, _)| term.text());
             let taints = self.as_column(column.unwrap_or(""), self.filtered(&call, taints));
             return (Value { meaning, taints, shape: None }, Vec::new());
@@ -72,20 +94,34 @@ impl<'p> Evaluator<'_, 'p> {
                 checks = self.check(&call, kinds, subject);
                 Value::default()
             }
+            (Effect::Searches | Effect::Matches, _) => {
+                checks = self.match_pattern(&call, known.effect == Effect::Matches);
+                Value::holding(call.all_taints().with(|it| {
+                    it.flatten(0);
+                    it.hint(Kinds::ALL);
+                }))
+            }
             (Effect::Unknown, Some(result)) => {
                 let returns = if call.has_live_argument() {
                     result.returns
                 } else {
                     self.filtered(&call, result.returns)
                 };
-                self.by_name(&call, returns)
+                self.by_name(&call, returns, true)
             }
-            (Effect::Unknown, None) if is_sink => Value::default(),
+            (Effect::Unknown, None) if is_sink => {
+                Value::holding(self.assumed_row(&call, Taints::default()))
+            }
             (Effect::Unknown, None) => {
                 let taints = self.unknown_result(&call, target);
-                self.by_name(&call, taints)
+                let taints = self.assumed_row(&call, taints);
+                self.by_name(&call, taints, false)
             }
-            (effect, _) => self.apply(effect, call, typed == SymbolId::NONE),
+            // A query's result is no longer the input that chose it.
+            (Effect::Clears(_), _) if self.row_depth > 0 && meaning.of != Type::Scalar => {
+                Value::holding(self.assumed_row(&call, Taints::default()))
+            }
+            (effect, _) => self.apply(effect, call, std::ptr::eq(known, self.api.get(on_any))),
         };
         (Value { meaning: value.meaning.or(meaning), ..value }, checks)
     }
@@ -93,6 +129,7 @@ impl<'p> Evaluator<'_, 'p> {
     fn evaluate_arguments(&mut self, mut call: Call<'p>, effect: Effect) -> Call<'p> {
         let (term, outer_limits) = (call.term, self.limited_parts.len());
         let route = Registration::of(self.scope, term);
+        let outer_route = (self.has_wide_route, self.has_schema);
         route.iter().for_each(|route| self.note_schema(route));
         for argument in term.arguments() {
             if argument.is(Op::Function) && !argument.is_named_function() {
@@ -106,8 +143,12 @@ impl<'p> Evaluator<'_, 'p> {
                 call.arguments.push((argument, value));
             }
         }
+        let route_is_here = route.is_some();
         route.into_iter().for_each(|route| self.call_handler(&route));
-        self.limited_parts.truncate(outer_limits);
+        if route_is_here {
+            self.limited_parts.truncate(outer_limits);
+        }
+        (self.has_wide_route, self.has_schema) = outer_route;
         if call.arguments.iter().any(|(_, value)| value.taints.live().any(Taint::is_from_request)) {
             self.analysis.tainted_calls.push(term.index);
         }
@@ -122,26 +163,102 @@ impl<'p> Evaluator<'_, 'p> {
             Effect::Passes => {
                 let first = receiver.unwrap_or_else(|| call.first_argument());
                 let meaning = Meaning { text: first.meaning.text, ..Meaning::UNKNOWN };
-                Value {
-                    meaning,
-                    shape: first.shape,
-                    ..derived(call.all_taints(), self.text_marks(&first))
-                }
+                let marks = call
+                    .arguments
+                    .iter()
+                    .fold(self.text_marks(&first), |all, it| all | self.text_marks(&it.1));
+                Value { meaning, shape: first.shape, ..derived(call.all_taints(), marks) }
             }
-            Effect::Replaces => derived(call.all_taints().with(|it| it.doubt(Kinds::ALL)), 0),
+            Effect::Replaces => derived(self.replaced(&call), 0),
+            Effect::Serialises => derived(call.first_argument().taints, mark::TEXT),
+            Effect::Parses => Value::holding(call.first_argument().taints.with(|it| {
+                (it.held, it.marks) = ([0; 3], it.marks & !(mark::TEXT | mark::DERIVED));
+                it.decode(Kinds::ALL);
+                it.cleared =
+                    it.cleared & if it.is_live() { !Kinds::STRUCTURES } else { Kinds::ALL };
+            })),
+            Effect::Classifies => {
+                self.classify(&call.first_argument().taints);
+                Value::default()
+            }
+            Effect::Affixes => {
+                self.test_affix(&call);
+                Value::default()
+            }
+            Effect::Renders => self.render(&call),
+            Effect::Exposes => self.expose(call),
+            Effect::Compacts => self.compact(&call),
+            Effect::Collects => {
+                self.store_in_receiver(call);
+                Value::default()
+            }
+            Effect::Prints => {
+                let mut arguments = call.arguments.into_iter();
+                let (buffer, template) =
+                    (arguments.next(), arguments.next().unwrap_or((call.term, Value::default())));
+                let text = self.format(template.1, arguments.map(|it| it.1));
+                if let Some((place, buffer)) = buffer {
+                    let marks = self.text_marks(&buffer);
+                    self.store(
+                        place,
+                        text.taints.with(|it| {
+                            it.marks |= marks;
+                            it.hold(ANY_PART);
+                        }),
+                        false,
+                    );
+                }
+                Value::default()
+            }
+            Effect::Escapes(kinds, gaps) => {
+                let all = call.all_taints();
+                if self.is_tested {
+                    self.suspect(all.live());
+                }
+                derived(all.with(|it| it.escape(kinds, gaps)), 0)
+            }
+            Effect::Unescapes(kinds) => {
+                let text = receiver
+                    .filter(|it| it.taints.is_live())
+                    .unwrap_or_else(|| call.first_argument());
+                derived(text.taints.with(|it| it.decode(kinds)), 0)
+            }
             Effect::MakesPath => derived(call.all_taints(), mark::PATH),
-            Effect::MakesAddress | Effect::Wraps => call.first_argument(),
+            Effect::Resolves => derived(call.all_taints(), mark::PATH | mark::RESOLVED),
+            Effect::Wraps => {
+                let mut wrapped = call.first_argument();
+                wrapped.taints.add_all(call.callbacks.unwrap_or_default());
+                wrapped
+            }
+            // A test of its host is then a test of the input.
+            Effect::MakesAddress => {
+                let mut address = call.first_argument();
+                address.taints.change(|it| it.marks |= mark::DERIVED);
+                address
+            }
             Effect::MakesList => self.gather(call.arguments),
             Effect::Keeps => {
-                let kept = receiver.unwrap_or_else(|| call.first_argument());
+                // In `String::strip`, the receiver is only the class.
+                let is_class = |it: &Value| {
+                    !it.taints.is_live()
+                        && call
+                            .callee
+                            .object()
+                            .is_some_and(|it| it.name().starts_with(char::is_uppercase))
+                        && call.has_live_argument()
+                        && it.meaning.text.is_none()
+                };
+                let kept =
+                    receiver.filter(|it| !is_class(it)).unwrap_or_else(|| call.first_argument());
                 let meaning = Meaning { text: kept.meaning.text, ..Meaning::UNKNOWN };
                 Value { meaning, shape: kept.shape, ..derived(kept.taints, 0) }
             }
             Effect::Decodes => {
                 let encoded = receiver.unwrap_or_else(|| call.first_argument());
-                let taints = encoded
-                    .taints
-                    .with(|it| (it.held, it.marks) = ([0; 2], it.marks & !mark::TEXT));
+                let taints = encoded.taints.with(|it| {
+                    (it.held, it.marks) =
+                        ([0; 3], it.marks & !(mark::TEXT | mark::DERIVED) | mark::RECORD)
+                });
                 call.arguments
                     .last()
                     .into_iter()
@@ -156,10 +273,10 @@ impl<'p> Evaluator<'_, 'p> {
                     false => self.look_up(container, part, call.first_argument().taints),
                 };
                 call.arguments
-                    .into_iter()
+                    .iter()
                     .skip(1)
-                    .for_each(|(_, default)| taints.alternate(default.taints));
-                Value::holding(taints)
+                    .for_each(|(_, default)| taints.alternate(default.taints.clone()));
+                Value::holding(self.filtered(&call, taints))
             }
             Effect::Stores => self.store_in_receiver(call),
             Effect::Formats => {
@@ -171,22 +288,20 @@ impl<'p> Evaluator<'_, 'p> {
             Effect::Clears(kinds) => {
                 let all = call.all_taints();
                 if self.is_tested {
-                    self.doubt(all.live());
+                    self.suspect(all.live());
                 }
                 derived(all.with(|it| it.clear(kinds)), 0)
             }
-            Effect::Maps => self.map(call),
+            Effect::Maps | Effect::Visits => self.map(call),
             Effect::Applies => self.run_first_argument(call),
             Effect::Offers => call.receiver.unwrap_or_default(),
-            Effect::Validates => {
-                Value::holding(call.first_argument().taints.with(|it| it.doubt(Kinds::ALL)))
-            }
+            Effect::Validates | Effect::Judges => self.validate(&call, effect == Effect::Judges),
             Effect::Normalises => {
                 let path = call.first_argument();
                 let is_rooted = self.text_of(&path) == Some("/");
                 let kinds = if is_rooted { Kind::Path.into() } else { Kinds::NONE };
-                let taints = path.taints.with(|it| it.doubt(kinds));
-                Value { taints: taints.with(|it| it.flatten(0)), ..path }
+                let taints = path.taints.with(|it| it.hint(kinds));
+                Value { taints: taints.with(|it| it.flatten(mark::RESOLVED)), ..path }
             }
             Effect::Includes => {
                 self.include(&call);
@@ -200,10 +315,13 @@ impl<'p> Evaluator<'_, 'p> {
                 self.state.progress = Progress::Left;
                 Value::default()
             }
-            // The last three never come here.
-            Effect::Neutral | Effect::Asserts | Effect::Checks(..) | Effect::Unknown => {
-                Value::default()
-            }
+            // All but the first never come here.
+            Effect::Neutral
+            | Effect::Asserts
+            | Effect::Checks(..)
+            | Effect::Searches
+            | Effect::Matches
+            | Effect::Unknown => Value::default(),
         }
     }
 
@@ -260,6 +378,14 @@ impl<'p> Evaluator<'_, 'p> {
             Argument::Named(Arguments::Receiver) => receiver.clone(),
             // A comparison, which says something only if just one side is input.
             Argument::Named(_) => {
+                if let (Some(first), Some(second)) =
+                    (operands.clone().next(), operands.clone().nth(1))
+                {
+                    self.reach_comparison(
+                        call.callee,
+                        [(first.0, &first.1), (second.0, &second.1)],
+                    );
+                }
                 let tainted = operands.find(|(_, value)| value.taints.is_live());
                 let only = tainted.filter(|_| operands.all(|(_, value)| !value.taints.is_live()));
                 return only.map_or(Vec::new(), |(term, value)| self.allow(term, &value, kinds));
@@ -267,107 +393,13 @@ impl<'p> Evaluator<'_, 'p> {
         };
         let Some((term, value)) = checked else { return Vec::new() };
         if !value.taints.is_live() {
-            receiver.into_iter().for_each(|(_, haystack)| self.search(term, &haystack));
+            let mut others = receiver.iter().chain(&call.arguments).map(|it| &it.1);
+            others.find(|it| it.taints.is_live()).into_iter().for_each(|it| self.search(term, it));
             return Vec::new();
         }
         if kinds == Kinds::ALL || !self.is_tested {
-            self.doubt(value.taints.live());
+            self.suspect(value.taints.live());
         }
         self.allow(term, &value, kinds)
-    }
-
-    /// What a call that nothing describes is likely to give.
-    fn unknown_result(&mut self, call: &Call<'p>, target: Meaning) -> Taints {
-        let name = call.callee.last_name();
-        let mut result = self.result_of_receiver(call, name);
-        if let Some(returned) = call.callbacks.clone().filter(|returned| returned.is_live()) {
-            result = returned;
-        }
-        // A service that is asked about a parameter seldom gives it back.
-        let may_echo = call
-            .receiver
-            .as_ref()
-            .is_none_or(|it| it.meaning.of == Type::Library || it.taints.is_live());
-        let is_function = !matches!(target.of, Type::Class(_));
-        result.add_all(call.argument_taints().map(|mut taint| {
-            taint.doubt(Kinds::ALL);
-            taint.flatten(mark::OPAQUE);
-            // Stored data is everywhere, and is followed only along ways that are known.
-            let is_kept = is_function && (may_echo || taint.is_input()) && !taint.has(mark::STORED);
-            (is_kept && taint.is_live()).then_some(taint)
-        }));
-        result
-    }
-
-    /// A method without arguments reads a part of its object.
-    pub(super) fn result_of_receiver(&mut self, call: &Call<'p>, name: &str) -> Taints {
-        let asks = ["is", "has"]
-            .iter()
-            .any(|it| name.strip_prefix(it).is_some_and(|it| it.starts_with(char::is_uppercase)));
-        let result = call.receiver_taints().map(|mut taint| {
-            if asks || taint.has(mark::KEY) || taint.has(mark::OPAQUE) && call.arguments.is_empty()
-            {
-                return None;
-            }
-            if call.arguments.is_empty() && !taint.has(mark::TEXT) {
-                return taint.read(part_named(name));
-            }
-            taint.doubt(Kinds::ALL);
-            taint.marks |= mark::DERIVED;
-            Some(taint)
-        });
-        self.as_column(name, self.state.checked(result))
-    }
-
-    /// A call that reads input may name a filter after the key, as in `read("id", FILTER_INT)`.
-    fn filtered(&self, call: &Call<'p>, mut input: Taints) -> Taints {
-        let options = call.term.arguments().skip_while(|it| !it.is(Op::Text)).skip(1);
-        let is_constant = |it: &Term| {
-            matches!(it.op(), Op::Text | Op::Name | Op::Field) && !self.state.has(it.name_id())
-        };
-        for option in options.filter(is_constant).filter(|_| !input.is_empty()).collect::<Vec<_>>()
-        {
-            let cleared = self.api.cleared_by_name(option.name());
-            input.change(|taint| taint.clear(cleared));
-        }
-        input
-    }
-
-    /// Applies what the words of a call's name suggest: that it escapes, checks, or sets a field.
-    fn by_name(&mut self, call: &Call<'p>, mut result: Taints) -> Value {
-        let has_input = call.has_live_argument()
-            || call.receiver.as_ref().is_some_and(|it| it.taints.is_live());
-        if !has_input && !result.is_live() {
-            return Value::holding(result);
-        }
-        let name = call.callee.last_name();
-        let is_named = matches!(call.callee.op(), Op::Name | Op::Field | Op::Import);
-        let Suggestion { clears: cleared, checks: may_check } = if is_named {
-            self.scope.module.suggestion(call.callee)
-        } else {
-            Suggestion::default()
-        };
-        if may_check || cleared != Kinds::NONE {
-            result.change(|taint| {
-                taint.clear(cleared);
-                taint.doubt(Kinds::ALL);
-            });
-        }
-        if may_check || self.is_tested {
-            let receiver = call.receiver_taints().map(|it| {
-                (it.access.origin != crate::analysis::flow::taint::Origin::This).then_some(it)
-            });
-            self.doubt(
-                call.argument_taints()
-                    .live()
-                    .chain(receiver.live().filter(|_| may_check || !call.arguments.is_empty())),
-            );
-        }
-        if let ([(_, value)], Some(object)) = (&call.arguments[..], call.callee.object())
-            && name.strip_prefix("set").is_some_and(|field| field.starts_with(char::is_uppercase))
-        {
-            self.store(object, value.taints.clone().with(|it| it.hold(part_named(name))), false);
-        }
-        Value::holding(result)
     }
 }

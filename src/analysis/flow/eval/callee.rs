@@ -6,6 +6,11 @@ use crate::analysis::flow::catalogue::api::Symbol;
 use crate::analysis::flow::catalogue::{Effect, SymbolId};
 use crate::analysis::flow::link::{At, Meaning, Type};
 use crate::code::lang::ir::{CONSTRUCTOR, Op, Takes, Term};
+use crate::code::lang::name_parts;
+use crate::support::path::name_of;
+
+/// A method is not guessed at if more files than this have one of its name.
+const MAX_GUESSES: usize = 4;
 
 /// What is called, and the catalogue's entries for it: by its type, and by its name alone.
 pub(super) struct Callee<'p> {
@@ -39,7 +44,13 @@ impl<'p> Evaluator<'_, 'p> {
             }
             _ => (None, self.value(callee).meaning),
         };
-        (receiver, self.scope.default_export(target))
+        let is_unknown =
+            target.of == Type::Unknown || target.of == Type::Library && callee.is(Op::Field);
+        let helper = (is_unknown && self.is_in_template() && is_helper(callee))
+            .then(|| self.scope.helper(callee.name()));
+        helper
+            .flatten()
+            .map_or((receiver, self.scope.default_export(target)), |(helper, _)| (None, helper))
     }
 
     pub(super) fn resolve(&self, callee: Term, has_receiver: bool, target: Meaning) -> Callee<'p> {
@@ -76,55 +87,105 @@ impl<'p> Evaluator<'_, 'p> {
         let name = call.last_name();
         let (first, rest) = name.strip_prefix("get").unwrap_or(name).split_at_checked(1)?;
         Some(first.to_lowercase() + rest)
-            .filter(|it| self.scope.field_of(receiver.meaning, it).is_some())
+            .filter(|it| self.scope.field_in(receiver.meaning, it).is_some())
     }
 
-    /// The project's function that a call runs, and whether that is certain.
-    pub(super) fn function_called(
+    /// The project's functions that a call may run, and whether it is certain to run one of them.
+    pub(super) fn functions_called(
         &self,
         call: &Call<'p>,
         target: Meaning,
         may_guess: bool,
-    ) -> Option<(At, bool)> {
-        let (view, count) = (self.scope.view, call.arguments.len());
-        let is_wanted = |file| {
-            call.has_live_argument()
-                || view.may_give_input(file, self.scope.module.key(call.callee))
-        };
+    ) -> (Vec<At>, bool) {
+        let (scope, count) = (self.scope, call.arguments.len());
+        let is_wanted = |file| self.is_worth_following(call, file, call.callee.name());
         let owner = call.receiver.as_ref().map(|receiver| receiver.meaning);
         match target.of {
-            Type::Function(at) if view.term(at)?.body().is_some() => Some((at, true)),
-            Type::Function(_) => {
-                let owner = owner.unwrap_or_else(|| self.scope.this());
-                Some((self.scope.only_implementation(owner, call.callee, count, is_wanted)?, true))
+            Type::Function(at) => {
+                let has_body = scope.view.term(at).is_some_and(|it| it.body().is_some());
+                let is_virtual = match call.callee.object() {
+                    Some(object) => !object.is_super() && (!has_body || call.has_live_argument()),
+                    None => !has_body,
+                };
+                let owner = owner.unwrap_or_else(|| scope.this());
+                let mut all = if is_virtual {
+                    scope.overrides(owner, call.callee, count, is_wanted)
+                } else {
+                    Vec::new()
+                };
+                all.extend(has_body.then_some(at));
+                if all.is_empty() && call.callee.is(Op::Field) {
+                    all = scope.namesakes(call.callee, count, 1, is_wanted);
+                    all.retain(|&it| {
+                        scope.view.open(it).is_some_and(|(scope, _)| {
+                            scope.lineage(scope.this()).any(|it| it.of == owner.of)
+                        })
+                    });
+                }
+                (all, true)
             }
-            Type::Class(_) => match self.scope.member(target, CONSTRUCTOR, Some(count)).of {
-                Type::Function(at) => Some((at, true)),
-                _ => None,
+            Type::Class(_) => match scope.member(target, CONSTRUCTOR, Some(count)).of {
+                Type::Function(at) => (vec![at], true),
+                _ => (Vec::new(), true),
             },
             Type::Unknown if may_guess => {
                 let owner = owner.filter(|it| {
                     !matches!(it.of, Type::Library | Type::Scalar) && it.text.is_none()
-                })?;
-                let at = self.scope.only_implementation(owner, call.callee, count, is_wanted)?;
-                // A library's method may have the name too, but seldom takes the same arguments.
-                let parameters = || view.term(at).into_iter().flat_map(Term::parameters);
-                let is_short = count < parameters().filter(|it| !it.is_optional()).count();
-                let is_long =
-                    count > parameters().count() && parameters().all(|it| it.takes() == Takes::One);
-                if is_long || is_short && !self.scope.semantics().has_optional_arguments {
-                    return None;
-                }
-                // A name of one word may be a library's as well, unless the receiver is named after the file.
-                let file = crate::support::path::name_of(view.path(at.file)).to_ascii_lowercase();
-                let receiver = call.callee.object().map_or("", Term::last_name);
-                let is_namesake = crate::code::lang::name_parts(receiver).any(|word| {
-                    word.len() > 2 && file.contains(word.to_ascii_lowercase().trim_end_matches('s'))
                 });
-                let is_telling = crate::code::lang::name_parts(call.callee.name()).nth(1).is_some();
-                Some((at, is_telling || is_namesake || matches!(owner.of, Type::Class(_))))
+                owner.map_or((Vec::new(), false), |owner| self.guess(call, owner, &is_wanted))
             }
-            _ => None,
+            _ => (Vec::new(), false),
         }
     }
+
+    /// By the method's name, where the receiver's type is not known or declares no such method.
+    fn guess(
+        &self,
+        call: &Call<'p>,
+        owner: Meaning,
+        is_wanted: &dyn Fn(u32) -> bool,
+    ) -> (Vec<At>, bool) {
+        let (scope, count) = (self.scope, call.arguments.len());
+        let heirs = scope.overrides(owner, call.callee, count, is_wanted);
+        if !heirs.is_empty() {
+            return (heirs, true);
+        }
+        // A library's method may have the name too, but seldom takes the same arguments.
+        let fits = |&at: &At| {
+            let parameters = || scope.view.term(at).into_iter().flat_map(Term::parameters);
+            let is_short = count < parameters().filter(|it| !it.is_optional()).count();
+            let is_long =
+                count > parameters().count() && parameters().all(|it| it.takes() == Takes::One);
+            !(is_long || is_short && !scope.semantics().has_optional_arguments)
+                && at != scope.at(self.function)
+        };
+        let receiver = call.callee.object().map_or("", Term::last_name);
+        let is_namesake = |at: &At| {
+            let file = name_of(scope.view.path(at.file)).to_ascii_lowercase();
+            name_parts(receiver).any(|word| {
+                word.len() > 2 && file.contains(word.to_ascii_lowercase().trim_end_matches('s'))
+            })
+        };
+        // Where a class implements an interface without saying so, each that has the method may.
+        let is_interface =
+            scope.semantics().declares_methods_apart && matches!(owner.of, Type::Class(_));
+        let limit = if is_interface || call.has_live_argument() { MAX_GUESSES } else { 1 };
+        let mut all = scope.namesakes(call.callee, count, limit, is_wanted);
+        let is_alone = all.len() == 1;
+        all.retain(|it| fits(it) && (is_alone || is_interface || is_namesake(it)));
+        // A name of one word may be a library's as well, unless the receiver is named after the file.
+        let is_telling = name_parts(call.callee.name()).nth(1).is_some();
+        let is_certain = is_interface
+            || all.len() == 1
+                && (is_telling
+                    || all.iter().all(is_namesake)
+                    || matches!(owner.of, Type::Class(_)));
+        (all, is_certain)
+    }
+}
+
+/// Whether a template calls this as a function or a filter, and not as a method of its data.
+pub(super) fn is_helper(callee: Term) -> bool {
+    callee.is(Op::Name)
+        || callee.object().is_some_and(|it| it.name() == crate::analysis::flow::template::FILTERS)
 }

@@ -4,8 +4,12 @@ use super::state::{Check, Subject, on_both};
 use super::{Evaluator, Value};
 use crate::analysis::flow::catalogue::Effect;
 use crate::analysis::flow::kind::Kinds;
-use crate::analysis::flow::taint::{Taint, mark};
+use crate::analysis::flow::link::Scope;
+use crate::analysis::flow::taint::{Taint, Taints, mark};
 use crate::code::lang::ir::{Op, Term};
+
+/// A summary forgets later checks, which can only make a flow seem surer.
+const MAX_SUMMARISED_CHECKS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -63,7 +67,7 @@ impl<'p> Evaluator<'_, 'p> {
             }
             (Op::Call, ..) if self.spend(1) => {
                 let (value, when_true) = self.call(condition);
-                self.doubt(value.taints.iter().filter(|taint| taint.has(mark::KEY)));
+                self.suspect(value.taints.iter().filter(|taint| taint.has(mark::KEY)));
                 Verdict { when_true, ..Verdict::default() }
             }
             _ => {
@@ -82,9 +86,12 @@ impl<'p> Evaluator<'_, 'p> {
             }
         }
         let (first, second) = (self.value(left), self.value(right));
+        if !is_membership {
+            self.reach_comparison(left, [(left, &first), (right, &second)]);
+        }
         let when_true = match (first.taints.is_live(), second.taints.is_live()) {
             (true, false) if is_membership => {
-                self.doubt(first.taints.live());
+                self.suspect(first.taints.live());
                 self.allow(left, &first, Kinds::ALL)
             }
             (_, true) if is_membership => {
@@ -98,11 +105,15 @@ impl<'p> Evaluator<'_, 'p> {
         Verdict { when_true, ..Verdict::default() }
     }
 
-    /// Looking for `..` in input is a check. Asking whether it has a key is none.
+    /// Looking for `..` in input is a check. Asking whether it has a key or a host somewhere is none.
     pub(super) fn search(&mut self, needle: Term, haystack: &Value) {
-        let is_key = |text: &str| text.chars().all(|it| it.is_alphanumeric() || "_-".contains(it));
+        let is_key = |text: &str| {
+            text.trim_matches('/').split(['.', '/']).all(|part| {
+                !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+            })
+        };
         if !needle.text().is_some_and(is_key) {
-            self.doubt(haystack.taints.live());
+            self.suspect(haystack.taints.live());
         }
     }
 
@@ -115,27 +126,81 @@ impl<'p> Evaluator<'_, 'p> {
         let of_origin = value.taints.live().map(|taint| {
             // A harmless part, such as a file's extension, says little about the whole.
             let cleared = if taint.has(mark::DERIVED) { Kinds::NONE } else { kinds };
-            Check { subject: Subject::Access(taint.access), cleared, doubted: kinds }
+            Check {
+                subject: Subject::Access(taint.access),
+                cleared,
+                doubted: kinds,
+                hinted: Kinds::NONE,
+            }
         });
-        let of_variable = variable.map(|subject| Check { subject, cleared: kinds, doubted: kinds });
+        let of_variable = variable.map(|subject| Check {
+            subject,
+            cleared: kinds,
+            doubted: kinds,
+            hinted: Kinds::NONE,
+        });
         of_origin.chain(of_variable).collect()
     }
 
     /// From here on no flow of this input is sure.
     pub(super) fn doubt<'t>(&mut self, taints: impl Iterator<Item = &'t Taint>) {
-        for taint in taints {
+        self.note_check(taints, Kinds::ALL, Kinds::NONE);
+    }
+
+    /// The same, after what looks like a defence.
+    pub(super) fn suspect<'t>(&mut self, taints: impl Iterator<Item = &'t Taint>) {
+        self.suspect_for(taints, Kinds::ALL);
+    }
+
+    /// The same, of a defence against only some kinds.
+    pub(super) fn suspect_for<'t>(
+        &mut self,
+        taints: impl Iterator<Item = &'t Taint>,
+        kinds: Kinds,
+    ) {
+        self.note_check(taints, kinds, kinds);
+    }
+
+    fn note_check<'t>(
+        &mut self,
+        taints: impl Iterator<Item = &'t Taint>,
+        doubted: Kinds,
+        hinted: Kinds,
+    ) {
+        // A test of a whole record is about who may see it.
+        for taint in taints.filter(|it| !it.has(mark::STORED) || it.access.field().is_some()) {
             let checks = &mut self.analysis.summary.checks;
-            if !taint.is_input() && !checks.contains(&taint.access.origin) {
-                checks.push(taint.access.origin);
+            if !taint.is_input()
+                && doubted == Kinds::ALL
+                && !checks.contains(&taint.access)
+                && checks.len() < MAX_SUMMARISED_CHECKS
+            {
+                checks.push(taint.access);
             }
             let subject = Subject::Access(taint.access);
-            self.state.add_checks([Check { subject, cleared: Kinds::NONE, doubted: Kinds::ALL }]);
+            self.state.add_checks([Check { subject, cleared: Kinds::NONE, doubted, hinted }]);
         }
     }
 
-    pub(super) fn is_exit(&self, term: Term<'p>) -> bool {
-        let callee = term.as_call().map(|it| it.callee).filter(|it| it.is(Op::Name));
-        let symbol = callee.map(|callee| self.scope.name(callee, None).symbol).unwrap_or_default();
-        term.is(Op::Throw) || self.api.get(symbol).effect == Effect::Exits
+    /// The code asks what type a value has, so its sender cannot pass an object for a string.
+    pub(super) fn classify(&mut self, taints: &Taints) {
+        let of = |it: &Taint| Check {
+            subject: Subject::Access(it.access),
+            cleared: Kinds::STRUCTURES,
+            doubted: Kinds::NONE,
+            hinted: Kinds::NONE,
+        };
+        self.state.add_checks(taints.live().map(of));
     }
+
+    pub(super) fn is_exit(&self, term: Term<'p>) -> bool {
+        leaves(self.scope, term)
+    }
+}
+
+/// Whether a term throws, or is a call that does not return.
+pub(super) fn leaves(scope: Scope, term: Term) -> bool {
+    let callee = term.as_call().map(|it| it.callee).filter(|it| it.is(Op::Name));
+    let symbol = callee.map(|callee| scope.name(callee, None).symbol).unwrap_or_default();
+    term.is(Op::Throw) || scope.module.api().get(symbol).effect == Effect::Exits
 }

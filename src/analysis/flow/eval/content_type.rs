@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Evaluator;
+use crate::analysis::flow::catalogue::entry::{Sink, Within};
 use crate::analysis::flow::kind::Kind;
 use crate::analysis::flow::taint::{Taints, mark};
 use crate::code::lang::ir::{Op, Term};
@@ -38,8 +39,8 @@ fn names_html(term: Term) -> Option<bool> {
 }
 
 impl<'p> Evaluator<'_, 'p> {
-    pub(super) fn for_content_type(&mut self, sink: Term, taints: Taints) -> Taints {
-        if !taints.is_live() {
+    pub(super) fn as_answer(&mut self, entry: &Sink, sink: Term, taints: Taints) -> Taints {
+        if entry.kind != Kind::Html || entry.raw || entry.stores || !taints.is_live() {
             return taints;
         }
         let function = self.function;
@@ -55,7 +56,9 @@ impl<'p> Evaluator<'_, 'p> {
         taints.with(|taint| {
             if is_html {
                 taint.marks |= mark::HTML | mark::TEXT;
-            } else if is_surely_other && !taint.has(mark::HTML) {
+            } else if entry.within == Some(Within::Page)
+                || is_surely_other && !taint.has(mark::HTML)
+            {
                 taint.clear(Kind::Html.into());
             } else if may_be_other {
                 taint.doubt(Kind::Html.into());

@@ -7,7 +7,7 @@ use crate::analysis::flow::Bound;
 use crate::analysis::flow::catalogue::api::{Input, TELLING_NAME_BYTES};
 use crate::analysis::flow::catalogue::{Effect, SymbolId};
 use crate::analysis::flow::key::{ANY_PART, Key, SOME_PART, part_named, position};
-use crate::analysis::flow::kind::Kinds;
+use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::analysis::flow::link::{Meaning, Type};
 use crate::analysis::flow::taint::{Action, Origin, Taint, Taints, mark};
 use crate::code::lang::ir::{Op, Term};
@@ -45,7 +45,16 @@ impl<'p> Evaluator<'_, 'p> {
             Op::List => self.list(term),
             Op::Or => self.either(term),
             Op::And => self.both(term),
-            Op::Keyed => self.value_of(term.keyed_value()),
+            Op::Keyed => {
+                let mut value = self.value_of(term.keyed_value());
+                self.note_raw_name(term);
+                if !value.taints.is_empty() {
+                    self.reach_assigned_field(term, Meaning::UNKNOWN, &value);
+                    self.note_field(term, &mut value.taints);
+                }
+                value
+            }
+            Op::Other if term.component().is_some() => self.component(term),
             Op::Spread => self.value_of(term.operand()),
             Op::Cast => {
                 let declared = self.scope.declared_type(term);
@@ -61,11 +70,16 @@ impl<'p> Evaluator<'_, 'p> {
         };
         if !value.taints.is_empty() {
             self.spend(value.taints.iter().count() / 4);
-            if value.meaning.of == Type::Scalar {
-                value.taints.change(|taint| taint.clear(Kinds::ALL));
+            match value.meaning.of {
+                Type::Scalar => value.taints.change(|taint| taint.clear(Kinds::ALL)),
+                Type::ClaimedScalar => value.taints.change(|taint| match taint.has(mark::STORED) {
+                    true => taint.clear(Kinds::ALL),
+                    false => taint.doubt(Kinds::ALL),
+                }),
+                _ => {}
             }
             if self.is_tested {
-                self.doubt(value.taints.iter().filter(|taint| taint.has(mark::KEY)));
+                self.suspect(value.taints.iter().filter(|taint| taint.has(mark::KEY)));
             }
             if value.taints.overflowed {
                 self.analysis.bound.get_or_insert(Bound::Inputs);
@@ -116,12 +130,23 @@ impl<'p> Evaluator<'_, 'p> {
     }
 
     fn operation(&mut self, operation: Term<'p>) -> Value {
-        let mut taints = Taints::default();
-        for operand in operation.children() {
-            taints.add_all(self.value(operand).taints);
-        }
         if operation.is(Op::Other) {
+            operation.children().for_each(|part| _ = self.value(part));
             return Value::default();
+        }
+        let mut taints = Taints::default();
+        match (operation.name(), operation.operands()) {
+            ("==" | "===" | "!=" | "!==", Some((left, right))) => {
+                let (first, second) = (self.value(left), self.value(right));
+                self.reach_comparison(left, [(left, &first), (right, &second)]);
+                [first, second].into_iter().for_each(|it| taints.add_all(it.taints));
+            }
+            _ => {
+                operation.children().for_each(|operand| taints.add_all(self.value(operand).taints))
+            }
+        }
+        if matches!(operation.name(), "typeof" | "instanceof") {
+            self.classify(&taints);
         }
         // Cleared input is kept, to show that a defence lies on this way.
         Value { taints: taints.with(|it| it.flatten(0)), ..Value::of(Meaning::of(Type::Scalar)) }
@@ -135,11 +160,24 @@ impl<'p> Evaluator<'_, 'p> {
             let object = self.object(name);
             return self.part(object, name);
         }
-        let meaning = self.scope.by_convention(self.scope.name(name, None), name);
+        // What is imported under the name of a request is a client that makes them.
+        let is_imported = || self.scope.initialiser(name).is_some_and(Term::comes_from_import);
+        let declared = self.scope.name(name, None);
+        let usual = self.scope.by_convention(declared, name);
+        let meaning = if usual != declared
+            && usual.symbol == self.api.at_path(["<request>"])
+            && is_imported()
+        {
+            declared
+        } else {
+            usual
+        };
         let input = self.api.get(meaning.symbol).reads;
         let taints = match input {
             Some(input) => self.input(input, name, 0),
-            None if meaning.symbol == SymbolId::NONE => self.outer_variable(name),
+            None if meaning.symbol == SymbolId::NONE || self.is_in_template() => {
+                self.outer_variable(name)
+            }
             None => Taints::default(),
         };
         Value { meaning, taints, shape: None }
@@ -162,16 +200,23 @@ impl<'p> Evaluator<'_, 'p> {
 
     /// Input that is read here, perhaps under a key.
     pub(super) fn input(&mut self, input: Input, read: Term, part: Key) -> Taints {
+        if input.kinds.has(Kind::Random) && self.has_strong_generator() {
+            return Taints::default();
+        }
         self.analysis.reads_input = true;
-        self.analysis.has_input |= !input.is_stored;
+        self.analysis.has_input |= input.is_from_request();
         // What counts only as a path is the name of an archive's entry.
-        let is_request =
-            !input.is_stored && input.kinds != crate::analysis::flow::Kind::Path.into();
+        let is_request = input.is_from_request() && input.kinds != Kind::Path.into();
         self.analysis.reads.extend(is_request.then_some(read.index));
         let mut taint = Taint::new(Origin::Input(self.api.key(read.last_name())));
         taint.access.extend(if input.is_stored { 0 } else { part });
-        taint.marks = if input.is_stored { mark::STORED } else { 0 };
+        taint.marks |= if input.is_stored { mark::STORED } else { 0 };
+        taint.marks |= if input.kinds.has(Kind::Random) { mark::RANDOM | mark::DERIVED } else { 0 };
+        if input.is_segment && !self.has_wide_route && part != part_named("*") {
+            taint.hint(Kinds::ADDRESSES | Kind::Path.into());
+        }
         taint.clear(!input.kinds);
+        taint.doubt(if self.has_schema { Kinds::STRUCTURES } else { Kinds::NONE });
         taint.doubt(if input.is_sure { Kinds::NONE } else { Kinds::ALL });
         taint.trail.push(self.scope.at(read), Action::Read);
         self.state.checked(taint.into())
@@ -198,17 +243,21 @@ impl<'p> Evaluator<'_, 'p> {
         spelling: &str,
     ) -> Value {
         let meaning = self.scope.member(object.meaning, spelling, None);
-        if matches!(object.meaning.of, Type::Class(_))
-            && object.taints.is_live()
-            && self
-                .scope
-                .field_of(object.meaning, spelling)
-                .is_some_and(|it| self.api.is_validated(it))
-        {
-            object.taints.change(|taint| taint.doubt(Kinds::ALL));
+        let is_own = matches!(object.meaning.of, Type::Class(_));
+        if is_own && object.taints.is_live() {
+            let limit = self.limit_of_field(object.meaning, spelling);
+            object.taints.change(|taint| limit.suggest(taint));
         }
-        let symbol =
-            meaning.symbol.or(|| self.api.member(object.meaning.symbol, self.api.key("*")));
+        // A member of the project's own class of requests is input, unless the class declares it.
+        let owner = match is_own
+            && meaning == Meaning::UNKNOWN
+            && object.meaning.symbol != SymbolId::NONE
+        {
+            true => self.scope.symbols_of(object.meaning).last().unwrap_or_default(),
+            false => object.meaning.symbol,
+        };
+        let is_open = meaning.symbol == SymbolId::NONE;
+        let symbol = meaning.symbol.or(|| self.api.member(owner, self.api.key("*")));
         let symbol = match symbol {
             SymbolId::NONE if name.is(Op::Field) => self.api.on_any(self.scope.module.key(name)),
             symbol => symbol,
@@ -226,13 +275,25 @@ impl<'p> Evaluator<'_, 'p> {
         let meaning = self.scope.by_convention(Meaning { symbol, ..meaning }, name);
         self.note_possible_input(object.meaning, name);
         let taints = match known.reads.filter(|it| !it.is_stored) {
-            Some(input) => self.input(input, name, 0),
+            Some(input) => {
+                let is_any_part =
+                    is_open && self.api.member(owner, self.api.key("*")) != SymbolId::NONE;
+                let read =
+                    self.input(input, name, if is_any_part { part_named(spelling) } else { 0 });
+                if is_own && !input.is_sure {
+                    self.declared_fields(object.meaning, read, name)
+                } else {
+                    read
+                }
+            }
             None if object.taints.is_empty() => Taints::default(),
             None => {
                 let read = self.state.checked(object.taints.read(part_named(name.name())));
                 let read = self.as_column(name.name(), read);
                 match known.effect {
-                    Effect::Clears(kinds) if is_typed => read.with(|it| it.clear(kinds)),
+                    Effect::Clears(kinds) | Effect::Escapes(kinds, _) if is_typed => {
+                        read.with(|it| it.clear(kinds))
+                    }
                     _ if name.name() == "length" => read.with(|it| it.clear(Kinds::ALL)),
                     _ => read,
                 }
@@ -247,7 +308,14 @@ impl<'p> Evaluator<'_, 'p> {
         self.analysis.reads_input |=
             matches!(object.of, Type::Unknown | Type::Library | Type::Class(_))
                 && name.name().len() >= TELLING_NAME_BYTES
-                && self.api.input_names.contains(&self.scope.module.key(name));
+                && self.api.input_names.contains(&self.scope.module.key(name))
+                || self.api.has_open_request && self.is_request_parameter(name);
+    }
+
+    /// Whether the object of a field has the usual name of a request.
+    fn is_request_parameter(&self, field: Term) -> bool {
+        let usual = field.object().map(|it| self.api.convention(self.scope.module.key(it)));
+        usual == Some(self.api.at_path(["<request>"]))
     }
 
     /// Some frameworks put input into each field of text that has a setter.
@@ -285,6 +353,15 @@ impl<'p> Evaluator<'_, 'p> {
     fn element(&mut self, element: Term<'p>) -> Value {
         let Some(element) = element.as_index() else { return Value::default() };
         let (object, index) = (self.value(element.object), element.key);
+        // A variable that only has a request's name may as well be a row or a list.
+        let is_parameter =
+            || self.function.parameters().any(|it| it.name() == element.object.name());
+        if let Some(input) =
+            self.api.get(self.api.member(object.meaning.symbol, self.api.key("[]"))).reads
+            && is_parameter()
+        {
+            return Value::holding(self.input(input, element.object, Self::part_at(index)));
+        }
         if let Some(key) =
             index.filter(|it| it.is(Op::Text) && object.meaning.symbol != SymbolId::NONE)
         {
@@ -301,10 +378,11 @@ impl<'p> Evaluator<'_, 'p> {
     /// Stored data holds no text under a name such as `user_id`.
     pub(super) fn as_column(&self, name: &str, taints: Taints) -> Taints {
         let is_stored = |it: &Taint| it.has(mark::STORED);
-        match taints.iter().any(is_stored) && self.api.scalar_columns.matches(name) {
-            true => taints.map(|it| (!is_stored(&it)).then_some(it)),
-            false => taints,
+        if !taints.iter().any(is_stored) {
+            return taints;
         }
+        let is_scalar = self.api.scalar_columns.matches(name);
+        taints.map(|it| (!(is_scalar && is_stored(&it))).then_some(it))
     }
 
     /// An element holds what its container does. Input that only chooses it does not pass.

@@ -7,26 +7,33 @@ mod callback;
 mod callee;
 mod condition;
 mod content_type;
+mod convention;
 mod expression;
 mod include;
 mod parameters;
+mod render;
+mod rule;
+mod secret;
 mod sink;
 mod state;
 mod statement;
 mod summary;
 mod text;
 
+use condition::leaves;
+pub(super) use secret::may_leak;
 use state::State;
 pub(super) use summary::{Given, Summaries, Summary, Target};
 use text::Shape;
 
 use super::catalogue::Api;
+use super::catalogue::api::Limit;
 use super::link::{At, Meaning, Scope, View};
 use super::taint::{Origin, Taint, Taints};
 use super::{Bound, Kind};
 use crate::analysis::flow::key::Key;
 use crate::code::lang::Span;
-use crate::code::lang::ir::Term;
+use crate::code::lang::ir::{Op, Term};
 
 /// A function may take this many steps for each of its terms, and a fixed number more.
 const STEPS_PER_TERM: u32 = 64;
@@ -67,6 +74,8 @@ pub(super) struct Found {
     pub(super) sink: At,
     /// The sink is a function's `return` of markup.
     pub(super) is_returned: bool,
+    /// The sink writes to a database.
+    pub(super) stores: bool,
 }
 
 /// All that one run of a function gives.
@@ -88,6 +97,12 @@ pub(super) struct Analysis {
     pub(super) reads: Vec<u32>,
     /// The index of each call that the catalogue knows as a sink, with the sink's entry.
     pub(super) sink_calls: Vec<(u32, u32)>,
+    /// Whether it shows text that is not escaped, itself or through a template.
+    pub(super) shows: bool,
+    /// The functions and templates that it calls, and that show what they are given so.
+    pub(super) shown: Vec<At>,
+    /// The fields to which it gives input that is sanitised for pages.
+    pub(super) cleaned: Vec<Key>,
 }
 
 struct Evaluator<'a, 'p> {
@@ -102,8 +117,16 @@ struct Evaluator<'a, 'p> {
     state: State,
     /// Whether the value at hand decides a branch.
     is_tested: bool,
-    /// The parts of the request that the schema of the route at hand limits.
-    limited_parts: Vec<Key>,
+    /// The parts of the request for which the route at hand has rules.
+    limited_parts: Vec<(Key, Limit)>,
+    /// Whether a part of the route at hand may hold slashes.
+    has_wide_route: bool,
+    /// Whether something checks the shape of its requests before its handler runs.
+    has_schema: bool,
+    /// As in [`Target`].
+    row_depth: u8,
+    /// The template that the function has last rendered.
+    rendered: Option<At>,
     content_types: foldhash::HashMap<u32, Vec<content_type::ContentType>>,
     steps_left: u32,
     /// How many flows it has met of each kind: possible ones, then sure ones.
@@ -124,6 +147,10 @@ pub(super) fn analyse(view: View, target: Target, summaries: &Summaries) -> Anal
         state: State::default(),
         is_tested: false,
         limited_parts: Vec::new(),
+        has_wide_route: false,
+        has_schema: false,
+        row_depth: target.row_depth,
+        rendered: None,
         content_types: Default::default(),
         found_by_kind: Default::default(),
         steps_left: (function.after() - function.index)
@@ -141,14 +168,33 @@ pub(super) fn analyse(view: View, target: Target, summaries: &Summaries) -> Anal
         );
     }
     evaluator.bind_own_parameters(target.given);
-    function.body().into_iter().for_each(|body| _ = evaluator.value(body));
+    match function.body() {
+        // A component's markup may stand before the script that it uses.
+        Some(body) if function.index == 0 && scope.module.language.script_of.is_some() => {
+            let (script, markup): (Vec<_>, Vec<_>) =
+                body.children().partition(|it| it.is(Op::Assign));
+            script.into_iter().chain(markup).for_each(|it| _ = evaluator.value(it));
+        }
+        body => _ = evaluator.value_of(body),
+    }
+    if target.given == Given::None && !target.has_tainted_object {
+        evaluator.pass_to_heirs();
+        evaluator.find_leaks();
+    }
+
+    if function.is_constructor() && target.given != Given::None {
+        evaluator
+            .returned
+            .taints
+            .add_all(evaluator.state.get(state::THIS).unwrap_or_default().taints);
+    }
 
     let Evaluator { mut analysis, returned, steps_left, .. } = evaluator;
     analysis.summary.returns = returned.taints;
     if steps_left == 0 {
         analysis.bound = Some(Bound::Steps);
     }
-    if !function.subtree().any(|term| term.is(crate::code::lang::ir::Op::Throw)) {
+    if !analysis.summary.checks.is_empty() && !function.subtree().any(|term| leaves(scope, term)) {
         analysis.summary.checks.clear();
     }
     analysis.needs.sort_unstable();

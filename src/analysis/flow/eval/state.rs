@@ -17,6 +17,8 @@ pub(super) type VariableId = u32;
 pub(super) const THIS: VariableId = u32::MAX;
 /// Holds, as its parts, the variables that the function does not set itself.
 pub(super) const OUTER: VariableId = u32::MAX - 1;
+/// Holds, as its parts, what the next template will be rendered with.
+pub(super) const VIEW: VariableId = u32::MAX - 2;
 
 #[derive(Clone, Default)]
 pub(super) struct Variable {
@@ -37,6 +39,7 @@ pub(super) struct Check {
     pub(super) subject: Subject,
     pub(super) cleared: Kinds,
     pub(super) doubted: Kinds,
+    pub(super) hinted: Kinds,
 }
 
 /// The checks that hold whichever of two lists does.
@@ -44,7 +47,13 @@ pub(super) fn on_both(first: &[Check], second: &[Check]) -> Vec<Check> {
     let shared = |a: &Check| {
         let b = second.iter().find(|b| b.subject == a.subject)?;
         let cleared = a.cleared & b.cleared;
-        Some(Check { cleared, doubted: a.doubted | b.doubted | a.cleared | b.cleared, ..*a })
+        let doubted = a.doubted | b.doubted | a.cleared | b.cleared;
+        Some(Check {
+            cleared,
+            doubted,
+            hinted: (a.hinted | a.cleared) & (b.hinted | b.cleared),
+            ..*a
+        })
     };
     first.iter().filter_map(shared).collect()
 }
@@ -101,6 +110,7 @@ fn apply(checks: &[Check], taints: &mut Taints, variable: Option<Subject>) {
             if applies {
                 taint.clear(check.cleared);
                 taint.doubt(check.doubted);
+                taint.hint(check.hinted);
             }
         }
     });
@@ -237,6 +247,7 @@ impl State {
         self.add_checks(own.map(|it| Check {
             cleared: Kinds::NONE,
             doubted: it.cleared | it.doubted,
+            hinted: it.cleared | it.hinted,
             ..*it
         }));
         has_grown

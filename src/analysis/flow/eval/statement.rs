@@ -1,10 +1,11 @@
 //! Branches, loops, exits and closures.
 
-use super::state::{Branch, Check, Progress};
+use super::state::{Branch, Check, Progress, VIEW};
 use super::{Evaluator, Value};
 use crate::analysis::flow::Bound;
-use crate::analysis::flow::key::ANY_PART;
+use crate::analysis::flow::key::{ANY_PART, KEYS};
 use crate::analysis::flow::kind::Kinds;
+use crate::analysis::flow::link::Meaning;
 use crate::analysis::flow::taint::Action;
 use crate::code::lang::ir::{Assign, Op, Term};
 
@@ -113,14 +114,8 @@ impl<'p> Evaluator<'_, 'p> {
     pub(super) fn each(&mut self, each: Term<'p>) {
         let Some(head) = each.as_each() else { return };
         let Value { taints, meaning, .. } = self.value(head.collection);
-        // The keys of a map that the code builds are its own.
-
-        let taints =
-            taints.map(|it| (!(head.takes_keys && it.is_held())).then(|| it.read(ANY_PART))?);
-        let element = Value {
-            taints,
-            ..Value::of(crate::analysis::flow::link::Meaning { text: None, ..meaning })
-        };
+        let taints = taints.read(if head.takes_keys { KEYS } else { ANY_PART });
+        let element = Value { taints, ..Value::of(Meaning { text: None, ..meaning }) };
         self.assign_to(head.target, element, Some(self.scope.declared_type(each)));
     }
 
@@ -138,6 +133,9 @@ impl<'p> Evaluator<'_, 'p> {
             match self.is_handler {
                 true => self.reach_return_of_handler(statement, &value),
                 false => self.reach_return_of_markup(statement, &mut value),
+            }
+            if !value.taints.is_empty() {
+                self.note_field(self.function, &mut value.taints);
             }
             let at = self.scope.at(statement);
             value.taints.change(|taint| taint.trail.push(at, Action::Returned));
@@ -163,7 +161,8 @@ impl<'p> Evaluator<'_, 'p> {
         (self.function, self.returned, self.is_handler, self.is_tested) = outer;
 
         // Its own variables end with it, and so do its checks.
-        run.changes.retain(|(id, it)| it.value.taints.is_live() && self.state.has(*id));
+        run.changes
+            .retain(|(id, it)| it.value.taints.is_live() && (*id == VIEW || self.state.has(*id)));
         let declarations = closure
             .subtree()
             .filter(|it| it.is(Op::Parameter) || it.as_assign().is_some_and(Assign::declares));

@@ -1,18 +1,21 @@
 //! What a function does with the input that a caller gives it, and how a call uses that.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::arguments::Call;
 use super::{Evaluator, Value};
-use crate::analysis::flow::key::{ANY_PART, SOME_PART, part_named};
-use crate::analysis::flow::kind::{Kind, Kinds};
+use crate::analysis::flow::catalogue::entry::Sink;
+use crate::analysis::flow::key::{ANY_PART, SOME_PART, is_named, part_named};
+use crate::analysis::flow::kind::Kinds;
 use crate::analysis::flow::link::{At, Meaning, Type};
-use crate::analysis::flow::taint::{Action, Origin, Taint, Taints, mark};
+use crate::analysis::flow::taint::{Access, Action, Origin, Taint, Taints, mark};
 use crate::code::lang::Semantics;
 use crate::code::lang::ir::{Op, Param, Takes, Term};
 
 /// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
-const MAX_HITS_PER_ORIGIN: usize = 24;
+const MAX_HITS_PER_ORIGIN: usize = 64;
 
 /// The parameters that hold input. Following the others would lead through most of a project.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -44,22 +47,36 @@ pub(crate) struct Target {
     pub(crate) given: Given,
     /// Few objects hold input, so a method's own is followed only for the callers whose does.
     pub(crate) has_tainted_object: bool,
+    /// For how many calls down the result of an unknown call is taken for stored data.
+    pub(crate) row_depth: u8,
 }
 
 impl From<At> for Target {
     fn from(function: At) -> Target {
-        Target { function, given: Given::All, has_tainted_object: false }
+        Target { function, given: Given::All, has_tainted_object: false, row_depth: 0 }
     }
 }
 
 /// A parameter reaches a sink.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Hit {
     pub(in crate::analysis::flow) taint: Taint,
-    pub(crate) kind: Kind,
     pub(crate) sink: At,
-    /// The sink's place in the catalogue.
-    pub(crate) entry: u32,
+    pub(crate) entry: Arc<Sink>,
+}
+
+impl Hit {
+    fn is_same(&self, other: &Hit) -> bool {
+        self.sink == other.sink
+            && Arc::ptr_eq(&self.entry, &other.entry)
+            && self.taint.is_same(&other.taint)
+    }
+}
+
+impl PartialEq for Hit {
+    fn eq(&self, other: &Hit) -> bool {
+        self.is_same(other) && self.taint == other.taint
+    }
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -67,7 +84,9 @@ pub(crate) struct Summary {
     pub(in crate::analysis::flow) returns: Taints,
     pub(crate) hits: Vec<Hit>,
     /// What it tests, if it can throw.
-    pub(in crate::analysis::flow) checks: Vec<Origin>,
+    pub(in crate::analysis::flow) checks: Vec<Access>,
+    /// For each call of a parameter: its place, the place of an argument, and what that holds.
+    pub(in crate::analysis::flow) callbacks: Vec<(u16, u8, Taints)>,
 }
 
 pub(crate) type Summaries = HashMap<Target, Summary>;
@@ -78,30 +97,31 @@ impl Summary {
         later.hits.into_iter().for_each(|hit| _ = self.add(hit));
         let new: Vec<_> = later.checks.into_iter().filter(|it| !self.checks.contains(it)).collect();
         self.checks.extend(new);
+        self.callbacks = later.callbacks;
         self
     }
 
     /// False if there was no room.
     pub(super) fn add(&mut self, hit: Hit) -> bool {
-        let kind = hit.kind;
-        let is_same = |it: &&mut Hit| {
-            it.sink == hit.sink && it.entry == hit.entry && it.taint.is_same(&hit.taint)
-        };
-        if let Some(known) = self.hits.iter_mut().find(is_same) {
-            let marks = known.taint.marks | hit.taint.marks;
+        let (kind, stores) = (hit.entry.kind, hit.entry.stores);
+        if let Some(known) = self.hits.iter_mut().find(|it| it.is_same(&hit)) {
+            let (marks, lands) =
+                (known.taint.marks | hit.taint.marks, known.taint.lands | hit.taint.lands);
             if hit.taint.is_sure(kind) && !known.taint.is_sure(kind) {
                 *known = hit;
             }
-            known.taint.marks = marks;
+            (known.taint.marks, known.taint.lands) = (marks, lands);
             return true;
         }
         let origin = hit.taint.access.origin;
-        let is_rival = |it: &Hit| it.taint.access.origin == origin && it.kind == kind;
+        let is_rival = |it: &Hit| {
+            it.taint.access.origin == origin && (it.entry.kind, it.entry.stores) == (kind, stores)
+        };
         if self.hits.iter().filter(|it| is_rival(it)).count() < MAX_HITS_PER_ORIGIN {
             self.hits.push(hit);
             return true;
         }
-        if !hit.taint.is_sure(kind) {
+        if !hit.taint.is_sure(kind) || stores {
             return true;
         }
         let weak = self.hits.iter_mut().find(|it| is_rival(it) && !it.taint.is_sure(kind));
@@ -115,6 +135,8 @@ pub(super) struct Summarised {
     pub(super) returns: Taints,
     /// The kinds of sink that its arguments reached.
     pub(super) reached: Kinds,
+    /// As in the summary, with the caller's input.
+    pub(super) callbacks: Vec<(u16, u8, Taints)>,
 }
 
 /// The input of the caller's that a taint of the callee's stands for.
@@ -125,9 +147,7 @@ fn substitute(inner: &Taint, given: &Taints, call: At) -> Taints {
             taint.flatten(0);
         }
         inner.held.into_iter().rev().filter(|&part| part != 0).for_each(|part| taint.hold(part));
-        taint.clear(inner.cleared);
-        taint.doubt(inner.doubted);
-        taint.marks |= inner.marks;
+        taint.follow(inner);
         if taint.is_live() {
             taint.trail.push(call, Action::Passed);
             taint.trail.append(&inner.trail);
@@ -138,7 +158,7 @@ fn substitute(inner: &Taint, given: &Taints, call: At) -> Taints {
 
 impl<'p> Call<'p> {
     /// What the call gives for each of a function's parameters.
-    fn given_to(&self, function: Term, semantics: &Semantics) -> Vec<Taints> {
+    pub(super) fn given_to(&self, function: Term, semantics: &Semantics) -> Vec<Taints> {
         let mut positional = self.positional();
         let keyed = || self.arguments.iter().filter(|(term, _)| term.is(Op::Keyed));
         let gather = |arguments: &mut dyn Iterator<Item = &(Term, Value)>| {
@@ -153,11 +173,19 @@ impl<'p> Call<'p> {
             }
             all
         };
+        let spread = gather(&mut self.arguments.iter().filter(|(term, _)| term.is(Op::Spread)));
         let given = |parameter: Param| {
             let name = semantics.bare(parameter.name());
             match parameter.takes() {
                 Takes::Rest => gather(&mut positional),
                 Takes::Keywords => gather(&mut keyed()),
+                Takes::One
+                    if spread.iter().any(|it| is_named(it.held[0]))
+                        && !keyed().any(|it| it.0.name() == name)
+                        && positional.clone().next().is_none_or(|it| it.0.is(Op::Spread)) =>
+                {
+                    spread.clone().read(part_named(name))
+                }
                 Takes::One => match keyed()
                     .find(|(term, _)| term.name() == name)
                     .or_else(|| positional.next())
@@ -182,13 +210,38 @@ impl<'p> Evaluator<'_, 'p> {
         target: Meaning,
         may_guess: bool,
     ) -> Option<Summarised> {
-        let Some((function, is_certain)) = self.function_called(call, target, may_guess) else {
-            let Type::Class(class) = target.of else { return None };
+        let (functions, is_certain) = self.functions_called(call, target, may_guess);
+        if functions.is_empty() {
+            let Type::Class(class) = target.of else { return self.run_query(call, target) };
             return Some(Summarised {
                 returns: self.fields_given(call, class),
                 ..Summarised::default()
             });
-        };
+        }
+        let mut all = Summarised::default();
+        for function in functions {
+            let one = self.call_function(call, function, is_certain)?;
+            all.returns.alternate(one.returns);
+            all.reached = all.reached | one.reached;
+            all.callbacks.extend(one.callbacks);
+        }
+        Some(all)
+    }
+
+    /// Whether a call of a function of this name in a file can matter.
+    pub(super) fn is_worth_following(&self, call: &Call<'p>, file: u32, name: &str) -> bool {
+        call.has_live_argument()
+            || self.row_depth > 1
+            || self.scope.view.may_give_input(file, self.api.key(name))
+    }
+
+    fn call_function(
+        &mut self,
+        call: &Call<'p>,
+        function: At,
+        is_certain: bool,
+    ) -> Option<Summarised> {
+        let declaration = self.scope.view.term(function)?;
         let implicit = call.receiver.is_none() && self.scope.semantics().has_implicit_this;
         let mut object = match call.term.is(Op::New) {
             false if implicit => self.state.get(super::state::THIS).unwrap_or_default().taints,
@@ -199,19 +252,22 @@ impl<'p> Evaluator<'_, 'p> {
             .live()
             .any(|it| it.is_held() || !matches!(it.access.origin, Origin::Parameter(_)));
         let mut result = Summarised::default();
-        if call.has_live_argument()
-            || has_tainted_object
-            || self.scope.view.term(function).is_some_and(|it| {
-                self.scope.view.may_give_input(function.file, self.api.key(it.name()))
-            })
+        let may_hand_over = || {
+            call.callbacks.is_some()
+                && self.scope.view.readers_in(function.file).contains(&function)
+        };
+        if has_tainted_object
+            || self.is_worth_following(call, function.file, declaration.name())
+            || may_hand_over()
         {
-            let declaration = self.scope.view.term(function)?;
             let mut given = call.given_to(declaration, self.scope.semantics());
             if !is_certain {
                 object.change(|it| it.doubt(Kinds::ALL));
                 given.iter_mut().for_each(|taints| taints.change(|it| it.doubt(Kinds::ALL)));
             }
-            let target = Target { function, given: Given::of(&given), has_tainted_object };
+            let row_depth = self.row_depth.saturating_sub(1);
+            let target =
+                Target { function, given: Given::of(&given), has_tainted_object, row_depth };
             result = self.apply_summary(target, &given, &object, call.term, call.key());
             if !is_certain {
                 result.returns.change(|it| it.doubt(Kinds::ALL));
@@ -238,8 +294,12 @@ impl<'p> Evaluator<'_, 'p> {
             let field =
                 if term.is(Op::Keyed) { Some(*term) } else { fields.next().and_then(Term::target) };
             all.add_all(value.taints.clone().with(|taint| match field {
-                Some(field) if !term.is(Op::Spread) => taint.hold(part_named(field.name())),
-                _ => taint.doubt(Kinds::ALL),
+                // A map that is spread keeps its keys, and so does a request that a form is given.
+                _ if term.is(Op::Spread)
+                    || term.is_map()
+                    || taint.is_whole_request() && !taint.is_held() => {}
+                Some(field) => taint.hold(part_named(field.name())),
+                None => taint.doubt(Kinds::ALL),
             }));
         }
         all
@@ -272,9 +332,25 @@ impl<'p> Evaluator<'_, 'p> {
         for hit in &summary.hits {
             let taints = substitute(&hit.taint, given_for(hit.taint.access.origin), at);
             for taint in taints.live() {
-                result.reached = result.reached | hit.kind.into();
-                self.reach(hit.entry, taint.clone(), hit.sink, at);
+                result.reached = result.reached | hit.entry.kind.into();
+                self.reach(&hit.entry, taint.clone(), hit.sink, at);
             }
+        }
+        if summary.hits.iter().any(|it| it.entry.raw) {
+            self.analysis.shows = true;
+            self.analysis.shown.extend(
+                given.iter().chain([object]).any(|it| !it.is_empty()).then_some(target.function),
+            );
+        }
+        for (parameter, place, held) in &summary.callbacks {
+            let mut all = Taints::default();
+            for inner in held.iter() {
+                all.add_all(match inner.is_input() {
+                    true => inner.clone().into(),
+                    false => substitute(inner, given_for(inner.access.origin), at),
+                });
+            }
+            result.callbacks.push((*parameter, *place, all));
         }
         for inner in summary.returns.iter() {
             if inner.is_input() {
@@ -288,8 +364,10 @@ impl<'p> Evaluator<'_, 'p> {
                 result.returns.alternate(substitute(inner, given_for(inner.access.origin), at));
             }
         }
-        for &origin in summary.checks.iter().filter(|origin| **origin != Origin::This) {
-            self.doubt(given_for(origin).live());
+        for access in summary.checks.iter().filter(|it| it.origin != Origin::This) {
+            self.suspect(
+                access.parts().fold(given_for(access.origin).clone(), Taints::read).live(),
+            );
         }
         result
     }

@@ -1,9 +1,11 @@
 //! Strings that are joined from parts, and what their constant parts say about the input in them.
 
 use super::{Evaluator, Value};
-use crate::analysis::flow::kind::Kinds;
+use crate::analysis::flow::context::Reader;
+use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::analysis::flow::link::{At, Meaning, Type};
 use crate::analysis::flow::taint::{Taints, mark};
+use crate::code::lang::ir::is_clipped;
 
 /// How much of an address the start of a string has settled.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +48,9 @@ impl Lead {
 pub(super) struct Shape {
     lead: Lead,
     marks: u16,
+    reader: Reader,
+    /// It has a scheme or a query, so what follows names no file.
+    is_address: bool,
 }
 
 /// Whether constant text is a piece of SQL or of HTML.
@@ -55,23 +60,41 @@ pub(super) fn marks_of(text: &str) -> u16 {
         bytes.get(at + 1).is_some_and(|it| it.is_ascii_alphabetic() || b"/!".contains(it))
     };
     let is_html = memchr::memchr_iter(b'<', bytes).any(opens_tag);
-    let mut keywords = 0;
-    for word in text
-        .split(|it: char| !it.is_ascii_alphabetic())
-        .filter(|word| (2..=6).contains(&word.len()))
-    {
-        let is = |list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
-        let is_capital = word.bytes().all(|letter| letter.is_ascii_uppercase());
-        if is(&[
-            "select", "insert", "update", "delete", "where", "drop", "alter", "like", "order",
-            "limit",
-        ]) {
-            keywords += if is_capital { 2 } else { 1 };
-        } else if is(&["from", "into", "set", "table", "values", "by", "and", "create"]) {
-            keywords += usize::from(keywords > 0 || is_capital);
+    (if is_html { mark::HTML } else { 0 }) | (if is_sql(text) { mark::SQL } else { 0 })
+}
+
+/// Prose and addresses have the same words, so those count only in capitals or in SQL's order.
+fn is_sql(text: &str) -> bool {
+    const CLAUSES: [(&str, &[&str]); 9] = [
+        ("select", &["from"]),
+        ("insert", &["into"]),
+        ("update", &["set"]),
+        ("delete", &["from"]),
+        ("where", &["=", "like", "in"]),
+        ("order", &["by"]),
+        ("drop", &["table"]),
+        ("alter", &["table"]),
+        ("limit", &["offset"]),
+    ];
+    let is_gap = |it: char| it.is_whitespace() || "(),;".contains(it);
+    let mut words = text.split("\\n").flat_map(|it| it.split(is_gap)).filter(|it| !it.is_empty());
+    while let Some(word) = words.next() {
+        let Some((verb, followers)) = CLAUSES.iter().find(|it| it.0.eq_ignore_ascii_case(word))
+        else {
+            continue;
+        };
+        let follows = |word: &str| {
+            followers
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(word) || *it == "=" && word.contains('='))
+        };
+        if !word.contains(char::is_lowercase)
+            || (word == *verb || text.contains(['*', '='])) && words.clone().any(follows)
+        {
+            return true;
         }
     }
-    (if is_html { mark::HTML } else { 0 }) | (if keywords >= 2 { mark::SQL } else { 0 })
+    false
 }
 
 #[derive(Default)]
@@ -86,8 +109,14 @@ pub(super) struct Joiner {
 
 impl Joiner {
     fn push_text(&mut self, text: &str) {
-        self.shape =
-            Shape { lead: self.shape.lead.after(text), marks: self.shape.marks | marks_of(text) };
+        let Shape { lead, marks, reader, is_address } = &mut self.shape;
+        *is_address |= text.starts_with("http") && text.contains("://")
+            || text.contains('?') && !text.contains(' ');
+        (*lead, *marks) = (lead.after(text), *marks | marks_of(text));
+        reader.read(text);
+        if is_clipped(text) {
+            reader.lose();
+        }
         self.has_text = true;
     }
 
@@ -98,9 +127,12 @@ impl Joiner {
         }
         self.parts += 1;
         self.has_text |= part.meaning.of != Type::Scalar;
-        let lead = self.shape.lead;
+        let Shape { lead, is_address, reader, .. } = self.shape;
+        let contexts = reader.contexts(part.shape.is_some());
         match (part.shape, text) {
             (Some(shape), _) => {
+                self.shape.reader.append(shape.reader);
+                self.shape.is_address |= shape.is_address;
                 self.shape.marks |= shape.marks;
                 self.shape.lead = match (lead, shape.lead) {
                     (Lead::PastHost, _) | (Lead::InHost, Lead::Open) => Lead::PastHost,
@@ -108,8 +140,10 @@ impl Joiner {
                 };
             }
             (None, Some(text)) => self.push_text(text),
-            (None, None) if lead == Lead::Open => self.shape.lead = Lead::InHost,
-            (None, None) => {}
+            (None, None) => {
+                self.shape.reader.skip();
+                self.shape.lead = if lead == Lead::Open { Lead::InHost } else { lead };
+            }
         }
         // A list that is joined to another stays a list.
         let is_list = part.taints.iter().all(|it| it.is_held())
@@ -118,14 +152,17 @@ impl Joiner {
         self.taints.add_all(part.taints.map(|mut taint| {
             match lead {
                 Lead::PastHost => taint.clear(Kinds::ADDRESSES),
-                Lead::InHost => taint.doubt(Kinds::ADDRESSES),
+                Lead::InHost if is_address => taint.doubt(Kinds::ADDRESSES),
+                Lead::InHost => taint.hint(Kinds::ADDRESSES),
                 Lead::Open => {}
             }
+            taint.clear(if is_address { Kind::Path.into() } else { Kinds::NONE });
+            taint.lands = taint.lands.within(contexts);
             if is_list && taint.is_held() {
                 taint.doubt(Kinds::ALL);
             }
             taint.flatten(mark::TEXT);
-            (!taint.has(mark::KEY)).then_some(taint)
+            (!taint.has(mark::KEY) || taint.has(mark::RANDOM)).then_some(taint)
         }));
     }
 
@@ -205,8 +242,7 @@ impl<'p> Evaluator<'_, 'p> {
         let name = self
             .text_of(program)
             .map(|path| crate::support::path::name_of(path).trim_end_matches(".exe"));
-        let is_shell =
-            matches!(name, Some("sh" | "bash" | "zsh" | "dash" | "cmd" | "powershell" | "pwsh"));
+        let is_shell = name.is_some_and(|name| self.api.is_idiom(|it| &it.shells, name));
         if is_shell { mark::SHELL } else { 0 }
     }
 }
@@ -221,4 +257,18 @@ fn constant_text_settles_an_address() {
     for settled in ["/next", "index.php?a=", "https://example.com/", "Location: /a?to=http://"] {
         assert_eq!(lead(&[settled]), Lead::PastHost, "{settled}");
     }
+}
+
+#[test]
+fn only_the_order_of_sql_makes_its_words_a_query() {
+    assert!(
+        ["SELECT ", "select a from b", " where a=", "Select * From b", "a\\nORDER BY "]
+            .into_iter()
+            .all(is_sql)
+    );
+    assert!(
+        !["Select a book from ", "/a?select=id&from=", "Order from ", "update of a"]
+            .into_iter()
+            .any(is_sql)
+    );
 }

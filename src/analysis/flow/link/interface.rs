@@ -3,7 +3,7 @@
 use super::module::Module;
 use crate::analysis::flow::catalogue::{Effect, SymbolId};
 use crate::analysis::flow::key::Key;
-use crate::code::lang::ir::{Op, Term, last_segment};
+use crate::code::lang::ir::{Op, Term, last_segment, segments};
 use crate::code::lang::{Interface, KeyList};
 use crate::support::path::name_of;
 
@@ -39,7 +39,22 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
             module.program.at(index).as_assign().is_some_and(|it| it.import().is_some());
         defines.extend((!is_import).then_some(name));
     }
-    module.program.root().subtree().for_each(|term| note_uses(module, term, &mut uses));
+    let (api, mut imports_framework) = (module.api(), false);
+    let helpers: Vec<_> = api.idioms(|it| &it.helpers).map(|it| api.key(it)).collect();
+    let has_helpers = module.has_any(|it| helpers.contains(it))
+        || module
+            .program
+            .names()
+            .any(|it| it.contains('.') && api.is_idiom(|it| &it.helpers, last_segment(it)));
+    for term in module.program.root().subtree() {
+        note_uses(module, term, &mut uses);
+        if has_helpers {
+            defines.extend(super::helpers_in(api, term).into_iter().map(|it| it.0));
+        }
+        imports_framework = imports_framework
+            || term.is(Op::Import)
+                && segments(term.name()).any(|it| api.imports.contains(&api.key(it)));
+    }
     let is_name = |name: &&str| !name.contains(' ');
     let names = module.program.names().filter(|it| it.contains(|it: char| it.is_ascii_uppercase()));
     let classes =
@@ -50,13 +65,14 @@ pub(crate) fn interface_of(module: &Module) -> Interface {
         implements: implements.into_iter().map(|(name, _)| name).collect(),
         extends: distinct(extends),
         uses: distinct(uses),
+        imports_framework,
         ..Interface::default()
     }
 }
 
 /// Adds the names by which a term may refer to a function of another file.
 pub(super) fn note_uses(module: &Module, term: Term, uses: &mut Vec<Key>) {
-    match (term.as_call().map(|it| it.callee), term.as_import()) {
+    match (term.as_call().map(|it| it.callee).or(term.component()), term.as_import()) {
         (Some(callee), _) if callee.is(Op::Import) => {
             uses.push(module.api().key(callee.last_name()))
         }

@@ -17,6 +17,8 @@ pub(crate) enum Type {
     Library,
     /// A number, a truth value, a date or one of a fixed set.
     Scalar,
+    /// It is declared as one, by a type that nothing enforces.
+    ClaimedScalar,
     /// A class of the project, or one of its instances.
     Class(At),
     Function(At),
@@ -34,18 +36,20 @@ pub(crate) struct Meaning {
     pub(crate) symbol: SymbolId,
     /// The constant string that it is, or starts with.
     pub(crate) text: Option<At>,
+    /// The expression that a variable or a constant was given.
+    pub(crate) definition: Option<At>,
 }
 
 impl Meaning {
     pub(crate) const UNKNOWN: Meaning = Meaning::of(Type::Unknown);
 
     pub(crate) const fn of(of: Type) -> Meaning {
-        Meaning { of, symbol: SymbolId::NONE, text: None }
+        Meaning { of, symbol: SymbolId::NONE, text: None, definition: None }
     }
 
     pub(crate) fn library(symbol: SymbolId) -> Meaning {
         let of = if symbol == SymbolId::NONE { Type::Unknown } else { Type::Library };
-        Meaning { of, symbol, text: None }
+        Meaning { symbol, ..Meaning::of(of) }
     }
 
     pub(crate) fn is_known(self) -> bool {
@@ -62,6 +66,7 @@ impl Meaning {
             of: if self.of == Type::Unknown { other.of } else { self.of },
             symbol: self.symbol.or(|| other.symbol),
             text: self.text.or(other.text),
+            definition: self.definition.or(other.definition),
         }
     }
 }

@@ -45,7 +45,7 @@ impl<'p> Scope<'p> {
         })
     }
 
-    fn open_class(self, class: Meaning) -> Option<(Scope<'p>, Term<'p>)> {
+    pub(super) fn open_class(self, class: Meaning) -> Option<(Scope<'p>, Term<'p>)> {
         let Type::Class(at) = class.of else { return None };
         let scope = self.enter(at.file)?;
         let class = scope.module.program.at(at.index);
@@ -53,10 +53,10 @@ impl<'p> Scope<'p> {
     }
 
     /// The declaration of a field of a class or of its ancestors.
-    pub(crate) fn field_of(self, class: Meaning, name: &str) -> Option<Term<'p>> {
+    pub(crate) fn field_in(self, class: Meaning, name: &str) -> Option<(Scope<'p>, Term<'p>)> {
         let key = self.module.api().key(name);
         self.lineage(class).filter_map(|it| self.open_class(it)).find_map(|(scope, _)| {
-            Some(scope.module.program.at(*scope.module.bindings.get(&(scope.class, key))?))
+            Some((scope, scope.module.program.at(*scope.module.bindings.get(&(scope.class, key))?)))
         })
     }
 
@@ -120,7 +120,10 @@ impl<'p> Scope<'p> {
                 let module = scope.import(scope.module.program.at(path).name());
                 let Type::Module(file) = module.of else { return None };
                 let source = scope.view.interface(file);
-                let may_have = source.defines.iter().any(|it| it == scope.module.api().key(name));
+                let is_barrel = scope.module.language.folder_module
+                    == Some(super::module_stem(scope.view.path(file)));
+                let may_have =
+                    is_barrel || source.defines.iter().any(|it| it == scope.module.api().key(name));
                 may_have.then(|| scope.member_of_module(file, name, arguments))?
             })
         };
@@ -155,43 +158,12 @@ impl<'p> Scope<'p> {
                 let is_other = declared.of == Type::Library || declared.symbol != SymbolId::NONE;
                 if is_other { declared } else { Meaning { symbol: callee.symbol, ..declared } }
             }
-            Type::Class(_) | Type::Scalar => callee,
+            Type::Class(_) | Type::Scalar => Meaning { definition: None, ..callee },
             _ if api.get(callee.symbol).is_scalar => Meaning::of(Type::Scalar),
             _ if callee.symbol != SymbolId::NONE => {
                 Meaning { symbol: callee.symbol, ..Meaning::UNKNOWN }
             }
             _ => Meaning::UNKNOWN,
         }
-    }
-
-    /// The one function with a body that a method of this name can be: that of the only class
-    /// which extends `owner`, or else the only one in the project.
-    pub(crate) fn only_implementation(
-        self,
-        owner: Meaning,
-        name: Term,
-        arguments: usize,
-        is_wanted: impl Fn(u32) -> bool,
-    ) -> Option<At> {
-        let key = self.module.key(name);
-        let implementers = self.implementers(key);
-        if implementers.is_empty() {
-            return None;
-        }
-        let only =
-            |files: &mut dyn Iterator<Item = u32>| files.next().filter(|_| files.next().is_none());
-        let heir = || {
-            let (scope, _) = self.open_class(owner)?;
-            let implements = |file: &u32| implementers.binary_search(&(key, *file)).is_ok();
-            only(&mut self.among(self.heirs(scope.class)).filter(implements))
-        };
-        let file = only(&mut self.among(implementers)).or_else(heir)?;
-        let scope = is_wanted(file).then(|| self.view.scope(file))??;
-        let is_same =
-            |it: &Term| it.body().is_some() && it.name().eq_ignore_ascii_case(name.name());
-        let found = scope
-            .best_overload(scope.module.methods_named(key).filter(is_same), Some(arguments))?;
-        let Type::Function(at) = found.of else { return None };
-        Some(at)
     }
 }

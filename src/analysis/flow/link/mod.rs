@@ -3,6 +3,7 @@
 
 mod callers;
 mod givers;
+mod implementations;
 mod imports;
 mod interface;
 mod meaning;
@@ -10,6 +11,7 @@ mod members;
 mod module;
 mod names;
 mod reads;
+mod templates;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -25,12 +27,13 @@ use rayon::prelude::*;
 pub(super) use reads::Reads;
 use reads::{Answers, Question};
 use strum::VariantArray;
+use templates::{helpers_in, template_keys};
 
 use super::Place;
 use super::catalogue::Catalogue;
 use super::key::Key;
 use crate::code::lang::ir::{Program, Term};
-use crate::code::lang::{Interface, KeyList, Language, Semantics};
+use crate::code::lang::{Interface, Language, Semantics};
 
 /// A search among namesakes gives up past this many, which keeps it linear.
 const MAX_CANDIDATES: usize = 64;
@@ -56,12 +59,14 @@ enum List {
 }
 
 impl List {
-    fn of(self, interface: &Interface) -> &KeyList {
-        match self {
+    fn of(self, Source { path, interface, .. }: Source<'_>) -> impl Iterator<Item = Key> {
+        let is_found_by_path = interface.is_template && matches!(self, List::Defines);
+        let own = match self {
             List::Defines => &interface.defines,
             List::Implements => &interface.implements,
             List::Extends => &interface.extends,
-        }
+        };
+        own.iter().chain(if is_found_by_path { template_keys(path) } else { Vec::new() })
     }
 }
 
@@ -193,6 +198,24 @@ impl<'p> View<'p> {
         }
     }
 
+    /// The files with a function that may show a page, or text that is not escaped.
+    pub(super) fn files_with_views(self) -> Vec<u32> {
+        self.files().filter(|&it| self.interface(it).views.iter().next().is_some()).collect()
+    }
+
+    pub(super) fn views_in(self, file: u32) -> Vec<At> {
+        self.interface(file).views.iter().map(|index| At { file, index }).collect()
+    }
+
+    pub(super) fn is_template(self, file: u32) -> bool {
+        self.linker.sources[file as usize].interface.is_template
+    }
+
+    /// How many files import a web framework.
+    pub(super) fn web_files(self) -> usize {
+        self.linker.sources.iter().filter(|it| it.interface.imports_framework).count()
+    }
+
     pub(super) fn may_have_routes(self, file: u32) -> bool {
         self.interface(file).has_routes || self.linker.catalogue.has_own_input()
     }
@@ -223,6 +246,12 @@ impl<'p> View<'p> {
     /// The term at a place that an analysis has given.
     pub(super) fn term(self, at: At) -> Option<Term<'p>> {
         Some(self.scope(at.file)?.module.program.at(at.index))
+    }
+
+    /// The same, with the scope that it stands in.
+    pub(super) fn open(self, at: At) -> Option<(Scope<'p>, Term<'p>)> {
+        let scope = self.scope(at.file)?;
+        Some((scope.in_class(scope.module.class_at(at.index)), scope.module.program.at(at.index)))
     }
 
     pub(super) fn place(self, at: At) -> Place {
@@ -258,8 +287,7 @@ impl<'p> View<'p> {
         self.ask(Question::Holders(list, name));
         let postings = self.linker.postings[list as usize].get_or_init(|| {
             let sources = self.linker.sources.iter().zip(0..);
-            let pairs = sources
-                .flat_map(|(it, file)| list.of(it.interface).iter().map(move |key| (key, file)));
+            let pairs = sources.flat_map(|(it, file)| list.of(*it).map(move |key| (key, file)));
             let mut pairs: Vec<_> = pairs.collect();
             pairs.sort_unstable_by_key(|&(key, file)| u64::from(key) << 32 | u64::from(file));
             pairs
@@ -284,7 +312,7 @@ pub(super) struct Scope<'p> {
 
 impl<'p> Scope<'p> {
     /// Declarations can refer to each other in a circle.
-    const MAX_DEPTH: u8 = 7;
+    const MAX_DEPTH: u8 = 10;
 
     pub(super) fn at(self, term: Term) -> At {
         At { file: self.file, index: term.index }

@@ -1,11 +1,12 @@
 //! One file's program, with tables of what it declares.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
 use super::meaning::Meaning;
-use crate::analysis::flow::catalogue::api::Suggestion;
+use crate::analysis::flow::catalogue::api::{Input, Suggestion};
+use crate::analysis::flow::catalogue::entry::Sink;
 use crate::analysis::flow::catalogue::{Api, Catalogue};
 use crate::analysis::flow::key::Key;
 use crate::code::lang::Language;
@@ -41,6 +42,8 @@ pub(crate) struct Module {
     pub(super) aliases: Vec<u32>,
     /// For each name, what its words suggest of a call.
     suggestions: Vec<OnceLock<Suggestion>>,
+    /// By the address of a sink's entry, whether that applies in this file.
+    sinks: Mutex<HashMap<usize, bool>>,
     /// What each name means outside functions, and what was read to find that.
     pub(super) globals: Vec<OnceLock<(Meaning, Box<[u32]>)>>,
 }
@@ -68,6 +71,7 @@ impl Module {
             globals: keys.iter().map(|_| Default::default()).collect(),
             suggestions: keys.iter().map(|_| OnceLock::new()).collect(),
             aliases: Vec::new(),
+            sinks: Mutex::default(),
             keys,
             functions: vec![Function { index: 0, class: 0 }],
             by_name: Vec::new(),
@@ -190,10 +194,13 @@ impl Module {
             .get_or_init(|| self.api.suggestion(name.last_name()))
     }
 
-    /// Whether one of its classes extends one whose fields a framework fills.
+    /// Whether one of its classes extends one whose fields or parameters a framework fills.
     pub(crate) fn has_setter_input(&self) -> bool {
         let mut parents = self.parents.iter().map(|it| self.program.at(it.1));
-        parents.any(|it| self.api.get(self.api.class_named(self.key(it))).setters.is_some())
+        parents.any(|it| {
+            let class = self.api.class_named(self.api.key(it.last_name()));
+            self.api.get(class).setters.or(self.api.input_of_methods(class)).is_some()
+        })
     }
 
     pub(super) fn parents_of(&self, class: Term) -> impl Iterator<Item = Term<'_>> {
@@ -209,11 +216,36 @@ impl Module {
         found.map(|it| self.program.at(it.2))
     }
 
-    pub(super) fn methods_named(&self, name: Key) -> impl Iterator<Item = Term<'_>> {
-        let classes = std::iter::successors(self.by_name.first(), |last| {
+    /// The classes that have functions. Zero stands for none.
+    pub(super) fn owners(&self) -> impl Iterator<Item = Key> {
+        let firsts = std::iter::successors(self.by_name.first(), |last| {
             self.by_name.get(self.by_name.partition_point(|it| it.0 <= last.0))
         });
-        classes.flat_map(move |it| self.functions_named(it.0, name))
+        firsts.map(|it| it.0)
+    }
+
+    /// An answer about the whole file for one of the catalogue's sinks, which is worked out once.
+    pub(crate) fn remembers(&self, sink: &Sink, find: impl FnOnce() -> bool) -> bool {
+        let mut known = self.sinks.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(std::ptr::from_ref(sink).addr()).or_insert_with(find)
+    }
+
+    pub(crate) fn has_any(&self, is_wanted: impl Fn(&Key) -> bool) -> bool {
+        self.keys.iter().any(is_wanted)
+    }
+
+    /// What the string that starts the file says of the parameters of a function that it does not call itself.
+    pub(crate) fn directed_input(&self, function: Term) -> Option<Input> {
+        let [of_file, own] = [self.program.root(), function].map(|it| it.body()?.head()?.text());
+        let is_called = || {
+            let mut callees = self.program.root().subtree().filter_map(Term::callee);
+            callees.any(|it| it.is(Op::Name) && it.name_id() == function.name_id())
+        };
+        let (_, input) = self.api.directives.iter().find(|(names, _)| {
+            own.is_some_and(|it| names.has(it))
+                || of_file.is_some_and(|it| names.has(it)) && function.has_name() && !is_called()
+        })?;
+        Some(*input)
     }
 
     pub(crate) fn has_field(&self, class: Key, name: Key) -> bool {
@@ -223,6 +255,13 @@ impl Module {
     /// The class of the function at this index, or of the last one that starts before it.
     pub(crate) fn class_at(&self, index: u32) -> Key {
         self.functions[self.functions.partition_point(|it| it.index <= index) - 1].class
+    }
+
+    /// The innermost named function around a term, or else the script.
+    pub(crate) fn function_at(&self, index: u32) -> Term<'_> {
+        let before = &self.functions[..self.functions.partition_point(|it| it.index <= index)];
+        let mut functions = before.iter().rev().map(|it| self.program.at(it.index));
+        functions.find(|it| index < it.after()).unwrap_or(self.program.root())
     }
 
     pub(crate) fn class_named(&self, name: Key) -> Option<Term<'_>> {

@@ -164,7 +164,18 @@ impl<'p> Scope<'p> {
             |part: &Term| part.keyed_value().is_some_and(|it| self.module.key(it) == name);
         match target.children().find(is_wanted).filter(|_| target.is(Op::List)) {
             Some(part) => self.member(self.constant(value), part.name(), None),
-            None => declared.with_value(self.constant(value)),
+            None => {
+                let given = self.constant(value);
+                let meaning = declared.made_by(value, given).with_value(given);
+                let is_made = value.is_call()
+                    || value.is(Op::Index)
+                    || value.is_map()
+                    || value.name().starts_with('/');
+                Meaning {
+                    definition: is_made.then(|| self.at(value)).or(meaning.definition),
+                    ..meaning
+                }
+            }
         }
     }
 
@@ -248,11 +259,25 @@ impl<'p> Scope<'p> {
         let meaning = self.type_named(written);
         let holds_scalars =
             || written.written_type().is_some_and(|it| self.type_named(it).of == Type::Scalar);
-        match meaning.of {
-            Type::Class(_) if self.is_scalar(meaning) => Meaning::of(Type::Scalar),
-            Type::Unknown | Type::Library if holds_scalars() => Meaning::of(Type::Scalar),
-            _ => meaning,
+        let is_scalar = match meaning.of {
+            Type::Class(_) => self.is_scalar(meaning),
+            Type::Unknown | Type::Library => holds_scalars(),
+            of => of == Type::Scalar,
+        };
+        match is_scalar {
+            true if (self.semantics().converts_to_type)(owner) => Meaning::of(Type::Scalar),
+            true => Meaning::of(Type::ClaimedScalar),
+            false => meaning,
         }
+    }
+
+    /// The term that a name, a field or a type stands for, with its scope. Any other stands for itself.
+    pub(crate) fn defined(self, term: Term<'p>, meaning: Meaning) -> (Scope<'p>, Term<'p>) {
+        let at = meaning
+            .definition
+            .or(meaning.text)
+            .filter(|_| matches!(term.op(), Op::Name | Op::Field | Op::Type));
+        at.and_then(|at| self.view.open(at)).unwrap_or((self, term))
     }
 
     pub(super) fn type_named(self, written: Term) -> Meaning {
@@ -279,16 +304,31 @@ impl<'p> Scope<'p> {
                 Meaning::of(Type::Library)
             }
             Type::Module(_) => self.default_export(found),
+            // An alias, as of `Annotated[Service, Depends()]`, stands for its first argument.
+            Type::Unknown => {
+                let alias = found.definition.and_then(|at| self.view.open(at));
+                let aliased =
+                    alias.and_then(|(scope, term)| Some(scope.constant(term.as_index()?.key?)));
+                Meaning { definition: found.definition, ..aliased.unwrap_or(found) }
+            }
             _ => found,
         }
     }
 }
 
 impl Meaning {
+    /// A declared type gives way to the library's class of which the value is made.
+    pub(crate) fn made_by(self, term: Term, value: Meaning) -> Meaning {
+        Meaning {
+            symbol: if term.is(Op::New) { value.symbol.or(|| self.symbol) } else { self.symbol },
+            ..self
+        }
+    }
+
     /// A declared type, refined by the value that is assigned.
     pub(crate) fn with_value(self, value: Meaning) -> Meaning {
         match (self.of, value.of) {
-            (Type::Scalar, _) => self,
+            (Type::Scalar | Type::ClaimedScalar, _) => self,
             (_, Type::Class(_) | Type::Function(_)) => value.or(self),
             _ => Meaning { symbol: self.symbol.or(|| value.symbol), ..self.or(value) },
         }

@@ -81,7 +81,7 @@ impl Answers {
                 answer(Question::Start(&path[..=end]), file);
             }
             for &list in List::VARIANTS {
-                for name in list.of(source.interface).iter() {
+                for name in list.of(*source) {
                     answer(Question::Holders(list, name), digest((file, list as u8, name)));
                 }
             }

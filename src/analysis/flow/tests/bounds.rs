@@ -83,8 +83,8 @@ fn a_parameter_that_reaches_too_many_calls_is_reported() {
         let calls = repeated(count, |_| "system($x);".into());
         php(&format!("function run($x) {{ {calls} }} run($_GET['a']);"))
     };
-    assert_eq!((run(24).all.len(), run(24).unfollowed.len()), (24, 0));
-    assert_eq!((run(25).all.len(), run(25).unfollowed[0].bound), (24, Bound::Sinks));
+    assert_eq!((run(64).all.len(), run(64).unfollowed.len()), (64, 0));
+    assert_eq!((run(65).all.len(), run(65).unfollowed[0].bound), (64, Bound::Sinks));
 }
 
 #[test]

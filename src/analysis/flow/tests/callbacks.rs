@@ -47,7 +47,7 @@ fn a_method_reference_gets_each_element() {
 fn a_schema_leaves_a_flow_possible() {
     let code = "const fastify = require('fastify')();
         fastify.get('/a', { schema: { query: { sort: { enum: ['id'] } } } }, async (request) => {
-            eval(request.query.sort); // code?
+            eval(request.query.sort);
             eval(request.query.other); // code
         });
         fastify.get('/b', async (request) => {
@@ -70,9 +70,9 @@ fn a_tag_or_a_root_leaves_a_flow_possible() {
         func Get(c *gin.Context) {
             var q Query
             c.ShouldBindQuery(&q)
-            os.Open(q.Kind) // path?
+            os.Open(q.Kind) // path-
             os.Open(q.Name) // path
-            os.Open(filepath.Join("/srv", filepath.Clean("/" + c.Query("f")))) // path?
+            os.Open(filepath.Join("/srv", filepath.Clean("/" + c.Query("f")))) // path-
             os.Open(filepath.Join("/srv", filepath.Clean(c.Query("g")))) // path
         }"#;
     check(&[("a.go", code)]);

@@ -19,7 +19,7 @@ fn handlers_reach_other_packages() {
                 name := r.FormValue("f")
                 os.Open(name) // path
                 if _, ok := known[name]; !ok { return }
-                os.Open(name) // path?
+                os.Open(name) // path-
             }"#,
         ),
         (

@@ -17,7 +17,7 @@ fn servlets_and_jdbc() {
                 page.println(in.getHeader("Referer")); // html
                 System.out.println(in.getParameter("c"));
                 Runtime.getRuntime().exec("ping " + in.getParameter("host")); // command
-                new ProcessBuilder("ping", in.getParameter("host")); // command?
+                new ProcessBuilder("ping", in.getParameter("host")); // command-
                 new ProcessBuilder(List.of("sh", "-c", in.getParameter("host"))); // command
                 String mode = in.getParameter("mode");
                 if ("a".equals(mode) || mode.equals("b")) out.sendRedirect(mode);
@@ -88,7 +88,7 @@ fn archives_struts_and_xml() {
                 new ProcessBuilder(entry.getName());
                 File file = new File(to, entry.getName());
                 if (!file.getCanonicalPath().startsWith(to.getPath())) throw new IOException();
-                new FileOutputStream(file); // path?
+                new FileOutputStream(file); // path-
             }
             void read(HttpServletRequest request) {
                 DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(request.getInputStream()); // xml
@@ -118,7 +118,7 @@ fn fields_that_are_typed_or_validated() {
             @PostMapping("/a") void run(@RequestBody Job job, @RequestBody Form form) {
                 Runtime.getRuntime().exec(job.line()); // command
                 Runtime.getRuntime().exec("a" + job.tries() + form.getSize());
-                Runtime.getRuntime().exec(job.tool()); // command?
+                Runtime.getRuntime().exec(job.tool()); // command-
                 Runtime.getRuntime().exec(form.getLine()); // command
             }
         }"#,

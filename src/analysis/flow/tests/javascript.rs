@@ -13,7 +13,7 @@ fn express() {
             const { name, size = 1, nested: { dir } } = q.query;
             /a/.exec(name);
             exec(`ls ${dir}`); // command
-            execFile('ls', [name]); // command?
+            execFile('ls', [name]); // command-
             execFile('sh', ['-c', name]); // command
             exec('ls ' + size * 2);
             [name].map((it) => fs.readFile(it)); // path

@@ -1,26 +1,34 @@
 //! Cases as data. In a case's code, a line that ends in `// sql` or `# sql` has a sure flow of that
-//! kind, and one that ends in `// sql?` a possible one. `~` marks one of stored data. No other
-//! line has any.
+//! kind, and one that ends in `// sql?` a possible one. `~` marks a possible one of stored
+//! data. No other line has any. `-` marks one that is shown only on request, as others may be.
 
 mod bounds;
 mod callbacks;
+mod escapes;
 mod go;
 mod java;
 mod javascript;
+mod kinds;
+mod layers;
 mod php;
 mod python;
 mod routes;
+mod rules;
 mod stored;
+mod templates;
 
 use super::catalogue::Catalogue;
 use super::*;
+use crate::analysis::project::load::parse_at;
 use crate::analysis::project::{File, linker};
-use crate::code::lang::{Syntax, language_of};
+use crate::code::lang::language_of;
+use crate::code::source::template_engine;
 
 pub(crate) fn project(files: &[(&str, &str)]) -> Vec<File> {
     let file = |&(path, text): &(&str, &str)| {
-        let syntax = Syntax::parse(language_of(path).unwrap(), text).unwrap();
-        File { path: path.into(), facts: facts(&syntax), is_product: true, is_asked: true }
+        let language = language_of(path).or_else(|| template_engine(path)?.host()).unwrap();
+        let facts = parse_at(path, language, text.as_bytes()).unwrap();
+        File { path: path.into(), facts, is_product: true, is_asked: true }
     };
     let mut files: Vec<_> = files.iter().map(file).collect();
     files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -47,12 +55,14 @@ fn check_with(catalogue: &Catalogue, files: &[(&str, &str)]) {
             it.via.path,
             it.via.line,
             it.kind.name(),
-            ["", "?", "~"][it.certainty() as usize]
+            if it.is_weak { "-" } else { ["", "?", "~"][it.certainty() as usize] }
         )
     };
-    let found: Vec<_> = flows_with(catalogue, files).all.iter().map(mark).collect();
+    let Flows { all, weak, .. } = flows_with(catalogue, files);
+    let found: Vec<_> = all.iter().chain(&weak).map(mark).collect();
     let missing: Vec<_> = expected.iter().filter(|it| !found.contains(it)).collect();
-    let extra: Vec<_> = found.iter().filter(|it| !expected.contains(it)).collect();
+    let extra: Vec<_> =
+        found.iter().filter(|it| !expected.contains(it) && !it.ends_with('-')).collect();
     assert!(missing.is_empty() && extra.is_empty(), "missing {missing:?}, and found {extra:?}");
 }
 

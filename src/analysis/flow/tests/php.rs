@@ -10,7 +10,7 @@ fn a_sanitiser_clears_only_its_own_kinds() {
         system("ls $a"); // command
         system('ls ' . escapeshellarg($_GET['a']));
         mysqli_query($link, 'SELECT a FROM b WHERE c = ' . (int) $_GET['a']);
-        echo str_replace('<', '', $_GET['a']); // html?
+        echo str_replace('<', '', $_GET['a']); // html-
         echo my_escape($_GET['a']);
         `ping {$_POST['host']}`; // command
         ?> <?= $_GET['b'] // html
@@ -54,7 +54,7 @@ fn an_allow_list_clears_and_another_check_makes_doubtful() {
         if ($c != 'x' && $c != 'y') $c = 'x';
         include $c;
         if (!preg_match('/^\w+/', $_GET['d'])) die('no');
-        include $_GET['d']; // path?
+        include $_GET['d']; // path
         switch ($_GET['e']) { case 'x': case 'y': include $_GET['e']; break; }
         include $_GET['e']; // path
         if (isset($_GET['f']) && file_exists($_GET['f'])) include $_GET['f']; // path
@@ -121,14 +121,14 @@ fn frameworks() {
                 function get($name) { return response()->download(storage_path($name)); }
             }"#,
         ),
-        ("routes.php", "<?php Route::get('/files/{name}', [Files::class, 'get']); // path"),
+        ("routes.php", "<?php Route::get('/files/{name}', [Files::class, 'get']); // path-"),
         (
             "symfony.php",
             r#"<?php class Pages extends AbstractController {
                 #[Route('/{page}/{id}')]
                 function show(string $page, int $id, Request $request) {
                     readfile("/pages/$id/" . $request->query->getInt('v'));
-                    return $this->file("/pages/$page"); // path
+                    return $this->file("/pages/$page"); // path-
                 }
             }"#,
         ),

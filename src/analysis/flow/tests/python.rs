@@ -18,10 +18,10 @@ def show(name, page, user):
     print(name)
     render_template("a.html", name=name)
     render_template_string(request.args.get("t", "")) # code
-    subprocess.run(["cat", name]) # command?
+    subprocess.run(["cat", name]) # command-
     subprocess.run(["cat " + name], shell=True) # command
     yaml.load(request.data, Loader=yaml.SafeLoader)
-    with open(os.path.join("/srv", name)) as file: # path
+    with open(os.path.join("/srv", name)) as file: # path-
         pass
     if name not in ("a", "b"):
         raise ValueError
@@ -38,7 +38,7 @@ fn django_fills_a_view_from_its_route() {
             "shop/urls.py",
             "from . import views
 urlpatterns = [
-    path('a/<str:name>/<int:page>', views.show), # path
+    path('a/<str:name>/<int:page>', views.show), # path-
 ]",
         ),
         (

@@ -5,13 +5,13 @@ use super::{Catalogue, check, flows_with};
 #[test]
 fn a_row_reaches_a_page_unless_it_is_escaped_or_a_number() {
     let code = r#"<?php $row = mysqli_fetch_assoc($result);
-        echo "<td>" . $row['title']; // html~
-        echo str_replace("\n", "<br>", $row['body']); // html~
+        echo "<td>" . $row['title']; // html-
+        echo str_replace("\n", "<br>", $row['body']); // html-
         echo htmlspecialchars($row['title']);
         echo $row['user_id'];
         system($row['title']);
         foreach ($pdo->query("SELECT * FROM notes")->fetchAll() as $note) {
-            echo $note->text; // html~
+            echo $note->text; // html-
             echo $note->createdAt;
         }"#;
     check(&[("a.php", code)]);
@@ -25,7 +25,7 @@ fn a_row_is_followed_from_the_function_that_loads_it() {
         (
             "page.py",
             "from notes import load_note\ndef row(cursor):\n    note = load_note(cursor)\n    \
-             return '<td>' + note['text'] # html~",
+             return '<td>' + note['text'] # html-",
         ),
     ]);
 }
@@ -67,4 +67,16 @@ fn a_common_method_gives_input_where_its_class_is_named() {
         ("use.php", "<?php function f(Form $a) { system($a->get('x')); } // command"),
     ]);
     check(&files);
+}
+
+#[test]
+fn a_field_is_a_source_if_a_request_writes_it() {
+    let write = r#"<?php $title = $db->real_escape_string($_POST['title']);
+        $db->query("INSERT INTO notes (title) VALUES ('$title')");"#;
+    let show = r#"<?php $note = $db->query("SELECT * FROM notes")->fetch_assoc();
+        echo $note['title']; // html
+        echo $note['owner']; // html-"#;
+    let other = r#"<?php $film = $db->query("SELECT * FROM films")->fetch_assoc();
+        echo $film['title']; // html~"#;
+    check(&[("add.php", write), ("show.php", show), ("other.php", other)]);
 }

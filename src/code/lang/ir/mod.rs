@@ -11,9 +11,19 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 pub(super) use views::mark;
-pub(crate) use views::{Assign, AssignKind, CONSTRUCTOR, Call, DEFAULT_EXPORT, Param, Takes};
+pub(crate) use views::{
+    Assign, AssignKind, CONSTRUCTOR, Call, DEFAULT_EXPORT, Index, Param, Takes,
+};
 
 use super::Span;
+
+/// Enough of a string to tell what it is: a query, markup, a URL or a route.
+pub(super) const MAX_NAME_BYTES: usize = 200;
+
+/// Whether a string may be only the start of what was written.
+pub(crate) fn is_clipped(text: &str) -> bool {
+    (MAX_NAME_BYTES - 3..=MAX_NAME_BYTES).contains(&text.len())
+}
 
 /// What a term is. Each comment gives its name, if it has one, and then its children.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -236,6 +246,11 @@ impl<'p> Term<'p> {
 
     pub(crate) fn offset(self) -> u32 {
         self.entry().offset
+    }
+
+    /// Another term of its program.
+    pub(crate) fn at(self, index: u32) -> Term<'p> {
+        self.program.at(index)
     }
 
     /// The index that follows its last descendant.

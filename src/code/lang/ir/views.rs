@@ -20,6 +20,7 @@ pub(in crate::code::lang) mod mark {
     pub(crate) const KEYS: &str = "key";
     pub(crate) const PARENT: &str = "super";
     pub(crate) const BREAK: &str = "break";
+    pub(crate) const ELEMENT: &str = "<>";
 }
 
 #[derive(Clone, Copy)]
@@ -221,6 +222,13 @@ impl<'p> Term<'p> {
     /// Of a call, or what an annotation refers to.
     pub(crate) fn callee(self) -> Option<Term<'p>> {
         self.first_if(self.is_call() || self.is(Op::Annotation))
+    }
+
+    /// The function that an element of markup stands for, which is given its attributes.
+    pub(crate) fn component(self) -> Option<Term<'p>> {
+        let tag =
+            self.first_if(self.is(Op::Other) && self.has_name() && self.name() == mark::ELEMENT)?;
+        tag.name().starts_with(char::is_uppercase).then_some(tag)
     }
 
     /// The object of its callee.

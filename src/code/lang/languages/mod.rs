@@ -18,6 +18,7 @@ pub(crate) static ALL: &[&Language] = &[
     &javascript::JAVASCRIPT,
     &javascript::TYPESCRIPT,
     &javascript::TSX,
+    &javascript::COMPONENT,
     &go::GO,
 ];
 

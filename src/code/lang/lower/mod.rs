@@ -7,13 +7,12 @@ use foldhash::HashMap;
 use rules::{block, operator_of, other};
 
 use super::grammar::{Grammar, by_kind_name};
-use super::ir::{Entry, Op, Program, mark};
+use super::ir::{Entry, MAX_NAME_BYTES, Op, Program, mark};
 use super::tree::{Node, Tree};
 
 /// Lowering and every analysis of its result recurse, so deeper code is left out, and marked.
 const MAX_DEPTH: u32 = 160;
-/// Enough of a string to tell what it is: a query, markup, a URL or a route.
-const MAX_NAME_BYTES: usize = 200;
+
 /// A template needs all its placeholders.
 const MAX_TEMPLATE_BYTES: usize = 4000;
 
@@ -118,7 +117,9 @@ impl<'s> Lowerer<'s> {
         if name.is_empty() {
             return 0;
         }
-        let limit = if name.len() > MAX_NAME_BYTES && name.contains("%d") {
+        let limit = if name.len() > MAX_NAME_BYTES
+            && (name.contains("%d") || name.contains("${") || name.contains("%s"))
+        {
             MAX_TEMPLATE_BYTES
         } else {
             MAX_NAME_BYTES

@@ -23,7 +23,11 @@ pub(crate) fn name_of(node: Node<'_>) -> &str {
 
 pub(crate) fn unquoted(text: &str) -> &str {
     let quote = text.chars().next().filter(|first| "\"'`".contains(*first));
-    quote.map_or(text, |quote| text.trim_matches(quote))
+    let Some(quote) = quote else { return text };
+    // An escaped quote at the end is part of the text.
+    let inner = text.trim_start_matches(quote);
+    let end = inner.trim_end_matches(quote).len();
+    &inner[..end + usize::from(inner[..end].ends_with('\\') && inner.len() > end + 1)]
 }
 
 pub(crate) fn other<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
@@ -67,16 +71,24 @@ pub(crate) fn literal<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
 /// A string in which values may stand.
 pub(crate) fn interpolated<'s>(it: &mut Lowerer<'s>, node: Node<'s>) {
     let is_content = |part: &Node| part.role() == Role::Text;
+    let is_escape = |part: &Node| part.kind() == "escape_sequence";
     let is_value = |part: &Node| {
         !is_content(part)
-            && !matches!(part.kind(), "escape_sequence" | "string_start" | "string_end")
+            && !is_escape(part)
+            && !matches!(part.kind(), "string_start" | "string_end")
     };
     if !node.named_children().any(|part| is_value(&part)) {
-        return it.leaf(Op::Text, node.children().find(is_content).map_or("", Node::text), node);
+        let mut parts = node.named_children().filter(|it| is_content(it) || is_escape(it));
+        let first = parts.next();
+        let span = first.zip(parts.last().or(first)).map(|(first, last)| {
+            (first.start() - node.start()) as usize
+                ..(last.start() - node.start()) as usize + last.text().len()
+        });
+        return it.leaf(Op::Text, span.and_then(|it| node.text().get(it)).unwrap_or(""), node);
     }
     it.term(Op::Join, "", node, |it| {
         for part in node.named_children() {
-            if is_content(&part) {
+            if is_content(&part) || is_escape(&part) && part.text().ends_with(['"', '\'']) {
                 it.leaf(Op::Text, part.text(), part);
             } else if is_value(&part) {
                 it.lower(part);

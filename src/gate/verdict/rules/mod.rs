@@ -139,6 +139,11 @@ impl<'c> Context<'c> {
         self.change.file(path).filter(|file| file.is_asked)
     }
 
+    /// Whether a changed file or template is one that was asked for.
+    fn answers_for(&self, path: &str) -> bool {
+        self.change.file(path).or(self.change.template(path)).is_some_and(|it| it.is_asked)
+    }
+
     /// The place among the change's edits of the file that had this path in the base.
     fn edit_of_old(&self, path: &str) -> Option<usize> {
         self.change.place_of(self.spots.path(path))
@@ -154,7 +159,7 @@ impl<'c> Context<'c> {
     /// first in a changed file. A change can also bring a finding about without lying on it.
     fn anchor(&self, places: impl Iterator<Item = Place>) -> Option<Place> {
         let places: Vec<_> = places.collect();
-        let asked = || places.iter().filter(|it| self.asked_file(&it.path).is_some());
+        let asked = || places.iter().filter(|it| self.answers_for(&it.path));
         let written = asked().find(|it| matches!(self.spots.in_head(it), Spot::Edited(..)));
         let answers_for_all = self.change.files.iter().all(|file| file.is_asked);
         written.or(asked().next()).or(places.first().filter(|_| answers_for_all)).cloned()

@@ -5,7 +5,7 @@ use crate::analysis::flow::{
     Place, SwitchedOff, {self},
 };
 use crate::analysis::settle::Sort;
-use crate::code::lang::{Hunk, hunks};
+use crate::code::lang::Hunk;
 use crate::code::source::template_engine;
 use crate::gate::verdict::Concern;
 use crate::gate::verdict::counterparts::Counterparts;
@@ -28,7 +28,7 @@ static SWITCHED_OFF: RuleInfo = RuleInfo {
     name: "ProtectionSwitchedOff",
     summary: "The change switches a protection off",
     description: "The changed line switches off a check of certificates or signatures, the \
-        protection against request forgery, automatic escaping, or a limit on XML entities.",
+        protection against request forgery, automatic escaping, a limit on XML entities, or the limit on which sites may read a response.",
     help: "Leave the protection on. If it must be off here, have that reviewed and accept the change.",
 };
 
@@ -45,6 +45,8 @@ struct Use<'c> {
     /// Whether only this side has the owner.
     is_lone: bool,
     found: SwitchedOff<'c>,
+    /// How many addresses or the like it lists.
+    exceptions: usize,
 }
 
 /// One side of a file.
@@ -56,16 +58,16 @@ struct File<'c> {
     hunks: &'c [Hunk],
 }
 
-fn check(context: &Context) -> Vec<Finding> {
-    let change = context.change;
-    let in_templates: Vec<_> =
-        change.templates.iter().map(|it| hunks(&it.old_text, &it.text)).collect();
-    let uses = [0, 1].map(|side| uses(context, side, &in_templates));
+fn check<'c>(context: &Context<'c>) -> Vec<Finding> {
+    let uses = [0, 1].map(|side| uses(context, side));
 
     let mut all = Counterparts::of(uses.each_ref().map(Vec::as_slice));
-    all.pair(|_, it| Some((it.found.protection, it.owner, it.spot)));
-    all.pair(|_, it| Some((it.found.protection, it.owner, it.line())));
-    all.pair(|_, it| it.piece?.is_one_place().then_some((it.found.protection, it.owner)));
+    let excepts_no_more = |old: &Use, new: &Use| new.exceptions <= old.exceptions;
+    all.pair_if(|_, it| Some((it.found.protection, it.owner, it.spot)), excepts_no_more);
+    all.pair_if(|_, it| Some((it.found.protection, it.owner, it.line())), excepts_no_more);
+    let in_one_place =
+        |_, it: &Use<'c>| it.piece?.is_one_place().then_some((it.found.protection, it.owner));
+    all.pair_if(in_one_place, excepts_no_more);
     let has_moved = |old: &Use, new: &Use| match (old.piece, new.piece) {
         (Some(owner), Some(heir)) => {
             let is_called =
@@ -81,17 +83,15 @@ fn check(context: &Context) -> Vec<Finding> {
     let [_, mut new] = all.lone;
     new.sort_by_key(|it| (it.path, it.found.line));
     new.dedup_by_key(|it| (it.path, it.found.line));
-    let is_asked = |path| {
-        context.asked_file(path).is_some() || change.templates.iter().any(|it| it.path == path)
-    };
+
     new.iter()
-        .filter(|it| is_asked(it.path))
+        .filter(|it| context.answers_for(it.path))
         .map(|it| finding(it.path, it.text, &it.found))
         .collect()
 }
 
 /// Those of the base, for 0, or of the head, for 1.
-fn uses<'c>(context: &Context<'c>, side: usize, in_templates: &'c [Vec<Hunk>]) -> Vec<Use<'c>> {
+fn uses<'c>(context: &Context<'c>, side: usize) -> Vec<Use<'c>> {
     let change = context.change;
     let file_of = |edit: usize| {
         let (kept, old) = (change.files.get(edit), change.old_version(edit));
@@ -106,13 +106,22 @@ fn uses<'c>(context: &Context<'c>, side: usize, in_templates: &'c [Vec<Hunk>]) -
         let Some(file) = file_of(piece.file) else { continue };
         let owner = if is_lone { usize::MAX / 2 + 2 * place + side } else { place };
         let found = flow::switched_off(piece.api, piece.program.root()).into_iter();
-        uses.extend(found.map(|it| file.with(it, owner, Some(in_head), is_lone)));
+        let facts = match side {
+            0 => change.old_version(piece.file).map(|it| &it.facts),
+            _ => change.files.get(piece.file).map(|it| &it.facts),
+        };
+        uses.extend(found.map(|it| {
+            let whole = facts.filter(|_| it.lists).and_then(|it| it.program.unpack());
+            let exceptions =
+                whole.map_or(0, |whole| flow::strings_given(whole.root(), it.name, it.line));
+            Use { exceptions, ..file.with(it, owner, Some(in_head), is_lone) }
+        }));
     }
-    let templates = change.templates.iter().zip(in_templates).map(|(it, hunks)| {
-        let text = if side == 0 { &it.old_text } else { &it.text };
+    let templates = change.templates.iter().map(|it| {
+        let text = if side == 0 { &it.before.as_ref()?.text } else { &it.text };
         Some((
-            File { side, path: &it.path, text, hunks },
-            it.text.is_empty() || it.old_text.is_empty(),
+            File { side, path: &it.path, text, hunks: &it.hunks },
+            it.text.is_empty() || it.before.is_none(),
         ))
     });
     // Some templates are code as well.
@@ -137,7 +146,7 @@ impl<'c> File<'c> {
         is_lone: bool,
     ) -> Use<'c> {
         let spot = [spots::in_base, spots::in_head][self.side](self.path, self.hunks, found.line);
-        Use { path: self.path, text: self.text, spot, owner, piece, is_lone, found }
+        Use { path: self.path, text: self.text, spot, owner, piece, is_lone, found, exceptions: 0 }
     }
 }
 

@@ -133,7 +133,10 @@ fn a_setting_counts_once_in_its_place() {
         &[("a.php", off, &format!("{off}f();\n{}", off.replace("$c", "$d")))],
         &["a.php:3 blocks"],
     );
-    setting(&[("a.blade.php", "?>{{ $a }}", "?>{!! $a !!}")], &["a.blade.php:1 notes"]);
+    setting(
+        &[("a.blade.php", "?><p x-text=\"a\">", "?><p x-html=\"a\">")],
+        &["a.blade.php:1 notes"],
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use crate::code::lang::Span;
 
 const TOUCHED: Policy = Policy { fail_on: FailOn::Touched, ..POLICY };
 const RISKY: &str = "function risky() {\n a();\n b();\n c();\n d();\n e();\n}\n";
-const SEVEN_CALLS: &str = "f(g(h(i(j(k(l()))))));";
+const MANY_CALLS: &str = "f(g(h(i(j(k(l(m(n(o(p(q(r(s(t(u(v(w())))))))))))))))));";
 
 fn with_line(added: &str) -> String {
     RISKY.replace(" c();\n", &format!(" c();\n {added}\n"))
@@ -18,15 +18,16 @@ fn added_code_blocks_from_the_threshold() {
     let found = ["risk a.php:1 blocks: the added code scores 51.2"];
     check(POLICY, &[("a.php", "", "a(); b(); c();")], &found);
     check(POLICY, &[("a.php", RISKY, &with_line("f();"))], &[]);
-    let found = ["risk a.php:5 blocks: the added code scores 52.1"];
-    check(POLICY, &[("a.php", RISKY, &with_line(SEVEN_CALLS))], &found);
+    // A file that the base has needs twice as much.
+    let found = ["risk a.php:5 blocks: the added code scores 51.1"];
+    check(POLICY, &[("a.php", RISKY, &with_line(MANY_CALLS))], &found);
 }
 
 #[test]
 fn a_factor_that_is_set_spares_a_small_rise_of_the_file() {
-    let edits = [("a.php", RISKY, &*with_line(SEVEN_CALLS))];
+    let edits = [("a.php", RISKY, &*with_line(MANY_CALLS))];
     let count = |factor| checked(Policy { factor, ..POLICY }, &edits).findings.len();
-    assert_eq!([2.4, 2.5].map(count), [1, 0]);
+    assert_eq!([4.6, 4.7].map(count), [1, 0]);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn added_risk_comes_first_and_the_policy_says_what_blocks() {
 fn a_change_that_only_adds_defences_adds_no_risk() {
     let guard = "if (!current_user_can('edit') || !check_admin_referer(nonce(a(b(c()))))) { wp_die('Forbidden', 403); }";
     check_rule(RuleName::Risk, &[("a.php", RISKY, &with_line(guard))], &[]);
-    check_rule(RuleName::Risk, &[("a.php", RISKY, &with_line(SEVEN_CALLS))], &["a.php:5 blocks"]);
+    check_rule(RuleName::Risk, &[("a.php", RISKY, &with_line(MANY_CALLS))], &["a.php:5 blocks"]);
 }
 
 #[test]
@@ -108,6 +109,6 @@ fn a_place_has_only_the_reasons_of_its_own_lines() {
         findings[0].risk.as_ref().unwrap().reasons.len()
     };
     // The model's one reason is a function's last line.
-    assert_eq!(reasons(RISKY, &with_line(SEVEN_CALLS)), 0);
-    assert_eq!(reasons(QUIET, &format!("{QUIET}function two() {{ {SEVEN_CALLS} }}\n")), 1);
+    assert_eq!(reasons(RISKY, &with_line(MANY_CALLS)), 0);
+    assert_eq!(reasons(QUIET, &format!("{QUIET}function two() {{ {MANY_CALLS} }}\n")), 1);
 }

@@ -48,8 +48,12 @@ impl Exposure {
         let marked = |place: &Place, is_of_product: bool| {
             file_at(place).filter(|&file| is_of_product || !files[file].is_product)
         };
-        for flow in linked.flows {
-            let is_of_product = flow.steps.iter().all(|step| is_product(&step.place));
+        for flow in linked.flows.iter().filter(|it| it.kind.is_injection() || it.is_sure) {
+            // A template is linked, but is none of the files.
+            let is_of_product = flow
+                .steps
+                .iter()
+                .all(|step| file_at(&step.place).is_none() || is_product(&step.place));
             for (mark, place) in marks_of(flow) {
                 marked(place, is_of_product)
                     .into_iter()

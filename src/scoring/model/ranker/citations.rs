@@ -50,7 +50,10 @@ impl Citations {
             let claim = match found {
                 Use::Input => Claim::Does(Topic::Input),
                 Use::Route => Claim::Does(Topic::Endpoint),
-                Use::Sink(kind) => Claim::Does(kind.topic()),
+                Use::Sink(kind) => match kind.topic() {
+                    Some(topic) => Claim::Does(topic),
+                    None => continue,
+                },
                 Use::ParameterSink(kind) => Claim::PassesParameters(kind),
             };
             citations.claims.entry(claim).or_default().insert(line);

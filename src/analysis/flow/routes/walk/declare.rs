@@ -4,7 +4,7 @@ use super::{Group, MAX_OPTIONS, Walker};
 use crate::analysis::flow::catalogue::entry::{
     Names, {self},
 };
-use crate::analysis::flow::link::{At, Meaning, Scope, Type};
+use crate::analysis::flow::link::{At, Scope, Type};
 use crate::analysis::flow::routes::guard::{Guard, Holder, names};
 use crate::analysis::flow::routes::guards::Guards;
 use crate::analysis::flow::routes::mounts::joined;
@@ -44,7 +44,8 @@ impl<'p> Walker<'p> {
             Type::Function(at) | Type::Class(at) => Some(at),
             // The only method of that name, where the code does not show the receiver's type.
             _ if wrapped.is(Op::Field) => scope
-                .only_implementation(Meaning::UNKNOWN, wrapped, 1, |_| true)
+                .namesakes(wrapped, 1, 1, |_| true)
+                .pop()
                 .filter(|_| wrapped.object().is_some_and(|it| !scope.constant(it).is_known())),
             _ => None,
         };

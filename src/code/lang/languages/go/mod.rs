@@ -65,6 +65,7 @@ pub(super) static GO: Language = Language {
     parameter_count,
     // The grammar wants a type after `new(`, and loses functions at a value. Under another name it
     // is a plain call, which takes everything but the types that the first two lines match.
+    script_of: None,
     can_be_abridged: true,
     mends: &[(
         r"(?x) \bnew\( \** (?: \[ | map\[ | chan\b | func\b ) [^{\n]*? \)

@@ -86,6 +86,7 @@ pub(super) static JAVA: Language = Language {
     annotates_in_comments: false,
     receiver: |_| None,
     parameter_count,
+    script_of: None,
     can_be_abridged: true,
     mends: &[],
     join_lines: |_| (),

@@ -57,6 +57,10 @@ pub(super) const RULES: Rules = &[
     (keyed, "pair pair_pattern jsx_attribute"),
     (list, "array object array_pattern object_pattern"),
     (spread, "spread_element"),
+    (
+        |it, node| it.plain(Op::Other, mark::ELEMENT, node),
+        "jsx_opening_element jsx_self_closing_element",
+    ),
     (binary, "binary_expression"),
     (unary, "unary_expression update_expression"),
     (choice, "ternary_expression"),

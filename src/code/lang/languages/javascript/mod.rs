@@ -1,5 +1,6 @@
 //! JavaScript with JSX, TypeScript and TSX, which have a grammar each and share all else.
 
+mod component;
 mod lower;
 
 use crate::code::lang::grammar::{Fields, Role};
@@ -22,6 +23,7 @@ pub(super) static JAVASCRIPT: Language = dialect(Dialect {
     grammar: None,
     // TSX's grammar reads most of Flow's type annotations.
     wider: Some(&TSX),
+    script_of: None,
     other_format: |_| None,
 });
 
@@ -31,6 +33,12 @@ pub(super) static TSX: Language = dialect(Dialect {
     extensions: &["tsx"],
     #[cfg(feature = "typescript")]
     grammar: Some(|| tree_sitter_typescript::LANGUAGE_TSX.into()),
+    ..TYPED
+});
+
+pub(super) static COMPONENT: Language = dialect(Dialect {
+    extensions: &["vue", "svelte"],
+    script_of: Some(component::script_of),
     ..TYPED
 });
 
@@ -44,6 +52,7 @@ const TYPED: Dialect = Dialect {
     #[cfg(not(feature = "typescript"))]
     grammar: None,
     wider: None,
+    script_of: None,
     // Qt keeps its translations in XML files that end in `.ts`.
     other_format: |text| {
         ["<?xml", "<!DOCTYPE TS"].iter().any(|it| text.starts_with(it)).then_some("XML")
@@ -58,12 +67,13 @@ struct Dialect {
     interpreters: &'static str,
     grammar: Option<fn() -> tree_sitter::Language>,
     wider: Option<&'static Language>,
+    script_of: Option<fn(&str) -> Vec<u8>>,
     other_format: fn(&str) -> Option<&'static str>,
 }
 
 /// Kinds of node that only one grammar has do no harm in the others.
 const fn dialect(own: Dialect) -> Language {
-    let Dialect { name, title, extensions, interpreters, grammar, wider, other_format } = own;
+    let Dialect { name, title, extensions, interpreters, grammar, wider, other_format, .. } = own;
     Language {
         name,
         title,
@@ -101,11 +111,17 @@ const fn dialect(own: Dialect) -> Language {
         receiver: |_| None,
         parameter_count,
         can_be_abridged: true,
+        script_of: own.script_of,
         mends: MENDS,
         join_lines: |_| (),
         wider_dialect: wider,
         lowering: lower::RULES,
-        semantics: Semantics { has_optional_arguments: true, ..Semantics::PLAIN },
+        semantics: Semantics {
+            has_optional_arguments: true,
+            // Types are erased.
+            converts_to_type: |_| false,
+            ..Semantics::PLAIN
+        },
         loaded: Loaded::new(),
     }
 }

@@ -105,6 +105,7 @@ pub(super) static PHP: Language = Language {
     annotates_in_comments: true,
     receiver: |_| None,
     parameter_count: |function| naming::parameters(function).count(),
+    script_of: None,
     can_be_abridged: true,
     mends: &[
         // `$text{0}`, which PHP 8 dropped.

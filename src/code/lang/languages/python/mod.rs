@@ -78,12 +78,17 @@ pub(super) static PYTHON: Language = Language {
     receiver: |_| None,
     parameter_count,
     // The grammar ends a block at an unindented comment, even after a decorator.
+    script_of: None,
     can_be_abridged: false,
     mends: &[(r"(?m)^[ \t]+[^\s#].*\n((?:[ \t]*(?:#.*)?\n)*[ \t]*#.*)", &[""])],
     join_lines,
     wider_dialect: None,
     lowering: lower::RULES,
-    semantics: Semantics::PLAIN,
+    semantics: Semantics {
+        // Only the libraries that fill a model's fields, or a handler's parameters, heed a hint.
+        converts_to_type: |declaration| declaration.as_assign().is_some(),
+        ..Semantics::PLAIN
+    },
     loaded: Loaded::new(),
 };
 

@@ -24,11 +24,12 @@ pub(super) static RULE: Rule = Rule {
 static KINDS: LazyLock<[RuleInfo; Kind::ALL.len()]> = LazyLock::new(|| {
     Kind::ALL.map(|kind| RuleInfo {
         id: format!("riskrank/flow/{}", kind.name()).leak(),
-        name: format!("FlowTo{}{}", kind.name()[..1].to_uppercase(), &kind.name()[1..]).leak(),
-        summary: format!("Request input reaches {}", kind.sink()).leak(),
+        name: format!("FlowTo{}", capitalised(kind.name())).leak(),
+        summary: format!("{} reaches {}", capitalised(kind.source()), kind.sink()).leak(),
         description: format!(
-            "The code takes a value from the request to {}, the pattern of {} ({}). \
+            "The code takes {} to {}, the pattern of {} ({}). \
             The steps show the way. Whether it can be exploited takes a person to say.",
+            kind.source(),
             kind.sink(),
             kind.weakness(),
             kind.cwe()
@@ -38,6 +39,10 @@ static KINDS: LazyLock<[RuleInfo; Kind::ALL.len()]> = LazyLock::new(|| {
     })
 });
 
+fn capitalised(text: &str) -> String {
+    text[..1].to_uppercase() + &text[1..]
+}
+
 pub(crate) fn flow_rule(kind: Kind) -> &'static RuleInfo {
     &KINDS[kind as usize]
 }
@@ -45,6 +50,9 @@ pub(crate) fn flow_rule(kind: Kind) -> &'static RuleInfo {
 fn tally(findings: &[&Finding]) -> String {
     match findings.iter().all(|it| it.flow.is_none()) {
         true => format!("{} not fully checked", counted(findings.len(), "function")),
+        false if findings.iter().flat_map(|it| &it.flow).any(|it| it.kind >= Kind::Random) => {
+            counted(findings.len(), "new flow")
+        }
         false => format!("{} of request input", counted(findings.len(), "new flow")),
     }
 }
@@ -61,8 +69,10 @@ fn of_flow(context: &Context, flow: &Flow) -> Option<Finding> {
     let steps = flow.steps.iter().rev().map(|step| &step.place);
     let place = context.anchor([&flow.via].into_iter().chain(steps).cloned())?;
 
-    let certainty = flow.certainty();
+    let (certainty, is_of_input) = (flow.certainty(), flow.kind < Kind::Random);
     let (concern, title) = match certainty {
+        Certainty::Sure if !is_of_input => (Concern::Added, "New flow"),
+        Certainty::Possible if !is_of_input => (Concern::Touched, "Possible new flow"),
         Certainty::Sure => (Concern::Added, "New flow of request input"),
         Certainty::Possible => (Concern::Touched, "Possible new flow of request input"),
         Certainty::Stored => (Concern::Touched, "Possible new flow of stored data"),
@@ -70,7 +80,7 @@ fn of_flow(context: &Context, flow: &Flow) -> Option<Finding> {
     let (kind, sink) = (flow.kind, &flow.sink().place);
     let message = format!(
         "{} now {} {} at {}:{} ({}, {})",
-        certainty.source(),
+        certainty.source(kind),
         certainty.verb(),
         kind.sink(),
         crate::support::path::name_of(&sink.path),
