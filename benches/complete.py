@@ -19,17 +19,16 @@ from typing import Any, NamedTuple
 
 
 class Flow(NamedTuple):
+    """By its sink, since `flows` gives one result for each."""
+
     kind: str
     is_sure: bool
     path: str
     line: int
-    sink_path: str
-    sink_line: int
 
 
 def flow_of(flow: dict[str, Any]) -> Flow:
-    via, sink = flow["via"], flow["sink"]
-    return Flow(flow["kind"], flow["sure"], via["path"], via["line"], sink["path"], sink["line"])
+    return Flow(flow["kind"], flow["sure"], flow["sink"]["path"], flow["sink"]["line"])
 
 
 def run(folder: Path, *command: str) -> str:
@@ -38,16 +37,13 @@ def run(folder: Path, *command: str) -> str:
 
 def faults(old: set[Flow], new: set[Flow], found: set[Flow], changed: set[str]) -> Iterator[str]:
     """Where a file has changed, lines cannot be compared, so the flows are counted."""
-    yield from (f"the head has no {it}" for it in found - new)
-    standing = {it for it in new if not {it.path, it.sink_path} & changed}
-    was_there = old | {it._replace(is_sure=False) for it in old}
-    yield from (f"missed {it}" for it in standing - was_there - found if it.is_sure)
+    is_there = new | {it._replace(is_sure=False) for it in new}
+    yield from (f"the head has no {it}" for it in found - is_there)
+    standing = {it for it in new if it.path not in changed}
+    yield from (f"missed {it}" for it in standing - old - found if it.is_sure)
     before, after = (Counter(it.kind for it in side if it.is_sure) for side in (old, new))
     reported = Counter(it.kind for it in found if it.is_sure)
     yield from (f"missed a sure flow of {kind}" for kind in after - before - reported)
-    # One more input to a call that had some is a new flow too, and `Flow` leaves the input out.
-    if old == new and not changed & {path for it in new for path in (it.path, it.sink_path)}:
-        yield from (f"perhaps not new: {it}" for it in found)
 
 
 def check_project(program: str, clone: Path, rows: list[dict[str, str]]) -> Counter[str]:
