@@ -100,6 +100,7 @@ fn a_template_alone_can_bring_a_flow() {
     let (code, report) = check(&repo, "");
     assert_eq!((code, findings(&report).len(), &report["skipped"]), (0, 0, &serde_json::json!([])));
     repo.write("templates/find.html.twig", "<h1>Found</h1>\n{{ q|raw }}\n");
+    assert!(repo.run("check").stdout.contains("1 file judged"));
     let (code, report) = check(&repo, "");
     assert_eq!((code, findings(&report)), (1, vec!["flow templates/find.html.twig:2 true".into()]));
     repo.commit("Show it raw");
@@ -213,4 +214,38 @@ fn a_warm_check_sees_what_changed_since_the_last_one() {
         let warm = check(&repo, "--base HEAD~ --head HEAD");
         assert_eq!(warm, (code, check(&repo, "--base HEAD~ --head HEAD --no-cache").1));
     }
+}
+
+#[test]
+fn a_dismissed_result_covers_the_sources_that_it_stood_for() {
+    let code = "<?php function run($a) { system($a); }\nfunction a() { run($_GET['a']); }\nfunction b() { run($_GET['b']); }\n";
+    let repo = Scratch::repo(&[("a.php", code)]);
+    let flows = || {
+        serde_json::from_str::<serde_json::Value>(&repo.run("flows --format json").ok()).unwrap()["results"].clone()
+    };
+    let first = flows();
+    assert_eq!((first.as_array().unwrap().len(), first[0]["other_sources"].as_u64()), (1, Some(1)));
+    let id = first[0]["id"].as_str().unwrap();
+    repo.run(&format!("review dismiss {id} --note harmless")).ok();
+    assert!(!repo.run("review prune").ok().contains("removed"));
+    assert_eq!(flows(), serde_json::json!([]));
+    repo.commit("Dismiss");
+
+    repo.write("a.php", format!("{code}function c() {{ run($_GET['c']); }}\n"));
+    assert_eq!(flows()[0]["via"]["line"], 4);
+    // A record that is deleted and not yet staged is no damaged one.
+    repo.run(&format!("review remove {id}")).ok();
+    assert!(!repo.run("check --base HEAD").stderr.contains("damaged"));
+}
+
+#[test]
+fn a_review_of_a_component_lapses_with_its_markup() {
+    let component = |markup: &str| {
+        format!("<template>{markup}</template>\n<script>function f() {{ g(); }}</script>\n")
+    };
+    let repo = Scratch::repo(&[("A.vue", &component("<p>a</p>"))]);
+    repo.run("review add A.vue --note read").ok();
+    assert!(repo.run("review status").ok().contains("0 lapsed"));
+    repo.write("A.vue", component("<p @click=\"eval(a)\">a</p>"));
+    assert!(repo.run("review status").ok().contains("1 lapsed"));
 }

@@ -50,9 +50,12 @@ impl Flows {
         self
     }
 
-    /// Chooses the flow that stands for each sink, and moves those that are dismissed out of `all`. A
-    /// comment speaks for one flow, and a record for all that its flow stands for.
+    /// Moves those that a comment or a record dismisses out of `all`, and chooses the flow that stands
+    /// for each sink.
     pub(crate) fn put_away(&mut self, recorded: &Dismissals) {
+        for flow in self.all.iter_mut().chain(&mut self.weak) {
+            flow.dismissed = flow.dismissed.take().or_else(|| recorded.get(&flow.id).cloned());
+        }
         let sink = |it: &Flow| (it.kind, it.sink().place.clone(), it.dismissed.is_some());
         let mut groups: HashMap<_, Vec<&mut Flow>> = HashMap::default();
         self.all
@@ -66,17 +69,16 @@ impl Flows {
                 .filter(|it| it.is_weak == group[0].is_weak)
                 .map(|it| (&it.source().place, it.input()))
                 .collect();
-            let (others, record) = (sources.len() as u32 - 1, recorded.get(&group[0].id));
+            let others = sources.len() as u32 - 1;
             for (place, flow) in group.into_iter().enumerate() {
                 flow.other_sources = (place == 0).then_some(others);
-                flow.dismissed = flow.dismissed.take().or(record.cloned());
             }
         }
-        self.weak.retain(|it| it.dismissed.is_none());
+        let is_dismissed = |it: &mut Flow| it.dismissed.is_some();
         self.dismissed = self
             .all
-            .extract_if(.., |it| it.dismissed.is_some())
-            .filter(|it| it.other_sources.is_some())
+            .extract_if(.., is_dismissed)
+            .chain(self.weak.extract_if(.., is_dismissed))
             .collect();
     }
 }

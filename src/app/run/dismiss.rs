@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::Settings;
 use super::scoring::{Needs, Scored, Setup};
+use crate::analysis::flow::Flow;
 use crate::analysis::settle::{Id, Sort};
 use crate::app::report::dismissals::subject_of_route;
 use crate::app::report::flow::headline;
@@ -16,19 +17,34 @@ use crate::support::error::hinted;
 /// What a scan must have worked out for [`Results::of`].
 pub(super) const NEEDS: Needs = Needs { routes: true, ..Needs::LEAST };
 
-/// The path and the subject of each flow and concern that the project has now.
 #[derive(Default)]
-pub(super) struct Results(BTreeMap<Id, (String, String)>);
+pub(super) struct Results {
+    /// The path and the subject of each flow and concern that the project has now.
+    subjects: BTreeMap<Id, (String, String)>,
+    /// For each open result of `flows`, the other flows that it stands for.
+    others: BTreeMap<Id, Vec<Id>>,
+}
 
 impl Results {
     pub(super) fn of(Scored { flows, routes, .. }: &Scored) -> Results {
-        let flows = flows.all.iter().chain(&flows.dismissed);
+        let sink = |it: &Flow| (it.kind, it.is_weak, it.sink().place.clone());
+        let open = || flows.all.iter().chain(&flows.weak);
+        let shown: BTreeMap<_, _> =
+            open().filter(|it| it.other_sources.is_some()).map(|it| (sink(it), it.id)).collect();
+        let mut others = BTreeMap::<_, Vec<_>>::new();
+        for flow in open().filter(|it| it.other_sources.is_none()) {
+            shown
+                .get(&sink(flow))
+                .into_iter()
+                .for_each(|&id| others.entry(id).or_default().push(flow.id));
+        }
+        let flows = open().chain(&flows.dismissed);
         let flows = flows.map(|it| (it.id, (it.via.path.clone(), headline(it))));
         let concerns = routes.iter().filter_map(|route| {
             let concern = route.concern.as_ref()?;
             Some((concern.id, (route.place.path.clone(), subject_of_route(route, concern))))
         });
-        Results(flows.chain(concerns).collect())
+        Results { subjects: flows.chain(concerns).collect(), others }
     }
 
     fn for_ids(
@@ -45,7 +61,7 @@ impl Results {
 
     /// None for a result of `check` or of another tool, which the project alone does not show.
     pub(super) fn has(&self, id: Id) -> Option<bool> {
-        matches!(id.sort, Sort::Flow | Sort::Route).then(|| self.0.contains_key(&id))
+        matches!(id.sort, Sort::Flow | Sort::Route).then(|| self.subjects.contains_key(&id))
     }
 }
 
@@ -74,8 +90,9 @@ pub(crate) fn dismiss(
         return Err(hinted(format!("the project has no result {id}"), hint));
     }
     let mut done = Vec::new();
-    for &id in ids {
-        let result = results.0.get(&id).cloned();
+    let others = ids.iter().filter_map(|id| results.others.get(id)).flatten();
+    for &id in ids.iter().chain(others.filter(|id| !ids.contains(id))) {
+        let result = results.subjects.get(&id).cloned();
         let what = result.as_ref().map(|(path, subject)| format!(" in {path}: {subject}"));
         done.push(format!("dismissed {id}{}", what.unwrap_or_default()));
         store.save_dismissal(&Dismissed::new(id, result, signature))?;

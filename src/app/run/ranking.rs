@@ -140,7 +140,7 @@ impl Ranking<'_> {
             routes: Vec::new(),
             imported: self.imported.as_ref(),
             unfollowed: &flows.unfollowed,
-            dismissed_flows: flows.dismissed.len(),
+            dismissed_flows: flows.dismissed.iter().filter(|it| it.other_sources.is_some()).count(),
             metrics: &self.metrics,
             audited: None,
             files: asked.count(),

@@ -96,7 +96,7 @@ fn with_flows_and_routes<'r>(report: Report<'r>, ranking: &'r Ranking) -> Report
     let is_shown = |place: &Place| ranking.covers(&place.path, Some(place.line));
     let flows = flows
         .results()
-        .chain(&flows.dismissed)
+        .chain(flows.dismissed.iter().filter(|it| it.other_sources.is_some()))
         .filter(|flow| flow.steps.iter().any(|it| is_shown(&it.place)));
     let routes =
         routes.iter().filter(|it| it.handler_place.iter().chain([&it.place]).any(is_shown));

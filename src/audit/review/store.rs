@@ -289,7 +289,7 @@ fn read_all<T: Stored>(tree: &Tree, folder: &str, shelf: Shelf, shown: &str) -> 
     };
     let entries =
         tree.entries.par_iter().filter(|it| below(folder, &it.path).is_some_and(is_record));
-    let records: Vec<_> = entries.map(read).collect();
+    let records: Vec<_> = entries.filter(|it| tree.exists(it)).map(read).collect();
     let mut records = records.into_iter().collect::<Result<Vec<_>>>()?;
     records.sort_by(T::order);
     Ok(records)

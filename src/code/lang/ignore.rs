@@ -32,7 +32,7 @@ impl Ignore {
     /// For a text that is not parsed. Each speaks for its own line and the next.
     pub(crate) fn in_text(text: &str) -> Vec<Ignore> {
         static FORM: LazyLock<Regex> = LazyLock::new(|| {
-            let form = r"(?i-u:riskrank\s*:\s*ignore\b\s*)(?:\[([^\]]*)\])?(.*?)(?:\*/|-->|--\}\}|--%>|#\}|$)";
+            let form = r"(?i-u:riskrank\s*:\s*ignore\b\s*)(?:\[([^\]]*)\])?(.*?)(?:\*/|-->|--\}\}|-*%>|#\}|$)";
             Regex::new(form).expect("a test compiles it")
         });
         let may_have_one = |text: &str| {

@@ -68,7 +68,18 @@ struct Walker<'s> {
 }
 
 pub(crate) fn facts(syntax: &Syntax) -> FileFacts {
-    walk(syntax, Tokens::for_nodes(syntax.root().after() as usize))
+    let mut facts = walk(syntax, Tokens::for_nodes(syntax.root().after() as usize));
+    // A component's markup has no tokens, but a review of the file must lapse when it changes.
+    if let Some(script_of) = syntax.language.script_of {
+        let blanked =
+            syntax.text.bytes().zip(script_of(syntax.text)).filter(|(own, parsed)| own != parsed);
+        let markup: Vec<_> = blanked.map(|it| it.0).collect();
+        let outside = facts.units.iter().position(|it| it.kind != super::UnitKind::Function);
+        if let Some(unit) = facts.units.get_mut(outside.unwrap_or(0)) {
+            unit.subtext = super::subtext::extended(unit.subtext, 0, &markup);
+        }
+    }
+    facts
 }
 
 /// Without the words, which only the ranking reads.

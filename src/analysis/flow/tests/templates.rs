@@ -165,6 +165,7 @@ const WRITER: (&str, &str) = (
 fn components_show_stored_data() {
     let vue = r#"<template><p v-html="comment.html" />
         <p v-html="clean"></p>
+        <p v-html="$route.query.a"></p>!
         <li v-for="(comment, place) in comments">
         <p v-html="comment.body"></p>!
         </li></template>

@@ -39,7 +39,7 @@ pub(super) fn headline(report: &Report) -> String {
         .filter_map(|(name, rule)| added_by(report, name).map(|all| (rule.tally)(&all)))
         .collect();
     let listed = report.count(Concern::Touched);
-    if parts.is_empty() && listed == 0 && report.checked.files().is_empty() {
+    if parts.is_empty() && listed == 0 && judged(report) == 0 {
         let nothing = match report.range.pre_commit {
             Some(_) => "pre-commit listed no source files to judge",
             None => "the change has no source files to judge",
@@ -63,6 +63,13 @@ pub(super) fn headline(report: &Report) -> String {
     }
     let detail = parts.join("; ");
     format!("{lead}: {detail}{}", unjudged.map_or(String::new(), |it| format!("; {it}")))
+}
+
+/// The files that were scored, and the templates that input was followed through.
+fn judged(report: &Report) -> usize {
+    let templates = report.checked.change.templates.iter();
+    report.checked.files().len()
+        + templates.filter(|it| it.is_asked && it.facts.language().is_some()).count()
 }
 
 /// Nobody expects a test to be judged, and most changes have one.
@@ -184,7 +191,7 @@ pub(super) fn notes(report: &Report) -> Vec<String> {
     };
     let base = report.range.base.as_deref().map_or("an empty base", short);
     let scored = report.checked.files();
-    let (judged, threshold) = (counted(scored.len(), "file"), report.checked.policy.threshold);
+    let (judged, threshold) = (counted(judged(report), "file"), report.checked.policy.threshold);
     let mut notes =
         vec![format!("Compared {head} with {base}: {judged} judged, high-risk from {threshold}.")];
     if report.changes_config {
