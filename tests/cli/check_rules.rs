@@ -226,7 +226,7 @@ fn a_dismissed_result_covers_the_sources_that_it_stood_for() {
     let first = flows();
     assert_eq!((first.as_array().unwrap().len(), first[0]["other_sources"].as_u64()), (1, Some(1)));
     let id = first[0]["id"].as_str().unwrap();
-    repo.run(&format!("review dismiss {id} --note harmless")).ok();
+    repo.run(&format!("review dismiss {id} --by Reviewer --note harmless")).ok();
     assert!(!repo.run("review prune").ok().contains("removed"));
     assert_eq!(flows(), serde_json::json!([]));
     repo.commit("Dismiss");
@@ -244,7 +244,7 @@ fn a_review_of_a_component_lapses_with_its_markup() {
         format!("<template>{markup}</template>\n<script>function f() {{ g(); }}</script>\n")
     };
     let repo = Scratch::repo(&[("A.vue", &component("<p>a</p>"))]);
-    repo.run("review add A.vue --note read").ok();
+    repo.run("review add A.vue --by Reviewer --note read").ok();
     assert!(repo.run("review status").ok().contains("0 lapsed"));
     repo.write("A.vue", component("<p @click=\"eval(a)\">a</p>"));
     assert!(repo.run("review status").ok().contains("1 lapsed"));
