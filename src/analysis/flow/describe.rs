@@ -11,15 +11,20 @@ use crate::code::lang::ir::{Op, Term, digest};
 
 /// The flows that the roots meet, and the bounds that the functions which they reach hit.
 pub(super) fn flows(view: View, solver: &Solver, roots: &[Target], reached: &[Target]) -> Flows {
-    let mut flows = Flows::default();
+    let mut flows = bounds(view, solver, reached);
+    flows.has_input = reached.iter().any(|&it| solver.outcome(it).has_input);
     for &root in roots {
         let found = distinct(solver, root).filter(|it| !it.stores && !it.taint.has(mark::STORED));
         flows.all.extend(found.map(|it| describe(view, root.function, it)));
         flows.readers += usize::from(solver.outcome(root).has_input);
     }
+    flows
+}
+
+pub(super) fn bounds(view: View, solver: &Solver, reached: &[Target]) -> Flows {
+    let mut flows = Flows::default();
     for &target in reached {
         let (function, outcome) = (target.function, solver.outcome(target));
-        flows.has_input |= outcome.has_input;
         let cut = outcome.bound.map(|bound| {
             let last_line = view.term(function).map_or(1, |it| *it.lines().end());
             Unfollowed { place: view.place(function), last_line, bound }

@@ -153,7 +153,9 @@ fn outcomes(
                 describe::flows(view, solver, roots, &reached),
                 Storage::of_input(view, solver, roots, &reached),
             ),
-            Pass::Views => (Flows::default(), Storage::of_views(view, solver, roots)),
+            Pass::Views => {
+                (describe::bounds(view, solver, &reached), Storage::of_views(view, solver, roots))
+            }
         };
         let theirs = reached.iter().flat_map(|&target| solver.reads(target)).copied();
         let reads: HashSet<_> = theirs.chain(reads.distinct()).collect();

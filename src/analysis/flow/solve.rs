@@ -2,7 +2,9 @@
 //!
 //! A function is run when a caller first needs it, and again when a summary that it used changes.
 //! The deepest go first, each round on all cores, and a round sees only the results of earlier
-//! ones, so that the outcome does not depend on the number of threads.
+//! ones, so that the outcome does not depend on the number of threads. A caller that lies no higher
+//! than its callee waits for the next sweep, so that an inner circle of calls is not settled anew
+//! for each turn of an outer one.
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
@@ -53,13 +55,15 @@ pub(super) struct Outcome {
 pub(super) struct Solver {
     summaries: Summaries,
     nodes: HashMap<Target, Node>,
+    /// By level.
     due: BTreeMap<u32, Vec<Target>>,
+    next_sweep: Vec<Target>,
 }
 
 impl Solver {
     pub(super) fn solve(&mut self, view: View, roots: impl IntoIterator<Item = Target>) {
         roots.into_iter().for_each(|root| self.want(root, 0));
-        while let Some((_, round)) = self.due.pop_last() {
+        while let Some(round) = self.next_round() {
             let run = |&target: &Target| {
                 let reads = Reads::default();
                 (analyse(view.noting(&reads), target, &self.summaries), reads.distinct())
@@ -70,6 +74,13 @@ impl Solver {
             }
             round.into_iter().zip(results).for_each(|(target, result)| self.record(target, result));
         }
+    }
+
+    fn next_round(&mut self) -> Option<Vec<Target>> {
+        if self.due.is_empty() {
+            std::mem::take(&mut self.next_sweep).into_iter().for_each(|it| self.schedule(it));
+        }
+        self.due.pop_last().map(|(_, round)| round)
     }
 
     fn want(&mut self, target: Target, level: u32) {
@@ -131,8 +142,12 @@ impl Solver {
         }
         if self.summaries.get(&target) != Some(&summary) {
             self.summaries.insert(target, summary);
-            let callers = self.nodes[&target].callers.clone();
-            callers.into_iter().for_each(|caller| self.schedule(caller));
+            for caller in self.nodes[&target].callers.clone() {
+                match self.nodes[&caller].level < level {
+                    true => self.schedule(caller),
+                    false => self.next_sweep.push(caller),
+                }
+            }
         }
     }
 

@@ -14,7 +14,7 @@ pub(super) const MAX_TAINTS: usize = 48;
 /// It holds this many before any from the request is lost, as a form's fields may be many.
 const MAX_REQUEST_TAINTS: usize = 256;
 /// A longer trail keeps its start, and its sink.
-const MAX_STEPS: u8 = 24;
+const MAX_STEPS: u16 = 24;
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 pub(super) enum Origin {
@@ -445,26 +445,52 @@ pub(super) struct Step {
     pub(super) action: Action,
 }
 
-/// The steps so far. Trails share their starts.
+/// The steps so far. Trails share their parts, and are spelt out only for the few that are shown.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Trail(Option<Arc<(Step, u8, Trail)>>);
+pub(super) struct Trail {
+    last: Option<Arc<(Trail, Addition)>>,
+    length: u16,
+}
+
+#[derive(Debug)]
+enum Addition {
+    Step(Step),
+    Trail(Trail),
+}
 
 impl Trail {
+    fn add(&mut self, addition: Addition, steps: u16) {
+        let length = self.length + steps;
+        *self = Trail { last: Some(Arc::new((std::mem::take(self), addition))), length };
+    }
+
     pub(super) fn push(&mut self, at: At, action: Action) {
-        let length = self.0.as_ref().map_or(0, |last| last.1);
-        if length < MAX_STEPS {
-            self.0 = Some(Arc::new((Step { at, action }, length + 1, std::mem::take(self))));
+        if self.length < MAX_STEPS {
+            self.add(Addition::Step(Step { at, action }), 1);
         }
     }
 
     pub(super) fn append(&mut self, later: &Trail) {
-        later.steps().into_iter().for_each(|step| self.push(step.at, step.action));
+        // Dropping a trail recurses, so one that is far too long is cut to what can be shown.
+        if later.length > 16 * MAX_STEPS {
+            later.steps().into_iter().for_each(|step| self.push(step.at, step.action));
+        } else if self.length < MAX_STEPS && later.length > 0 {
+            self.add(Addition::Trail(later.clone()), later.length);
+        }
     }
 
     pub(super) fn steps(&self) -> Vec<Step> {
-        let links = std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref());
-        let mut steps: Vec<_> = links.map(|link| link.0).collect();
-        steps.reverse();
+        fn spell(trail: &Trail, steps: &mut Vec<Step>) {
+            let Some((earlier, addition)) = trail.last.as_deref() else { return };
+            spell(earlier, steps);
+            match addition {
+                _ if steps.len() >= MAX_STEPS.into() => {}
+                Addition::Step(step) => steps.push(*step),
+                Addition::Trail(later) => spell(later, steps),
+            }
+        }
+        let mut steps = Vec::new();
+        spell(self, &mut steps);
         steps
     }
 }

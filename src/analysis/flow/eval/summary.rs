@@ -8,14 +8,16 @@ use super::arguments::Call;
 use super::{Evaluator, Value};
 use crate::analysis::flow::catalogue::entry::Sink;
 use crate::analysis::flow::key::{ANY_PART, SOME_PART, is_named, part_named};
-use crate::analysis::flow::kind::Kinds;
+use crate::analysis::flow::kind::{Kind, Kinds};
 use crate::analysis::flow::link::{At, Meaning, Type};
 use crate::analysis::flow::taint::{Access, Action, Origin, Taint, Taints, mark};
 use crate::code::lang::Semantics;
 use crate::code::lang::ir::{Op, Param, Takes, Term};
 
-/// A summary keeps this many sinks of each kind for each parameter, the sure ones first.
-const MAX_HITS_PER_ORIGIN: usize = 64;
+/// A summary takes no more sinks of one kind for one parameter, unless they are sure.
+const MAX_HITS: usize = 64;
+/// It keeps this many before a sure one is lost.
+const MAX_SURE_HITS: usize = 1024;
 
 /// The parameters that hold input. Following the others would lead through most of a project.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -66,6 +68,15 @@ pub(crate) struct Hit {
 }
 
 impl Hit {
+    /// Those that share it compete for room.
+    fn class(&self) -> (Origin, Kind, bool) {
+        (self.taint.access.origin, self.entry.kind, self.entry.stores)
+    }
+
+    fn rank(&self) -> impl Ord + use<> {
+        (self.class(), self.sink, self.taint.access.parts, self.taint.held)
+    }
+
     fn is_same(&self, other: &Hit) -> bool {
         self.sink == other.sink
             && Arc::ptr_eq(&self.entry, &other.entry)
@@ -82,6 +93,7 @@ impl PartialEq for Hit {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Summary {
     pub(in crate::analysis::flow) returns: Taints,
+    /// Sorted by rank.
     pub(crate) hits: Vec<Hit>,
     /// What it tests, if it can throw.
     pub(in crate::analysis::flow) checks: Vec<Access>,
@@ -103,8 +115,10 @@ impl Summary {
 
     /// False if there was no room.
     pub(super) fn add(&mut self, hit: Hit) -> bool {
-        let (kind, stores) = (hit.entry.kind, hit.entry.stores);
-        if let Some(known) = self.hits.iter_mut().find(|it| it.is_same(&hit)) {
+        let ((_, kind, stores), rank) = (hit.class(), hit.rank());
+        let place = self.hits.partition_point(|it| it.rank() < rank);
+        let mut alike = self.hits[place..].iter_mut().take_while(|it| it.rank() == rank);
+        if let Some(known) = alike.find(|it| it.is_same(&hit)) {
             let (marks, lands) =
                 (known.taint.marks | hit.taint.marks, known.taint.lands | hit.taint.lands);
             if hit.taint.is_sure(kind) && !known.taint.is_sure(kind) {
@@ -113,19 +127,14 @@ impl Summary {
             (known.taint.marks, known.taint.lands) = (marks, lands);
             return true;
         }
-        let origin = hit.taint.access.origin;
-        let is_rival = |it: &Hit| {
-            it.taint.access.origin == origin && (it.entry.kind, it.entry.stores) == (kind, stores)
-        };
-        if self.hits.iter().filter(|it| is_rival(it)).count() < MAX_HITS_PER_ORIGIN {
-            self.hits.push(hit);
-            return true;
+        let start = self.hits.partition_point(|it| it.class() < hit.class());
+        let rivals = self.hits[start..].partition_point(|it| it.class() == hit.class());
+        let matters = hit.taint.is_sure(kind) && !stores;
+        let has_room = rivals < if matters { MAX_SURE_HITS } else { MAX_HITS };
+        if has_room {
+            self.hits.insert(place, hit);
         }
-        if !hit.taint.is_sure(kind) || stores {
-            return true;
-        }
-        let weak = self.hits.iter_mut().find(|it| is_rival(it) && !it.taint.is_sure(kind));
-        weak.map(|weak| *weak = hit).is_some()
+        has_room || !matters
     }
 }
 

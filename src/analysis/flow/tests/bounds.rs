@@ -83,8 +83,8 @@ fn a_parameter_that_reaches_too_many_calls_is_reported() {
         let calls = repeated(count, |_| "system($x);".into());
         php(&format!("function run($x) {{ {calls} }} run($_GET['a']);"))
     };
-    assert_eq!((run(64).all.len(), run(64).unfollowed.len()), (64, 0));
-    assert_eq!((run(65).all.len(), run(65).unfollowed[0].bound), (64, Bound::Sinks));
+    assert_eq!((run(1024).all.len(), run(1024).unfollowed.len()), (1024, 0));
+    assert_eq!((run(1025).all.len(), run(1025).unfollowed[0].bound), (1024, Bound::Sinks));
 }
 
 #[test]
