@@ -165,10 +165,10 @@ fn routes_have_their_guards_and_their_handlers_scores() {
     let drop = json!({
         "method": "DELETE", "route": "/orders/{id}", "path": "api/Orders.java", "line": 7,
         "handler": "Orders.drop", "handler_place": place("api/Orders.java", 8),
-        "guards": [], "missing_guard": "PreAuthorize",
+        "login": false, "guards": [], "checks": [], "selections": [], "missing_guard": "PreAuthorize",
         "concerns": [{
-            "id": "route-8f07982ce", "kind": "login",
-            "message": "DELETE /orders/{id} lacks PreAuthorize, which most siblings have",
+            "id": "route-8f07982ce", "kind": "login", "strong": true,
+            "message": "DELETE /orders/{id} lacks `PreAuthorize`; 2 of 2 routes beside it need a login, as at api/Orders.java:5",
         }],
         "score": result(&functions, "name", "Orders.drop")["score"],
     });

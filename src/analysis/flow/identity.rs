@@ -90,27 +90,21 @@ impl Route {
     }
 
     /// `files` has those of its places.
-    pub(crate) fn identify(&self, files: &Files, ids: &mut Ids) -> Option<Concern> {
-        let guard = self.missing_guard.clone()?;
+    pub(crate) fn identify(&self, concern: &Concern, files: &Files, ids: &mut Ids) -> Id {
         let handler = self.handler_place.as_ref().map(|it| files.anchor(&it.path, it.line, None));
-        let id = ids.next(Sort::Route, &[&self.method, &self.route, &guard], handler.as_slice());
-        let (dismissed, _) = dismissal_at(files, self.places(), |it| self.is_kind(it));
-        Some(Concern { id, kind: self.concern_kind().into(), guard, dismissed })
+        ids.next(Sort::Route, &[&self.method, &self.route, &concern.subject], handler.as_slice())
     }
 
-    fn concern_kind(&self) -> &'static str {
-        if self.guards.is_empty() { "login" } else { "permission" }
-    }
-
-    pub(crate) fn is_kind(&self, word: &str) -> bool {
-        word == "unguarded" || word == self.concern_kind()
-    }
-
-    /// A route whose concern is dismissed misses no guard.
     pub(crate) fn put_away(&mut self, recorded: &Dismissals) {
-        let Some(Concern { id, dismissed, .. }) = &mut self.concern else { return };
-        *dismissed = dismissed.take().or_else(|| recorded.get(id).cloned());
-        self.missing_guard.take_if(|_| dismissed.is_some());
+        for Concern { id, dismissed, .. } in &mut self.concerns {
+            *dismissed = dismissed.take().or_else(|| recorded.get(id).cloned());
+        }
+    }
+}
+
+impl Concern {
+    pub(crate) fn is_kind(&self, word: &str) -> bool {
+        word == "unguarded" || word == <&str>::from(self.kind)
     }
 }
 
@@ -118,10 +112,18 @@ pub(crate) fn with_concerns(
     mut routes: Vec<Route>,
     anchors_of: impl Fn(&str) -> Option<Anchors> + Sync,
 ) -> Vec<Route> {
-    let lacking = routes.iter().filter(|it| it.missing_guard.is_some());
-    let files = Files::read(lacking.flat_map(Route::places).map(|it| &*it.path), anchors_of);
-    let mut ids = Ids::default();
-    routes.iter_mut().for_each(|route| route.concern = route.identify(&files, &mut ids));
+    let places = routes
+        .iter()
+        .flat_map(|route| route.concerns.iter().flat_map(|it| route.places().chain([&it.place])));
+    let (files, mut ids) = (Files::read(places.map(|it| &*it.path), anchors_of), Ids::default());
+    for route in &mut routes {
+        let settled = |it: Concern| {
+            let (dismissed, _) =
+                dismissal_at(&files, route.places().chain([&it.place]), |word| it.is_kind(word));
+            Concern { id: route.identify(&it, &files, &mut ids), dismissed, ..it }
+        };
+        route.concerns = route.concerns.clone().into_iter().map(settled).collect();
+    }
     routes
 }
 

@@ -9,7 +9,7 @@ use super::eval::{Analysis, Summaries, analyse, may_leak};
 use super::key::Key;
 use super::kind::Kind;
 use super::link::{Linker, Module, Scope, interface_of, note_givers};
-use super::routes::{Registration, handler_of, shapes_routes};
+use super::routes::{Registration, handler_of, may_shape_routes, shapes_routes};
 use super::taint::{Taint, mark};
 use crate::code::lang::ir::{Op, Program, Term};
 use crate::code::lang::{
@@ -73,7 +73,9 @@ impl Signals {
             scope.module.api().routes_list(|entry| &entry.everywhere, it.name())
                 || it.index > 0 && shapes_routes(scope, scope.module.program.at(it.index - 1))
         };
-        self.has_routes |= is_handler || notable.iter().any(registers);
+        self.has_routes |= is_handler
+            || scope.module.directed_input(function).is_some()
+            || notable.iter().any(registers);
         self.readers.extend((analysis.reads_input || is_handler).then_some(function.index));
 
         let names_template = is_handler
@@ -130,7 +132,7 @@ impl Signals {
         }
         facts.interface = Interface {
             code: facts.program.digest(&facts.extension),
-            has_routes: self.has_routes,
+            has_routes: self.has_routes || !is_template && may_shape_routes(module),
             is_template,
             readers: BTreeSet::from_iter(roots).into_iter().collect(),
             views: BTreeSet::from_iter(self.views.drain(..)).into_iter().collect(),

@@ -34,12 +34,15 @@ pub(crate) use link::{Linker, Source};
 pub(crate) use local::{Use, facts, uses};
 pub(crate) use memo::Memo;
 pub(crate) use project::flows;
-pub(crate) use routes::{Concern, Guard, Holder, Route, guard_in, is_string_in, routes};
+pub(crate) use routes::{
+    Concern, ConcernKind, Demand, Guard, Holder, Route, Selection, guard_in, is_string_in,
+    mark_concerns, routes, waived_policies,
+};
 use serde::{Deserialize, Serialize};
 pub(crate) use settings::{SwitchedOff, strings_given, switched_off, switched_off_in_template};
 use taint::Access;
 pub(crate) use taint::Action;
-pub(crate) use template::translate;
+pub(crate) use template::{translate, translate_settings};
 
 use crate::analysis::settle::{Dismissal, Id};
 

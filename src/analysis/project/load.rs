@@ -97,7 +97,11 @@ pub(crate) fn load_one<T: Extract>(
 
 /// Tells apart the ways in which one content may be read.
 fn reader_of(entry: &Entry, language: &Language) -> &'static str {
-    template_engine(&entry.path).map_or(language.extensions[0], Engine::name)
+    let settings = || source::settings_format(&entry.path).map(Into::into);
+    template_engine(&entry.path)
+        .map(Engine::name)
+        .or_else(settings)
+        .unwrap_or(language.extensions[0])
 }
 
 /// What ties a result to the file at a path, whether or not that is code.
@@ -126,14 +130,17 @@ pub(crate) fn parse_at<T: Extract>(
             Syntax::parse(language, &text).is_ok_and(|it| lang::bare_facts(&it).errors.is_none())
         };
         let engine = template_engine(path).filter(|it| it.host().is_some());
-        let is_code = engine.is_none() || lang::language_of(path).is_some();
+        let settings = source::settings_format(path).filter(|_| engine.is_none());
+        let is_code = engine.is_none() && settings.is_none() || lang::language_of(path).is_some();
         let language =
             if is_code { source::by_content(language, &text, parses)? } else { language };
         let code =
             if is_code { Cow::from(&*text) } else { "\n".repeat(text.lines().count()).into() };
         let mut syntax = Syntax::parse(language, &code).map_err(|TooCostly| Skip::TooCostly)?;
         (_, _, syntax.is_not_utf8) = encoding_rs::UTF_8.decode(content);
-        syntax.translation = engine.map(|it| (flow::translate(it, &text), Ignore::in_text(&text)));
+        let translated = engine.map(|it| flow::translate(it, &text));
+        let translated = translated.or_else(|| Some(flow::translate_settings(settings?, &text)));
+        syntax.translation = translated.map(|code| (code, Ignore::in_text(&text)));
         Ok(T::extract(&syntax))
     };
     match catch_unwind(AssertUnwindSafe(extract)) {

@@ -125,7 +125,16 @@ impl<T> Project<T> {
             tree.entries.par_iter().map(|entry| stand(tree, entry, scope, asked)).collect();
         let (mut wanted, mut standings) = (Vec::new(), Vec::new());
         for (entry, by_path) in tree.entries.iter().zip(by_path) {
-            let Some((language, standing)) = by_path else { continue };
+            let Some((language, standing)) = by_path else {
+                if source::settings_format(&entry.path).is_some()
+                    && Standing::of(entry, scope, asked).is_wanted()
+                    && let Some(host) = tree.linked_language(entry)
+                {
+                    wanted.push((entry, host));
+                    standings.push(None);
+                }
+                continue;
+            };
             if let (Some(Err(reason)), _) | (Some(Ok(())), Err(reason)) =
                 (&standing.asked, &language)
             {

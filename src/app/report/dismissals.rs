@@ -8,7 +8,7 @@ use crate::audit::review::Dismissed;
 use crate::support::wording::grouped;
 
 pub(crate) fn subject_of_route(Route { method, route, .. }: &Route, concern: &Concern) -> String {
-    format!("{method} {route} lacks {}, which most siblings have", concern.guard)
+    format!("{method} {route} {}", concern.message)
 }
 
 /// A sentence, if there are any. `what` is in the plural.

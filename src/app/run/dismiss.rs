@@ -40,9 +40,11 @@ impl Results {
         }
         let flows = open().chain(&flows.dismissed);
         let flows = flows.map(|it| (it.id, (it.via.path.clone(), headline(it))));
-        let concerns = routes.iter().filter_map(|route| {
-            let concern = route.concern.as_ref()?;
-            Some((concern.id, (route.place.path.clone(), subject_of_route(route, concern))))
+        let concerns = routes.iter().flat_map(|route| {
+            route
+                .concerns
+                .iter()
+                .map(|it| (it.id, (route.place.path.clone(), subject_of_route(route, it))))
         });
         Results { subjects: flows.chain(concerns).collect(), others }
     }

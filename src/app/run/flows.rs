@@ -74,11 +74,13 @@ pub(crate) fn routes(
     let (setup, needs) = (Setup::new(target, settings)?, Needs { routes: true, ..Needs::LEAST });
     let (mut scored, is_asked) = (ManuallyDrop::new(setup.score(needs)?), is_under(target));
     let mut found = std::mem::take(&mut scored.routes);
+    let all_routes = found.len();
+    let web_files = scored.flows.web_files;
     found.retain(|it| is_asked(&it.place) || it.handler_place.as_ref().is_some_and(&is_asked));
     let places: Vec<_> = found.iter().map(|route| route.handler_place.as_ref()).collect();
     let scores = scores_at(&*scored.scorer, &scored.project.files, &places);
     let results = found.into_iter().zip(scores).collect();
-    emit(&routes::Report { coverage: coverage(&setup, &scored), results })
+    emit(&routes::Report { coverage: coverage(&setup, &scored), results, web_files, all_routes })
 }
 
 fn is_under(target: &Target) -> impl Fn(&Place) -> bool {

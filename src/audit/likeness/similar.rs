@@ -46,7 +46,7 @@ impl Traits {
         for route in routes {
             if let Some(at) = route.handler_place.as_ref().and_then(place) {
                 let own = traits.entry(at).or_default();
-                own.missing_guards.extend(route.missing_guard.clone());
+                own.missing_guards.extend(route.missing_guard().map(String::from));
                 own.is_unguarded |= route.guards.is_empty();
             }
         }

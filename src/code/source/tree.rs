@@ -234,7 +234,10 @@ impl<'r> Tree<'r> {
 
     /// The language of a file of code, or that into which a template is translated.
     pub(crate) fn linked_language(&self, entry: &Entry) -> Option<&'static Language> {
-        self.language_of(entry)?.ok().or_else(|| template_engine(&entry.path)?.host())
+        match super::settings_format(&entry.path).filter(|_| entry.obstacle().is_none()) {
+            Some(format) => format.host(),
+            None => self.language_of(entry)?.ok().or_else(|| template_engine(&entry.path)?.host()),
+        }
     }
 
     /// Its first bytes. A file on disk may be huge, and is read no further.

@@ -64,9 +64,13 @@ impl ChangeLoader<'_> {
             .filter(is_edited)
             .map(|it| it.1)
             .chain(added.iter().chain(&deleted).copied());
+        let is_settings = |it: &&Entry| {
+            source::settings_format(&it.path).is_some() && self.skip_by_path(scope, it).is_none()
+        };
+        let settings: Vec<_> = others.clone().filter(is_settings).collect();
         change.skipped.extend(others.filter_map(|it| self.changed_setup(scope, [base, head], it)));
         let added = self.added(scope, head, added, &gone, &mut change);
-        self.read_templates(scope, &deleted, [base, head], &mut change);
+        self.read_templates(scope, &deleted, &settings, [base, head], &mut change);
         let has_asked =
             edited.iter().chain(&added).chain(&gone).any(|(entry, _)| self.is_asked(&entry.path))
                 || change.templates.iter().any(|it| {

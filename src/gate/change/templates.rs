@@ -1,4 +1,4 @@
-//! Reads the templates that differ between two trees.
+//! Reads the templates, and the files of settings, that differ between two trees.
 
 use super::ChangeLoader;
 use crate::analysis::project::load::load_one;
@@ -8,11 +8,12 @@ use crate::gate::verdict::{Change, ChangedFile, Version};
 
 impl ChangeLoader<'_> {
     /// Those that are changed and in scope are among the skipped files so far. One stays there
-    /// unless input is followed through it.
+    /// unless input is followed through it. Of settings, only a part is understood, so they stay.
     pub(super) fn read_templates(
         &self,
         scope: &TreeScope,
         deleted: &[&Entry],
+        settings: &[&Entry],
         trees: [&Tree; 2],
         change: &mut Change,
     ) {
@@ -22,9 +23,11 @@ impl ChangeLoader<'_> {
         let in_scope = |it: &&Skipped| matches!(it.reason, Skip::Template(_) | Skip::Language(_));
         let changed = change.skipped.iter().filter(in_scope).map(|it| &it.path);
         let deleted = deleted.iter().filter(|it| self.skip_by_path(scope, it).is_none());
-        for path in changed.chain(deleted.map(|it| &it.path)).filter(is_template) {
+        let templates = changed.chain(deleted.map(|it| &it.path)).filter(is_template);
+        for path in templates.chain(settings.iter().map(|it| &it.path)) {
             let [before, after] = trees.map(|tree| self.template(tree, path));
             match before.and_then(|before| Ok((before, after?))) {
+                Ok((Some(before), Some(after))) if before.text == after.text => {}
                 Ok((before, after)) => {
                     let (facts, text) = after.map(|it| (it.facts, it.text)).unwrap_or_default();
                     let hunks = lang::hunks(before.as_ref().map_or("", |it| &it.text), &text);
@@ -44,7 +47,8 @@ impl ChangeLoader<'_> {
         }
         change.templates.sort_by(|a, b| a.path.cmp(&b.path));
         let followed = change.templates.iter().filter(|it| it.facts.language().is_some());
-        let followed: foldhash::HashSet<_> = followed.map(|it| &it.path).collect();
+        let followed: foldhash::HashSet<_> =
+            followed.map(|it| &it.path).filter(is_template).collect();
         change.skipped.retain(|it| !followed.contains(&it.path));
     }
 

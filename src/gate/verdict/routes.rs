@@ -9,7 +9,6 @@ use crate::analysis::flow::{Guard, Holder, Route};
 pub(super) struct Routes<'c> {
     /// The base's, then the head's.
     pub(super) pairs: Vec<[&'c Route; 2]>,
-    pub(super) new: Vec<&'c Route>,
     /// The guards that a route had, and no longer has as they were.
     pub(super) losses: Vec<Loss<'c>>,
     /// The lines of the base with a guard whose loss, if any, is among those above.
@@ -25,7 +24,7 @@ pub(super) struct Loss<'c> {
 
 impl<'c> Routes<'c> {
     pub(super) fn compare(routes: [&'c [Route]; 2], spots: &Spots<'c>) -> Self {
-        let Counterparts { pairs, lone: [_, new] } = counterparts(routes, spots);
+        let Counterparts { pairs, .. } = counterparts(routes, spots);
         let (mut losses, mut is_relieved) = (Vec::new(), HashMap::default());
         for &[old, new] in &pairs {
             let lacks =
@@ -33,7 +32,7 @@ impl<'c> Routes<'c> {
             for guard in &old.checks {
                 // A check against forgery does not decide who may call.
                 let gained = new.checks.iter().filter(|it| lacks(old, it));
-                let gained = gained.filter(|it| it.is_for_writes == guard.is_for_writes);
+                let gained = gained.filter(|it| it.is_about_caller() == guard.is_about_caller());
                 let heir =
                     gained.clone().find(|it| it.name == guard.name).or(gained.clone().next());
                 let is_lost = lacks(new, guard);
@@ -46,7 +45,7 @@ impl<'c> Routes<'c> {
                     |it: &Guard| it.holder != guard.holder || it.is_like(guard) && !it.is_statement;
                 let twins = new.checks.iter().filter(|it| it.is_like(guard));
                 // A router's middleware is judged route by route, since only that shows what it covers.
-                let is_covered = guard.holder == Holder::Group
+                let is_covered = matches!(guard.holder, Holder::Group | Holder::Site)
                     && heir.is_none_or(|it| it.name != guard.name)
                     || twins.clone().chain(gained).any(is_elsewhere);
                 *is_relieved.entry(guard).or_insert(true) &=
@@ -57,7 +56,7 @@ impl<'c> Routes<'c> {
             is_relieved.into_iter().filter(|it| it.1).flat_map(|(guard, _): (&Guard, _)| {
                 (guard.place.line..=guard.last_line).map(|line| (&*guard.place.path, line))
             });
-        Routes { pairs, new, losses, relieved: relieved.collect() }
+        Routes { pairs, losses, relieved: relieved.collect() }
     }
 
     pub(super) fn is_relieved(&self, path: &str, line: u32) -> bool {

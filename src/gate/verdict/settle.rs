@@ -87,8 +87,8 @@ fn identify(finding: &mut Finding, files: &Files, ids: &mut Ids) {
     if let Some(flow) = &mut finding.flow {
         flow.id = flow.identify(files, ids);
         finding.id = flow.id;
-    } else if let Some(concern) = finding.route.as_ref().and_then(|it| it.identify(files, ids)) {
-        finding.id = concern.id;
+    } else if let Some((route, concern)) = &finding.route {
+        finding.id = route.identify(concern, files, ids);
     } else {
         let anchor = (finding.rule != RuleName::Config)
             .then(|| files.anchor(&finding.path, finding.line, None));
@@ -103,7 +103,8 @@ fn identify(finding: &mut Finding, files: &Files, ids: &mut Ids) {
 
 fn commented_places(finding: &Finding) -> Vec<(&str, u32)> {
     let of_flow = finding.flow.iter().flat_map(Flow::commented_places);
-    let others = of_flow.chain(finding.route.iter().flat_map(|it| it.places()));
+    let others =
+        of_flow.chain(finding.route.iter().flat_map(|it| it.0.places().chain([&it.1.place])));
     let mut places = Vec::from_iter(others.map(|it| (&*it.path, it.line)));
     match finding.risk.as_ref().and_then(|it| it.stretch) {
         Some(stretch) => places
@@ -125,7 +126,7 @@ fn dismissals(
     let is_kind = |word: &str| {
         RuleName::named(word) == Some(finding.rule)
             || finding.flow.as_ref().is_some_and(|it| it.is_kind(word))
-            || finding.route.as_ref().is_some_and(|it| it.is_kind(word))
+            || finding.route.as_ref().is_some_and(|it| it.1.is_kind(word))
     };
     let mut idle = None;
     for (path, line) in commented_places(finding) {

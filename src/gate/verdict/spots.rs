@@ -65,6 +65,13 @@ impl<'c> Spots<'c> {
         Some(Place { path: path.into(), line })
     }
 
+    /// Whether one line of the base has become one other line.
+    pub(super) fn is_rewritten(&self, old: &'c Place) -> bool {
+        let Spot::Edited(path, hunk) = self.in_base(old) else { return false };
+        let Hunk { before, after } = &self.files[1][path].hunks[hunk];
+        before.len() == 1 && after.len() == 1
+    }
+
     /// The text of a changed file of the base.
     pub(super) fn old_text(&self, path: &str) -> Option<&'c str> {
         let kept = self.files[0].get(path).and_then(|file| file.before.as_ref());

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::access::{Filters, Lexicon, Sense, Word};
 use super::entry::{Idioms, Names, Route, Sanitiser, Setting, Sink, WordList, any_run};
 use super::framework::{Effect, Framework};
 use crate::analysis::flow::key::{Key, key, part_named};
@@ -128,15 +129,11 @@ pub(crate) struct Api {
     companions: HashMap<Key, HashSet<Key>>,
     pub(crate) check_words: WordList,
     pub(crate) scalar_columns: WordList,
-    guard_words: WordList,
-    not_guard_words: WordList,
-    middleware_words: WordList,
-    setter_words: WordList,
     pub(crate) loggers: Vec<Names>,
-    pub(crate) refusal_words: WordList,
-    pub(crate) open_words: WordList,
-    pub(crate) write_guard_words: WordList,
-    pub(crate) open_route_words: WordList,
+    lexicon: Lexicon,
+    filters: Vec<Filters>,
+    /// The names that show a file to set guards or prefixes for other files.
+    pub(crate) site_names: HashSet<Key>,
 }
 
 impl Api {
@@ -344,13 +341,13 @@ impl Api {
     }
 
     pub(crate) fn is_guard(&self, name: &str) -> bool {
-        self.guard_words.matches(name) && !self.not_guard_words.matches(name)
+        self.sense(name).is_guard()
     }
 
     /// Whether a call of this name, as a statement, checks the caller.
     pub(crate) fn is_guarding_call(&self, name: &str) -> bool {
-        let first = crate::code::lang::name_parts(name).next();
-        self.is_guard(name) && !first.is_some_and(|it| self.setter_words.matches(it))
+        let sense = self.sense(name);
+        sense.is_guard() && !sense.starts(Word::Setter)
     }
 
     /// Whether the rule that a guard is given, such as `permitAll()`, says no more than "anyone".
@@ -358,11 +355,29 @@ impl Api {
         let is_plain = rule.chars().all(|it| it.is_alphanumeric() || "_()".contains(it));
         is_plain
             && crate::code::lang::name_parts(rule).count() <= 2
-            && self.open_words.matches(rule)
+            && self.sense(rule).has(Word::Open)
+    }
+
+    pub(crate) fn sense(&self, name: &str) -> Sense {
+        self.lexicon.sense(name)
+    }
+
+    /// The least rank of those who may see everyone's data.
+    pub(crate) fn superior_rank(&self) -> u8 {
+        self.lexicon.superior_rank.unwrap_or(u8::MAX)
+    }
+
+    /// One of the lists of filters, from all frameworks.
+    pub(crate) fn filters(&self, list: fn(&Filters) -> &Names) -> impl Iterator<Item = &str> {
+        self.filters.iter().map(list).flat_map(Names::iter)
+    }
+
+    pub(crate) fn is_filter(&self, list: fn(&Filters) -> &Names, name: &str) -> bool {
+        self.filters(list).any(|it| it == name)
     }
 
     pub(crate) fn is_guard_as_middleware(&self, name: &str) -> bool {
-        self.middleware_words.matches(name) && !self.not_guard_words.matches(name)
+        self.sense(name).is_guard_as_middleware()
     }
 
     fn declare(&mut self, name: &str) -> SymbolId {
@@ -479,16 +494,10 @@ impl Api {
             }
             self.check_words.extend(&check.words);
         }
-        for guard in &framework.guards {
-            self.guard_words.extend(&guard.words);
-            self.not_guard_words.extend(&guard.unless);
-            self.setter_words.extend(&guard.setters);
-            self.open_words.extend(&guard.open);
-            self.write_guard_words.extend(&guard.for_writes);
-            self.open_route_words.extend(&guard.open_routes);
-            self.middleware_words.extend(&guard.middleware);
-            self.refusal_words.extend(&guard.refusals);
-            self.guard_words.extend(&guard.refusals);
+        framework.guards.iter().for_each(|it| self.lexicon.add(it));
+        for filters in framework.filters {
+            self.site_names.extend(self.last_keys(&filters.signs));
+            self.filters.push(filters);
         }
         for route in framework.routes {
             for name in self.last_keys(&route.calls) {

@@ -113,12 +113,13 @@ impl WordList {
 
     /// A name's last words say what it is: `dbPassword` is a password, and `passwordLength` is none.
     pub(crate) fn ends(&self, name: &str) -> bool {
-        any_run(name, |run, is_last| is_last && self.0.contains(run))
+        any_run(name, |run, [_, is_last]| is_last && self.0.contains(run))
     }
 }
 
 /// Whether `is_wanted` holds for a run of up to three of a name's words, joined in lower case.
-pub(super) fn any_run(name: &str, mut is_wanted: impl FnMut(&str, bool) -> bool) -> bool {
+/// It is told whether the run starts the name, and whether it ends it.
+pub(super) fn any_run(name: &str, mut is_wanted: impl FnMut(&str, [bool; 2]) -> bool) -> bool {
     let (mut joined, mut bounds) = (String::with_capacity(name.len()), vec![0]);
     for word in lang::name_parts(name).take(12) {
         joined.push_str(word);
@@ -127,7 +128,7 @@ pub(super) fn any_run(name: &str, mut is_wanted: impl FnMut(&str, bool) -> bool)
     joined.make_ascii_lowercase();
     (0..bounds.len()).any(|first| {
         let mut ends = bounds[first + 1..].iter().take(3);
-        ends.any(|&end| is_wanted(&joined[bounds[first]..end], end == joined.len()))
+        ends.any(|&end| is_wanted(&joined[bounds[first]..end], [first == 0, end == joined.len()]))
     })
 }
 
@@ -378,6 +379,12 @@ pub(crate) struct Route {
     pub(crate) input: Option<Input>,
     /// Annotations and defaults of a parameter that the framework provides instead.
     pub(crate) injected: Names,
+    /// The methods of a resource's class, each as `name=METHOD address`, with `{}` for its id.
+    pub(crate) actions: Vec<String>,
+    /// Annotations of a class whose annotated methods call another server, and serve nothing.
+    pub(crate) clients: Names,
+    /// A parameter whose type is a model is given the row that its part of the address names.
+    pub(crate) binds_models: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
@@ -387,27 +394,6 @@ pub(crate) enum Input {
     Named,
     /// Those that are text, or of a class of the project.
     All,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Guard {
-    /// A name or a string that holds one of these words, or runs of words, decides who may go on.
-    pub(crate) words: Names,
-    /// Further words that count in the name of middleware.
-    pub(crate) middleware: Names,
-    /// Further words, which show a refusal, so that the test which leads to one is a guard.
-    pub(crate) refusals: Names,
-    /// Unless it also holds one of these.
-    pub(crate) unless: Names,
-    /// First words of a call that changes something, as `setPermissions` does, and checks nothing.
-    pub(crate) setters: Names,
-    /// Names that say that a route is meant to be open.
-    pub(crate) open: Names,
-    /// Words of guards that only a route which writes needs.
-    pub(crate) for_writes: Names,
-    /// Words of routes that are usually open.
-    pub(crate) open_routes: Names,
 }
 
 /// How the frameworks of a language spell things. Each list holds for all of them.
@@ -426,6 +412,18 @@ pub(crate) struct Idioms {
     pub(crate) hidden_folders: Names,
     /// How the calls end that declare a route to each method of a class.
     pub(crate) resources: Names,
+    /// Fields and calls that give the routes of their object, or of their argument.
+    pub(crate) router_parts: Names,
+    /// Methods of a class that run before each of its handlers, or list their middleware.
+    pub(crate) hooks: Names,
+    /// What a model puts before the name of a method that its queries can call.
+    pub(crate) scope_prefixes: Names,
+    /// Methods that give their receiver back as a handler.
+    pub(crate) binders: Names,
+    /// Calls that take middleware away from a route again.
+    pub(crate) lifts: Names,
+    /// The options that name a file of routes, each as `option=prefix`.
+    pub(crate) route_files: Names,
     /// How the methods start that make a handler of their class.
     pub(crate) adapters: Names,
     /// What stands between a class and its method, in a string that names a handler.

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use std::fmt::Debug;
 use std::mem::take;
 
+use super::access::{Filters, Guard};
 use super::entry::{
-    Argument, Check, Family, Guard, Idioms, Names, Route, Sanitiser, Setting, Sink, Source, Type,
+    Argument, Check, Family, Idioms, Names, Route, Sanitiser, Setting, Sink, Source, Type,
 };
 use crate::analysis::flow::context::Contexts;
 use crate::analysis::flow::kind::Kinds;
@@ -41,6 +42,7 @@ macro_rules! effects {
             pub(crate) settings: Vec<Setting>,
             pub(crate) routes: Vec<Route>,
             pub(crate) guards: Vec<Guard>,
+            pub(crate) filters: Vec<Filters>,
             pub(crate) idioms: Vec<Idioms>,
             $($key: Names,)+
             /// Objects whose methods only write to a log, and functions that do.

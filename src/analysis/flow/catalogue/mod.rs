@@ -1,5 +1,6 @@
 //! What is known of frameworks and libraries. The rest of `flow` names none of them.
 
+pub(crate) mod access;
 pub(super) mod api;
 pub(crate) mod entry;
 mod framework;
@@ -9,6 +10,7 @@ mod validate;
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+pub(crate) use access::{Sense, Word};
 pub(crate) use api::{Api, SymbolId};
 use foldhash::HashMap;
 pub(crate) use framework::{Effect, Framework};
@@ -53,7 +55,12 @@ impl Catalogue {
     pub(super) fn has_own_input(&self) -> bool {
         self.own
             .iter()
-            .any(|it| !(it.sources.is_empty() && it.routes.is_empty() && it.types.is_empty()))
+            .any(|it| it.sources.len() + it.routes.len() + it.types.len() + it.filters.len() > 0)
+    }
+
+    pub(super) fn api_of(&self, family: &str) -> &Api {
+        let mut all = languages::ALL.iter();
+        self.api(all.find(|it| it.family == family).unwrap_or(&languages::ALL[0]))
     }
 
     pub(crate) fn api(&self, language: &Language) -> &Arc<Api> {

@@ -72,6 +72,11 @@ fn section(framework: &Framework) -> String {
     for it in &framework.routes {
         add("Routes", &[&it.annotations, &it.calls, &it.functions]);
     }
+    for it in &framework.filters {
+        add("Rules for addresses", &[&it.matchers, &it.pairs, &it.rules]);
+        add("Filters", &[&it.installs, &it.classes, &it.files, &it.globals, &it.defaults]);
+        add("Prefixes of every route", &[&it.prefixes]);
+    }
     for it in &framework.guards {
         add("Words in the names of guards", &[&it.words, &it.middleware, &it.refusals]);
         add("Words that mark a route as open", &[&it.open, &it.open_routes]);

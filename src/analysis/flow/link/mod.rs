@@ -12,6 +12,7 @@ mod module;
 mod names;
 mod reads;
 mod templates;
+mod values;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,6 +29,7 @@ pub(super) use reads::Reads;
 use reads::{Answers, Question};
 use strum::VariantArray;
 use templates::{helpers_in, template_keys};
+pub(super) use values::Placed;
 
 use super::Place;
 use super::catalogue::Catalogue;
@@ -217,7 +219,11 @@ impl<'p> View<'p> {
     }
 
     pub(super) fn may_have_routes(self, file: u32) -> bool {
-        self.interface(file).has_routes || self.linker.catalogue.has_own_input()
+        let (catalogue, language) =
+            (self.linker.catalogue, self.linker.sources[file as usize].language);
+        self.interface(file).has_routes
+            || catalogue.has_own_input()
+            || super::routes::is_known_by_path(catalogue.api(language), language, self.path(file))
     }
 
     /// None if the file cannot be read any more.

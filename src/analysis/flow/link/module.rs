@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::meaning::Meaning;
 use crate::analysis::flow::catalogue::api::{Input, Suggestion};
 use crate::analysis::flow::catalogue::entry::Sink;
-use crate::analysis::flow::catalogue::{Api, Catalogue};
+use crate::analysis::flow::catalogue::{Api, Catalogue, Sense};
 use crate::analysis::flow::key::Key;
 use crate::code::lang::Language;
 use crate::code::lang::ir::{Assign, DEFAULT_EXPORT, Op, Program, Term, is_qualified, segments};
@@ -42,6 +42,7 @@ pub(crate) struct Module {
     pub(super) aliases: Vec<u32>,
     /// For each name, what its words suggest of a call.
     suggestions: Vec<OnceLock<Suggestion>>,
+    senses: Vec<OnceLock<Sense>>,
     /// By the address of a sink's entry, whether that applies in this file.
     sinks: Mutex<HashMap<usize, bool>>,
     /// What each name means outside functions, and what was read to find that.
@@ -70,6 +71,7 @@ impl Module {
             api: Arc::clone(api),
             globals: keys.iter().map(|_| Default::default()).collect(),
             suggestions: keys.iter().map(|_| OnceLock::new()).collect(),
+            senses: keys.iter().map(|_| OnceLock::new()).collect(),
             aliases: Vec::new(),
             sinks: Mutex::default(),
             keys,
@@ -192,6 +194,17 @@ impl Module {
     pub(crate) fn suggestion(&self, name: Term) -> Suggestion {
         *self.suggestions[name.name_id() as usize]
             .get_or_init(|| self.api.suggestion(name.last_name()))
+    }
+
+    /// What the words of a term's name say of access. A qualified name goes by its end.
+    pub(crate) fn sense(&self, term: Term) -> Sense {
+        let is_path = matches!(term.op(), Op::Import | Op::Type);
+        match is_path && is_qualified(term.name()) {
+            true => self.api.sense(term.last_name()),
+            false => {
+                *self.senses[term.name_id() as usize].get_or_init(|| self.api.sense(term.name()))
+            }
+        }
     }
 
     /// Whether one of its classes extends one whose fields or parameters a framework fills.

@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::flow::Place;
+use crate::analysis::flow::catalogue::Word;
 use crate::analysis::flow::link::Scope;
 use crate::code::lang::ir::{Op, Term};
 
 /// The name of a check that has none of its own.
-pub(super) const CHECK: &str = "a check at the top";
+pub(super) const CHECK: &str = "a check in its code";
 pub(super) const SEARCHED_TERMS: usize = 60;
+/// So many words of a rule are kept as the names of ids that it may check.
+const MAX_WORDS: usize = 16;
 
 /// Where a route gets a guard from.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -21,6 +24,19 @@ pub(crate) enum Holder {
     Class,
     /// One of the methods of a class that is itself the handler.
     Method,
+    /// A rule or a filter of the whole application.
+    Site,
+}
+
+/// What a guard asks of a request, the least first.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+pub(crate) enum Demand {
+    /// Middleware has a name that says nothing, and that another file may give a meaning.
+    Unknown,
+    /// It stops forged requests, and does not decide who may call.
+    Origin,
+    Login,
+    Permission,
 }
 
 /// Code that decides who may call a route, or that says that anyone may.
@@ -32,8 +48,23 @@ pub(crate) struct Guard {
     pub(crate) holder: Holder,
     /// Otherwise it is declared, as an annotation or middleware is.
     pub(crate) is_statement: bool,
-    /// It stops forged requests, and does not decide who may call.
-    pub(crate) is_for_writes: bool,
+    pub(crate) demand: Demand,
+    /// Otherwise it may let a request through that has no login. An opening that is sure lifts the
+    /// guards of its class, its group and its application.
+    pub(crate) is_sure: bool,
+    /// That of the least role or permission which it takes, if its words show one.
+    pub(crate) rank: u8,
+    /// The names of the ids that it checks against the caller.
+    pub(super) ties: Vec<String>,
+    /// Patterns of the only addresses that it is for, and of those that it lets pass.
+    pub(super) only: Vec<String>,
+    pub(super) except: Vec<String>,
+    /// Its name stands for middleware that another file may list.
+    pub(super) is_alias: bool,
+    /// It comes from a rule by address, which no code of the application can skip.
+    pub(super) is_rule: bool,
+    /// It is made only of some callers, and so shows nothing of a login.
+    pub(super) is_optional: bool,
     /// Its name is a string that it compares or passes on, which may be a secret.
     pub(super) is_named_by_value: bool,
     /// A digest of the strings that it is given, such as roles, and of the fields that it tests.
@@ -42,19 +73,78 @@ pub(crate) struct Guard {
 
 impl Guard {
     pub(super) fn new(scope: Scope, term: Term, name: &str) -> Guard {
-        let is_rule = |it: &Term| it.is(Op::Text) || it.is(Op::Field) && term.is(Op::If);
-        let texts = named(term).filter(is_rule).map(Term::name).filter(|text| *text != name);
-        let lines = term.lines();
+        Guard::of_parts(scope, &[term], name)
+    }
+
+    /// A call in a chain, of which only its own name and arguments say anything.
+    pub(super) fn chained(scope: Scope, call: Term) -> Guard {
+        let (line, arguments) =
+            (call.callee().unwrap_or(call).line(), Vec::from_iter(call.arguments()));
+        let guard = Guard::of_parts(scope, &arguments, call.last_name());
+        Guard {
+            place: Place { line, ..guard.place },
+            last_line: guard.last_line.max(line),
+            ..guard
+        }
+    }
+
+    fn of_parts(scope: Scope, parts: &[Term], name: &str) -> Guard {
+        let (api, sense) = (scope.module.api(), scope.module.api().sense(name));
+        let terms = || parts.iter().flat_map(|&it| named(it));
+        let is_test = parts.iter().any(|it| it.is(Op::If));
+        let is_asked = |it: &Term| {
+            it.is(Op::Text)
+                || it.is(Op::Field) && (is_test || !it.name().contains(char::is_lowercase))
+        };
+        let asked: Vec<_> =
+            terms().filter(is_asked).map(Term::name).filter(|text| *text != name).collect();
+        let rules = || terms().filter_map(Term::text);
+        let is_login =
+            |it: &str| api.sense(it).has(Word::Challenge) && !api.sense(it).has(Word::Right);
+        let demand = match () {
+            _ if sense.has(Word::Forgery) => Demand::Origin,
+            _ if rules().next().is_some() && rules().all(is_login) => Demand::Login,
+            _ if sense.has(Word::Right)
+                || terms().any(|it| scope.module.sense(it).has(Word::Right)) =>
+            {
+                Demand::Permission
+            }
+            _ => Demand::Login,
+        };
+        let words = rules().flat_map(|it| it.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let words =
+            words.filter(|it| !it.is_empty() && demand == Demand::Permission).take(MAX_WORDS);
+        let ranks = parts
+            .iter()
+            .map(|&it| rank_in(scope, it))
+            .filter(|&it| it != 0 && demand == Demand::Permission);
+        let lines = || parts.iter().map(|it| it.lines());
         Guard {
             name: name.into(),
-            place: Place { path: scope.path().into(), line: *lines.start() },
-            last_line: *lines.end(),
+            place: Place {
+                path: scope.path().into(),
+                line: lines().map(|it| *it.start()).min().unwrap_or(0),
+            },
+            last_line: lines().map(|it| *it.end()).max().unwrap_or(0),
             holder: Holder::Route,
             is_statement: false,
-            is_named_by_value: !term.is(Op::Text) && is_string_in(term, name),
-            is_for_writes: scope.module.api().write_guard_words.matches(name),
-            wording: crate::code::lang::ir::digest(texts.collect::<Vec<_>>()),
+            is_named_by_value: parts.iter().any(|&it| !it.is(Op::Text) && is_string_in(it, name)),
+            demand,
+            is_sure: !sense.has(Word::Partial),
+            rank: ranks.min().unwrap_or(0),
+            ties: words.map(super::survey::plain).collect(),
+            only: Vec::new(),
+            except: Vec::new(),
+            is_alias: false,
+            is_rule: false,
+            is_optional: false,
+            wording: crate::code::lang::ir::digest(asked),
         }
+    }
+
+    /// Whether it decides who may call.
+    pub(crate) fn is_about_caller(&self) -> bool {
+        self.demand >= Demand::Login
     }
 
     /// None if it has no name that a report may show.
@@ -66,6 +156,31 @@ impl Guard {
     pub(crate) fn is_like(&self, other: &Guard) -> bool {
         self.name == other.name && self.wording == other.wording
     }
+}
+
+/// The rank of the roles or permissions that some code names: the least of several, unless it asks for all.
+pub(super) fn rank_in(scope: Scope, code: Term) -> u8 {
+    let api = scope.module.api();
+    let of_text = |text: &str| {
+        let ranks = text
+            .split([',', '\'', '"', '|'])
+            .filter(|it| it.len() < 60)
+            .map(|it| api.sense(it).rank)
+            .filter(|&it| it != 0);
+        if text.contains(" and ") || text.contains("&&") { ranks.max() } else { ranks.min() }
+    };
+    let rank = |term: Term| {
+        let (sense, is_constant) =
+            (scope.module.sense(term), !term.name().contains(char::is_lowercase));
+        match term.op() {
+            Op::Text => of_text(term.name()),
+            _ => Some(sense.rank).filter(|&it| {
+                it != 0
+                    && (is_constant || sense.ends(Word::Superior) || sense.starts(Word::Superior))
+            }),
+        }
+    };
+    named(code).filter_map(rank).min().unwrap_or(0)
 }
 
 pub(crate) fn is_string_in(code: Term, name: &str) -> bool {

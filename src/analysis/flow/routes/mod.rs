@@ -1,27 +1,44 @@
-//! The entry points of a web application, with the guards that each has.
+//! The entry points of a web application, who may call each, and which lack a check.
+//!
+//! `walk` finds one file's routes, `judge` their guards, and `survey` what their handlers do.
+//! `mounts` and `site` add what other files give them, and `concerns` compares them.
 
+mod address;
+mod concerns;
+mod files;
 mod guard;
 mod guards;
+mod judge;
 mod mounts;
+mod policy;
 mod recognise;
+mod site;
+mod statement;
+mod survey;
 mod walk;
 
-use foldhash::HashMap;
-pub(crate) use guard::{Guard, Holder, is_string_in};
-pub(crate) use guards::guard_in;
-use mounts::{FunctionId, Mount};
+pub(crate) use concerns::{Concern, ConcernKind, mark_concerns};
+pub(super) use files::is_known_by_path;
+use guard::names;
+pub(crate) use guard::{Demand, Guard, Holder, is_string_in};
+use judge::Judge;
+use mounts::{Mount, Node};
+pub(crate) use policy::waived_policies;
 use rayon::prelude::*;
-pub(super) use recognise::{Registration, handler_of, has_free_part, shapes_routes};
+pub(super) use recognise::{
+    Registration, handler_of, has_free_part, may_shape_routes, shapes_routes,
+};
 use serde::{Deserialize, Serialize};
+use site::Site;
+pub(crate) use statement::guard_in;
 
 use super::Place;
-use super::link::{At, Linker, Reads, Scope, View};
+use super::catalogue::{Api, Word};
+use super::link::{Linker, Reads, View};
 use super::memo::Memo;
-use crate::analysis::settle::{Dismissal, Id};
 use crate::code::lang::ir::digest;
+use crate::code::source::settings_format;
 
-/// A handler is searched this far for a guard that is not at its top.
-const SEARCHED_TERMS: usize = 2000;
 const ANONYMOUS: &str = "(anonymous)";
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -34,39 +51,47 @@ pub(crate) struct Route {
     pub(crate) handler: String,
     /// Where the handler starts, if it was found.
     pub(crate) handler_place: Option<Place>,
+    /// Whether a caller must have logged in. None if that cannot be told.
+    pub(crate) login: Option<bool>,
     /// The names of its `checks`, each once.
     pub(crate) guards: Vec<String>,
     pub(crate) checks: Vec<Guard>,
     /// What says that anyone may call it, or one of the methods that it stands for.
     pub(crate) openings: Vec<Guard>,
-    /// The guard that most of its siblings have, if it has nothing in its place.
-    pub(crate) missing_guard: Option<String>,
-    /// The same, as a result that can be settled. The analysis leaves it for `identity`.
-    pub(crate) concern: Option<Concern>,
+    pub(crate) selections: Vec<Selection>,
+    pub(crate) concerns: Vec<Concern>,
     /// Routes of one file that are in one class, router or group are siblings.
     pub(crate) group: u32,
     /// Through how many routers it is served.
     pub(crate) mounts: u8,
-    /// Whether it says that it is for anyone.
+    /// Whether it says that it is for anyone, or has an address that usually is.
     is_open: bool,
-    /// The function that declares it.
-    function: FunctionId,
-    /// The code that handles it, if all of that is known.
-    #[serde(skip)]
-    code: Option<At>,
-    /// The guards that its handler brings.
-    #[serde(skip)]
-    own_guards: Vec<String>,
+    /// Whether all the code that handles it was read.
+    pub(crate) is_whole: bool,
+    /// What its survey has found.
+    filters_by_caller: bool,
+    reads_data: bool,
+    changes_data: bool,
+    /// Whether it is for those who may see everyone's data.
+    is_for_superiors: bool,
+    /// Whether its file's path is its address.
+    is_by_file: bool,
+    /// That of its language.
+    family: String,
+    /// The names of the middleware that is taken away from it.
+    lifted: Vec<String>,
+    /// Its router and the code around its declaration, the nearest first.
+    owners: Vec<Node>,
 }
 
+/// An id of the request selects a row.
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(crate) struct Concern {
-    pub(crate) id: Id,
-    /// `login` or `permission`
-    pub(crate) kind: String,
-    /// The one that is missing.
-    pub(crate) guard: String,
-    pub(crate) dismissed: Option<Dismissal>,
+pub(crate) struct Selection {
+    pub(crate) id: String,
+    pub(crate) model: String,
+    pub(crate) place: Place,
+    /// Where a filter, a comparison or a policy ties that row to the caller.
+    pub(crate) tie: Option<Place>,
 }
 
 impl Route {
@@ -77,6 +102,103 @@ impl Route {
     pub(crate) fn only_reads(&self) -> bool {
         matches!(&*self.method, "GET" | "HEAD" | "OPTIONS")
     }
+
+    /// Those that are not dismissed.
+    pub(crate) fn open_concerns(&self) -> impl Iterator<Item = &Concern> {
+        self.concerns.iter().filter(|it| it.dismissed.is_none())
+    }
+
+    /// The guard that its siblings have, if it has nothing in its place.
+    pub(crate) fn missing_guard(&self) -> Option<&str> {
+        self.open_concerns().find(|it| it.kind != ConcernKind::Owner).map(|it| &*it.subject)
+    }
+
+    fn may_lack_login(&self) -> bool {
+        !self.is_open && !self.checks.iter().any(Guard::is_about_caller)
+    }
+
+    /// Leaves the guards that take effect, and says what follows from them.
+    fn conclude(&mut self, api: &Api) {
+        let nearness = |it: &Guard| {
+            [Holder::Site, Holder::Group, Holder::Class]
+                .iter()
+                .position(|holder| *holder == it.holder)
+                .unwrap_or(3)
+        };
+        let (openings, lifted) = (&self.openings, std::mem::take(&mut self.lifted));
+        let is_lifted = |guard: &Guard| {
+            let is_local = |it: &Guard| {
+                guard.holder == Holder::Site
+                    && guard.is_rule
+                    && api.sense(&it.name).has(Word::LocallyOpen)
+            };
+            let lifts = |it: &Guard| {
+                it.is_sure
+                    && !is_local(it)
+                    && (nearness(it) > nearness(guard)
+                        || it.holder == guard.holder
+                            && !guard.is_statement
+                            && guard.demand == Demand::Login)
+            };
+            guard.is_about_caller() && openings.iter().any(lifts)
+                || lifted.iter().any(|it| guard.name.split(':').next() == it.split(':').next())
+        };
+        self.checks.retain(|it| !is_lifted(it));
+        // Code that only makes sure of a login which is already there adds nothing.
+        let has_login =
+            self.checks.iter().any(|it| it.is_about_caller() && it.is_sure && !it.is_statement);
+        let is_guarded = self.checks.iter().any(|it| it.is_about_caller() && !it.is_optional);
+        self.checks.retain(|it| {
+            !(has_login
+                && it.is_statement
+                && it.demand == Demand::Login
+                && it.holder == Holder::Handler
+                && !api.is_guard(&it.name))
+                && (is_guarded || !it.is_optional)
+        });
+        self.guards = names(&self.checks);
+        for selection in &mut self.selections {
+            let id = survey::plain(&selection.id);
+            let tie =
+                self.checks.iter().find(|it| it.ties.contains(&id)).map(|it| it.place.clone());
+            selection.tie = selection.tie.take().or(tie);
+        }
+        let sense = api.sense(&self.route);
+        // A browser sends OPTIONS without credentials.
+        self.is_open |= self.openings.iter().any(|it| it.holder != Holder::Site)
+            || self.method == "OPTIONS"
+            || sense.has(Word::Open)
+            || sense.has(Word::OpenRoute);
+        self.is_for_superiors = sense.has(Word::Superior)
+            || self.checks.iter().any(|it| {
+                (it.rank >= api.superior_rank() || api.sense(&it.name).has(Word::Superior))
+                    && it.is_sure
+                    && it
+                        .ties
+                        .iter()
+                        .all(|id| self.selections.iter().all(|it| survey::plain(&it.id) != *id))
+            });
+        // Where people log in, a handler tests the credentials that it is sent.
+        let is_own = |it: &Guard| it.is_statement && it.holder == Holder::Handler;
+        let (is_entrance, is_open) = (sense.has(Word::Entrance), self.is_open);
+        let counts = |it: &&Guard| {
+            it.is_about_caller()
+                && !(is_own(it) && (is_entrance && it.rank <= 1 || is_open && !it.is_sure))
+        };
+        let guards = || self.checks.iter().filter(counts);
+        self.login = match guards().map(|it| it.is_sure).max() {
+            Some(true) => Some(true),
+            None if self.is_open || self.is_whole && !self.filters_by_caller => Some(false),
+            _ => None,
+        };
+    }
+}
+
+#[derive(Default, Deserialize, Serialize)]
+struct Declared {
+    routes: Vec<Route>,
+    mounts: Vec<Mount>,
+    sites: Vec<Site>,
 }
 
 /// In the order of their files and lines.
@@ -90,50 +212,31 @@ pub(crate) fn routes(linker: &mut Linker, memo: &mut Memo) -> Vec<Route> {
         };
         files.par_iter().map(of_file).collect()
     };
-    let declared =
-        memo.results(linker, &files, |view, file| digest(("routes", view.path(file))), work);
-    let (routes, mounts): (Vec<_>, Vec<_>) = declared.into_iter().unzip();
-    let mut routes = Vec::from_iter(routes.into_iter().flatten());
-    mounts::apply_all(&Vec::from_iter(mounts.into_iter().flatten()), &mut routes);
+    let mut all = Declared::default();
+    for declared in
+        memo.results(linker, &files, |view, file| digest(("routes", view.path(file))), work)
+    {
+        all.routes.extend(declared.routes);
+        all.mounts.extend(declared.mounts);
+        all.sites.extend(declared.sites);
+    }
+    let mut routes = mounts::served(&all.mounts, all.routes.into_iter());
+    site::apply_all(&all.sites, &mut routes);
+    routes.iter_mut().for_each(|route| route.conclude(linker.catalogue.api_of(&route.family)));
+    concerns::name_models(&mut routes);
+    mark_concerns(&mut routes, |_| true);
     routes
 }
 
-fn declared_in(view: View, file: u32) -> (Vec<Route>, Vec<Mount>) {
-    let Some(scope) = view.scope(file) else { return Default::default() };
-    let (mut routes, mounts) = walk::walk(scope);
-    routes.sort_by_key(|route| route.group);
-    routes.chunk_by_mut(|a, b| a.group == b.group).for_each(|it| mark_missing_guards(scope, it));
+fn declared_in(view: View, file: u32) -> Declared {
+    let Some(scope) = view.scope(file) else { return Declared::default() };
+    let judge = Judge::default();
+    let (mut routes, mounts) = walk::walk(scope, &judge);
     routes.sort_by_key(|route| route.place.line);
-    (routes, mounts)
-}
-
-fn mark_missing_guards(scope: Scope, siblings: &mut [Route]) {
-    let mut holders: HashMap<String, usize> = HashMap::default();
-    siblings
-        .iter()
-        .flat_map(|it| &it.guards)
-        .for_each(|it| *holders.entry(it.clone()).or_default() += 1);
-    let all = siblings.len();
-    let usual = holders.iter().filter(|(_, count)| (2..all).contains(*count) && **count * 2 > all);
-    let Some((usual, _)) = usual.max_by(|a, b| a.1.cmp(b.1).then(b.0.cmp(a.0))) else { return };
-    let is_in_handlers = siblings.iter().any(|route| route.own_guards.contains(usual));
-    // A handler may check further down, and one that was not found may check too.
-    let may_have_it = |route: &Route| {
-        let code = route.code.and_then(|at| scope.view.term(at));
-        is_in_handlers
-            && code.is_none_or(|code| {
-                let mut calls = code.subtree().take(SEARCHED_TERMS).filter(|it| it.is_call());
-                calls.any(|call| call.last_name() == usual)
-            })
-    };
-    let is_write_guard = |guard: &str| scope.module.api().write_guard_words.matches(guard);
-    let is_for_writes = is_write_guard(usual);
-    // A check against forgery does not decide who may call, so it stands in for no other guard.
-    let replaces_it = |it: &String| holders[it] < all && (is_for_writes || !is_write_guard(it));
-    let needs_it = |route: &Route| !(route.is_open || is_for_writes && route.only_reads());
-    for route in siblings.iter_mut().filter(|route| needs_it(route)) {
-        if !route.guards.iter().any(replaces_it) && !may_have_it(route) {
-            route.missing_guard = Some(usual.clone());
-        }
+    let is_settings = settings_format(scope.path()).is_some();
+    Declared {
+        routes,
+        mounts,
+        sites: if is_settings { site::in_settings(scope) } else { site::in_code(scope, &judge) },
     }
 }

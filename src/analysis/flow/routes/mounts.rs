@@ -4,21 +4,26 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use super::guard::{Guard, Holder, names};
+use super::address::joined;
+use super::guard::Holder;
 use super::guards::Guards;
 use crate::support::path::{folder_of, upwards};
 
 /// Routers that are mounted in one another are followed this far.
-const MAX_MOUNTS: usize = 6;
+const MAX_MOUNTS: usize = 8;
+/// A route that is served in several places is listed for so many of them.
+const MAX_COPIES: usize = 8;
 
-/// A digest of its file's path, and its index. It stays the same while that file does.
-pub(super) type FunctionId = (u64, u32);
+/// A router, a function or a whole file: a digest of the file's path, and the index of the term.
+pub(super) type Node = (u64, u32);
 
 #[derive(Deserialize, Serialize)]
 pub(super) enum Mounted {
-    /// The routes that a function declares. A file's root stands for all of it.
-    Function(FunctionId),
-    /// All the routes in a folder and below it, but for those that say that they are for anyone.
+    /// The routes that are declared on a router, or in a function or a file.
+    Node(Node),
+    /// The routes of a router, which get guards and stay where they are.
+    InPlace(Node),
+    /// All the routes in a folder and below it.
     Folder(String),
 }
 
@@ -26,8 +31,8 @@ pub(super) enum Mounted {
 #[derive(Deserialize, Serialize)]
 pub(super) struct Mount {
     pub(super) of: Mounted,
-    /// The function that mounts them.
-    pub(super) by: FunctionId,
+    /// The router that mounts them and the code around that, the nearest first.
+    pub(super) by: Vec<Node>,
     pub(super) prefix: String,
     pub(super) guards: Guards,
     /// Those that hold only for the addresses with a start.
@@ -35,65 +40,78 @@ pub(super) struct Mount {
 }
 
 impl Mount {
-    pub(super) fn apply(&self, route: &mut Route) {
-        add_guards(route, self.guards_of(route));
-        (route.route, route.mounts) =
-            (joined(&self.prefix, &route.route), route.mounts.saturating_add(1));
-    }
-
-    fn guards_of(&self, route: &Route) -> Vec<Guard> {
+    fn guard(&self, route: &mut Route, holder: Holder) {
         let mut guards = self.guards.clone();
-        guards.add_below(&self.below, &joined(&self.prefix, &route.route));
-        guards.held_by(Holder::Group).all
+        guards.add_below(&self.below, &route.route);
+        let Guards { all, openings, lifted } = guards.held_by(holder);
+        all.into_iter().for_each(|it| super::guards::push(&mut route.checks, it));
+        route.openings.extend(openings.into_iter().filter(|it| it.is_sure));
+        route.lifted.extend(lifted);
     }
 }
 
-fn add_guards(route: &mut Route, guards: Vec<Guard>) {
-    route.checks.extend(guards);
-    route.guards = names(&route.checks);
+#[derive(Default)]
+struct Mounts<'m> {
+    of_nodes: HashMap<Node, Vec<&'m Mount>>,
+    in_place: HashMap<Node, Vec<&'m Mount>>,
+    of_folders: HashMap<&'m str, Vec<&'m Mount>>,
 }
 
-pub(super) fn apply_all(mounts: &[Mount], routes: &mut [Route]) {
-    let mut by_target: HashMap<FunctionId, Vec<&Mount>> = HashMap::default();
-    let mut by_folder: HashMap<&str, Vec<&Mount>> = HashMap::default();
-    for mount in mounts {
-        match &mount.of {
-            Mounted::Function(function) => by_target.entry(*function).or_default().push(mount),
-            Mounted::Folder(folder) => by_folder.entry(folder).or_default().push(mount),
-        }
-    }
-    let of = |function: FunctionId| by_target.get(&function).or(by_target.get(&(function.0, 0)));
-    for route in routes {
-        let mut function = route.function;
-        for _ in 0..MAX_MOUNTS {
-            let Some([first, others @ ..]) = of(function).map(Vec::as_slice) else { break };
-            if others.is_empty() {
-                first.apply(route);
-            } else {
-                // What is mounted twice has no one address, and only the guards that all mounts have.
-                let mut shared = first.guards_of(route);
-                for other in others.iter().take(MAX_MOUNTS).map(|it| it.guards_of(route)) {
-                    shared.retain(|guard| other.iter().any(|it| it.is_like(guard)));
-                }
-                add_guards(route, shared);
-                if others.iter().any(|it| it.by != first.by) {
-                    break;
-                }
+impl Mounts<'_> {
+    /// Adds the route once for each place at which it is served. `passed` have been mounted already.
+    fn serve(
+        &self,
+        mut route: Route,
+        owners: &[Node],
+        passed: &mut Vec<Node>,
+        served: &mut Vec<Route>,
+    ) {
+        let hooks = owners.iter().filter_map(|it| self.in_place.get(it)).flatten();
+        hooks.for_each(|it| it.guard(&mut route, Holder::Group));
+        let open = owners.iter().filter(|it| passed.len() < MAX_MOUNTS && !passed.contains(it));
+        let Some((&node, mounts)) = open.into_iter().find_map(|it| self.of_nodes.get_key_value(it))
+        else {
+            return served.push(route);
+        };
+        passed.push(node);
+        for mount in mounts.iter().take(MAX_COPIES) {
+            if served.len() < MAX_COPIES {
+                let mut copy = Route {
+                    route: joined(&mount.prefix, &route.route),
+                    mounts: route.mounts + 1,
+                    ..route.clone()
+                };
+                mount.guard(&mut copy, Holder::Group);
+                self.serve(copy, &mount.by, passed, served);
             }
-            function = first.by;
         }
-        let folders = upwards(folder_of(&route.place.path)).filter(|_| route.openings.is_empty());
-        let around: Vec<_> = folders.filter_map(|it| by_folder.get(it)).flatten().collect();
-        around.into_iter().for_each(|mount| add_guards(route, mount.guards_of(route)));
+        passed.pop();
     }
 }
 
-pub(super) fn joined(prefix: &str, route: &str) -> String {
-    match (prefix.trim_end_matches('/'), route.trim_start_matches(['/', '^'])) {
-        (prefix, "") if !prefix.is_empty() => prefix.into(),
-        (prefix, rest) if prefix.is_empty() || prefix.starts_with('/') => {
-            format!("{prefix}/{rest}")
+pub(super) fn served(all: &[Mount], declared: impl Iterator<Item = Route>) -> Vec<Route> {
+    let mut mounts = Mounts::default();
+    for mount in all {
+        match &mount.of {
+            Mounted::Node(node) => mounts.of_nodes.entry(*node).or_default().push(mount),
+            Mounted::InPlace(node) => mounts.in_place.entry(*node).or_default().push(mount),
+            Mounted::Folder(folder) => mounts.of_folders.entry(folder).or_default().push(mount),
         }
-        (prefix, rest) => format!("/{prefix}/{rest}"),
     }
+    let copies = |mut route: Route| {
+        let (owners, mut served) = (std::mem::take(&mut route.owners), Vec::new());
+        mounts.serve(route, &owners, &mut Vec::new(), &mut served);
+        // Of two ways to one address, the one with fewer guards says who may call.
+        served.sort_by(|a, b| (&a.route, a.checks.len()).cmp(&(&b.route, b.checks.len())));
+        served.dedup_by(|a, b| a.route == b.route);
+        for route in &mut served {
+            let around: Vec<_> = upwards(folder_of(&route.place.path))
+                .filter_map(|it| mounts.of_folders.get(it))
+                .flatten()
+                .collect();
+            around.into_iter().for_each(|it| it.guard(route, Holder::Site));
+        }
+        served
+    };
+    declared.flat_map(copies).collect()
 }

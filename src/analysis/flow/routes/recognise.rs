@@ -1,9 +1,12 @@
 //! Recognises the ways in which code declares a route: a call, an annotation, or a function's name.
 
+use super::address::{UNKNOWN, spelling, texts};
 use crate::analysis::flow::catalogue::entry::{Names, Route};
-use crate::analysis::flow::link::{At, Meaning, Scope, Type};
+use crate::analysis::flow::link::{At, Meaning, Module, Scope, Type};
 use crate::code::lang::ir::{Call, DEFAULT_EXPORT, Op, Param, Term, last_segment};
 
+/// One declaration gives at most this many routes.
+const MAX_ADDRESSES: usize = 8;
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
 /// The method that a name such as `GetMapping`, `doPost` or `add_get` holds.
@@ -43,8 +46,44 @@ pub(crate) fn shapes_routes<'p>(scope: Scope<'p>, call: Term<'p>) -> bool {
             && scope.module.api().routes.iter().any(shapes)
 }
 
-/// The route among the arguments of a call or an annotation.
-pub(super) fn route_in<'p>(scope: Scope, owner: Term<'p>) -> Option<Term<'p>> {
+/// Whether a file sets something for all routes, or gives an address and then code to some call.
+pub(crate) fn may_shape_routes(module: &Module) -> bool {
+    let hands_over = |call: Term| {
+        let is_code = |it: Term| matches!(it.op(), Op::Name | Op::Field | Op::Function | Op::Call);
+        let mut later = call.arguments().take(8).skip_while(|it| !starts_as_path(*it)).skip(1);
+        later.any(is_code)
+            && module
+                .sense(call.callee().unwrap_or(call))
+                .has(crate::analysis::flow::catalogue::Word::Registrar)
+    };
+    module.has_any(|it| module.api().site_names.contains(it))
+        || module.program.names().any(|it| it.starts_with('/'))
+            && module.program.root().subtree().any(|it| it.is(Op::Call) && hands_over(it))
+}
+
+pub(super) fn starts_as_path(term: Term) -> bool {
+    let start = if term.is(Op::Join) { term.head() } else { Some(term) };
+    start.and_then(Term::text).is_some_and(|it| it.starts_with('/'))
+}
+
+/// The addresses, or the prefixes, that a call or an annotation gives, with their constants.
+pub(super) fn addresses_in<'p>(scope: Scope<'p>, owner: Term<'p>) -> Vec<String> {
+    let Some((route, is_keyed)) = route_argument(scope, owner) else { return Vec::new() };
+    let found = match route.op() {
+        Op::List if !route.is_map() => {
+            route.children().take(MAX_ADDRESSES).filter_map(|it| spelling(scope, it)).collect()
+        }
+        Op::Call if !is_keyed && method_in(route.last_name()).is_some() => {
+            texts(scope, route).into_iter().take(1).collect()
+        }
+        _ => Vec::from_iter(spelling(scope, route)),
+    };
+    let is_prefix = is_keyed && matches!(route.op(), Op::Name | Op::Field | Op::Call | Op::Join);
+    if found.is_empty() && is_prefix { vec![UNKNOWN.into()] } else { found }
+}
+
+/// The argument that would be the route, and whether a key says so.
+fn route_argument<'p>(scope: Scope, owner: Term<'p>) -> Option<(Term<'p>, bool)> {
     let is_route_key = |it: &Term| scope.module.api().is_idiom(|it| &it.route_keys, it.name());
     let options = owner
         .arguments()
@@ -58,14 +97,16 @@ pub(super) fn route_in<'p>(scope: Scope, owner: Term<'p>) -> Option<Term<'p>> {
     };
     let first = owner.arguments().find(|it| !is_methods(it)).filter(|it| !it.is(Op::Keyed));
     // A router or a method may come before the route.
-    let is_path = |it: &Term| {
-        let start = if it.is(Op::Join) { it.head() } else { Some(*it) };
-        start.and_then(Term::text).is_some_and(|it| it.starts_with('/'))
-    };
+
     let is_lead =
         |it: &Term| it.is(Op::Name) || it.text().is_some_and(|it| is_method(it).is_some());
-    let later = owner.arguments().take(3).find(|it| !is_lead(it)).filter(is_path);
-    let route = keyed.or(later).or(first)?;
+    let later = owner.arguments().take(3).find(|it| !is_lead(it)).filter(|it| starts_as_path(*it));
+    Some((keyed.or(later).or(first)?, keyed.is_some()))
+}
+
+/// The route among the arguments of a call or an annotation, if it is written there.
+fn route_in<'p>(scope: Scope, owner: Term<'p>) -> Option<Term<'p>> {
+    let (route, _) = route_argument(scope, owner)?;
     let route = if route.is(Op::List) { route.head()? } else { route };
     route
         .subtree()
@@ -73,13 +114,6 @@ pub(super) fn route_in<'p>(scope: Scope, owner: Term<'p>) -> Option<Term<'p>> {
         .find(|part| part.is(Op::Text))
         .filter(|_| !route.is(Op::Function))
         .map(|text| if route.is(Op::Join) { route } else { text })
-}
-
-/// The text of a route, with the constants in it.
-pub(super) fn spelling<'p>(scope: Scope<'p>, route: Term<'p>) -> String {
-    let text =
-        |part| scope.constant(part).text.and_then(|at| scope.view.term(at)).map_or("*", Term::name);
-    if route.is(Op::Join) { route.children().map(text).collect() } else { text(route).into() }
 }
 
 /// Whether a route has a part of this name, and if so whether that may be any text.
@@ -113,9 +147,13 @@ impl<'p> Registration<'p> {
             let is_chained = callee.object().is_some_and(|it| is_route_builder(entry, it));
             let written =
                 route_in(scope, call).filter(|it| !is_chained || it.name().starts_with('/'));
-            let route = written
-                .and_then(|it| it.subtree().find_map(Term::text))
-                .or(is_chained.then_some(""))?;
+            let named = || constant_route(scope, entry, call).filter(|_| !is_chained);
+            let (written, constant) =
+                written.map_or_else(|| named().unzip(), |it| (Some(it), None));
+            let text = || written?.subtree().find_map(Term::text);
+            let route = constant.or_else(text).or(is_chained.then_some(""))?;
+            let is_built = written.is_some_and(|it| it.is(Op::Join) && !starts_as_path(it));
+            let route = if is_built && route.starts_with(':') { "/" } else { route };
             let is_path = route.is_empty() || route.starts_with(['/', '*']) || route.contains(" /");
             let starts_well =
                 entry.starts.iter().any(|start| start == "*" || route.starts_with(start));
@@ -178,6 +216,36 @@ impl<'p> Registration<'p> {
     }
 }
 
+/// A constant that stands where a route would, with its text. Only a router's call has one.
+fn constant_route<'p>(
+    scope: Scope<'p>,
+    entry: &Route,
+    call: Term<'p>,
+) -> Option<(Term<'p>, &'p str)> {
+    let first =
+        call.first_argument().filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Join))?;
+    let is_routers = entry.routers.is_empty() || is_router_name(entry, call.root().last_name());
+    let is_hook = entry.starts.iter().any(|it| it != "*");
+    call.arguments().nth(1).filter(|_| is_routers && !is_hook)?;
+    let is_included = call.arguments().any(|it| it.is_call() && entry.mounts.has(it.last_name()));
+    let text = spelling(scope, first).or(is_included.then(String::new))?;
+    Some((
+        first,
+        if text.is_empty() {
+            ""
+        } else if text.starts_with('/') || !entry.starts.is_empty() {
+            "/"
+        } else {
+            return None;
+        },
+    ))
+}
+
+fn is_router_name(entry: &Route, name: &str) -> bool {
+    let last = crate::code::lang::name_parts(name).last();
+    entry.routers.has(name) || last.is_some_and(|it| it.len() > 3 && entry.routers.has(it))
+}
+
 fn imports_any(scope: Scope, names: &Names) -> bool {
     /// Imports stand at the top of a file.
     const SEARCHED_TERMS: usize = 600;
@@ -220,19 +288,19 @@ fn is_router<'p>(scope: Scope<'p>, entry: &Route, callee: Term<'p>, handler: Ter
     }
     let Some(receiver) = callee.object() else { return false };
     let chain = std::iter::successors(Some(receiver), |it| it.as_plain_call()?.callee.object());
-    let Some(root) = chain.take(16).last() else { return false };
-    let is_named_so = |name: &str| {
-        entry.routers.has(name)
-            || crate::code::lang::name_parts(name)
-                .last()
-                .is_some_and(|it| it.len() > 3 && entry.routers.has(it))
-    };
+    let Some(root) = chain.last() else { return false };
+
     let is_made_so = || {
-        scope.initialiser(root).is_some_and(|it| it.is_call() && entry.groups.has(it.last_name()))
+        let made = scope.value_of(root).and_then(|it| it.1.as_call());
+        let typed = || scope.declaration_of(root)?.1.written_type();
+        made.is_some_and(|it| it.chain().any(|it| entry.groups.has(it.name())))
+            || typed()
+                .is_some_and(|it| it.last_name().len() > 3 && is_router_name(entry, it.last_name()))
     };
     let is_client =
         || scope.constant(root).symbol != Default::default() && !handler.is(Op::Function);
-    is_made_so() || is_named_so(root.last_name()) && !(entry.starts.is_empty() && is_client())
+    is_router_name(entry, root.last_name()) && !(entry.starts.is_empty() && is_client())
+        || is_made_so()
 }
 
 /// A function that its annotation, or its name, makes a handler.
@@ -250,7 +318,7 @@ pub(crate) fn handler_of<'p>(scope: Scope<'p>, function: Term<'p>) -> Option<Han
             api.routes.iter().find(|it| it.annotations.iter().any(|it| it == annotation.name()))?;
         let route = route_in(scope, annotation).and_then(|it| it.subtree().find_map(Term::text));
         // A decorator on an object, such as `mock.patch("a.b")`, has many other uses.
-        let is_method = annotation.receiver().is_some();
+        let is_method = annotation.receiver().is_some() || !entry.groups.is_empty();
         let is_route = !is_method || route.is_some_and(|it| it.is_empty() || it.starts_with('/'));
         is_route.then_some(Handler {
             entry,

@@ -9,10 +9,12 @@ mod jsp;
 mod markup;
 mod mybatis;
 mod prefix;
+mod settings;
 mod thymeleaf;
 
 pub(super) use mybatis::joined_names;
 use regex::{Captures, Regex};
+pub(crate) use settings::translate_settings;
 
 use super::context::{Context, Markup};
 use crate::code::source::Engine;

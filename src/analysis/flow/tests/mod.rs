@@ -2,8 +2,10 @@
 //! kind, and one that ends in `// sql?` a possible one. `~` marks a possible one of stored
 //! data. No other line has any. `-` marks one that is shown only on request, as others may be.
 
+mod access;
 mod bounds;
 mod callbacks;
+mod concerns;
 mod escapes;
 mod go;
 mod java;
@@ -22,11 +24,13 @@ use super::*;
 use crate::analysis::project::load::parse_at;
 use crate::analysis::project::{File, linker};
 use crate::code::lang::language_of;
-use crate::code::source::template_engine;
+use crate::code::source::{settings_format, template_engine};
 
 pub(crate) fn project(files: &[(&str, &str)]) -> Vec<File> {
     let file = |&(path, text): &(&str, &str)| {
-        let language = language_of(path).or_else(|| template_engine(path)?.host()).unwrap();
+        let host =
+            || template_engine(path).map_or_else(|| settings_format(path)?.host(), |it| it.host());
+        let language = language_of(path).or_else(host).unwrap();
         let facts = parse_at(path, language, text.as_bytes()).unwrap();
         File { path: path.into(), facts, is_product: true, is_asked: true }
     };

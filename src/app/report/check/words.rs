@@ -67,7 +67,12 @@ pub(super) fn headline(report: &Report) -> String {
 
 /// The files that were scored, and the templates that input was followed through.
 fn judged(report: &Report) -> usize {
-    let templates = report.checked.change.templates.iter();
+    let templates = report
+        .checked
+        .change
+        .templates
+        .iter()
+        .filter(|it| crate::code::source::settings_format(&it.path).is_none());
     report.checked.files().len()
         + templates.filter(|it| it.is_asked && it.facts.language().is_some()).count()
 }

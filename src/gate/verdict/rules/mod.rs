@@ -96,7 +96,7 @@ pub(crate) struct Finding {
     /// What the model says. Reports show it in place of the message.
     pub(crate) risk: Option<risk::Risk>,
     pub(crate) flow: Option<Flow>,
-    pub(super) route: Option<Route>,
+    pub(super) route: Option<(Route, crate::analysis::flow::Concern)>,
     /// What its id holds beside its code: no line number, and no removed string, which may be a secret.
     pub(super) identity: String,
     /// The lines that came or went, each after its sign.

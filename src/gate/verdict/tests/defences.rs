@@ -2,6 +2,7 @@
 
 use super::project::{check_all, findings, sides};
 use crate::analysis::flow::Memo;
+use crate::config::RuleName;
 
 const FLASK: &str = "from flask import Flask, abort\napp = Flask(__name__)\n";
 
@@ -273,7 +274,7 @@ fn middleware_on_a_prefix_covers_a_router_that_is_mounted_there() {
     judge("app.use('/desk', staffOnly, desk);\n+app.use('/v2', staffOnly, desk);", &[]);
     judge(
         "app.use('/desk', staffOnly, desk);\n+app.use('/v2', desk);",
-        &["defence app.js:3 notes"],
+        &["unguarded desk.js:2 blocks"],
     );
 }
 
@@ -293,4 +294,56 @@ fn a_member_that_is_overridden_guards_no_more() {
         );
         check_all(&[web, parent, ("Shelf.php", &child)], expected);
     }
+}
+
+#[test]
+fn a_row_may_not_lose_its_tie_to_the_caller() {
+    let judge = |marked: &str, expected: &[&str]| {
+        let code = format!(
+            "app.get('/a/:id', requireAuth, async (req, res) => {{\nconst {{ id }} = req.params;\n{marked}\nres.json(note);\n}});"
+        );
+        let found = findings(sides(&[("a.js", &code)]).each_ref(), &mut Memo::default());
+        let blocking = found.iter().filter(|it| it.rule == RuleName::Unguarded && it.blocks);
+        assert_eq!(blocking.map(|it| &*it.message).collect::<Vec<_>>(), expected);
+    };
+    let (tied, loose) = (
+        "const note = await db.note.findFirst({ id, holder: req.user.id });",
+        "const note = await db.note.findFirst({ id });",
+    );
+    judge(
+        &format!("-{tied}\n+{loose}"),
+        &["GET /a/:id looks up `note` by the request's `id`, and no longer ties it to the caller"],
+    );
+    judge(&format!("-{loose}\n-if (note.holder !== req.user.id) throw gone();\n+{tied}"), &[]);
+    judge(&format!("-{tied}\n+{loose}\n+if (note.holder !== req.user.id) throw gone();"), &[]);
+}
+
+#[test]
+fn a_role_may_be_raised_and_not_lowered() {
+    let judge = |old: &str, new: &str, expected: &[&str]| {
+        let code = format!(
+            "class A {{\n@PostMapping(\"/a\")\n-@PreAuthorize(\"{old}\")\n+@PreAuthorize(\"{new}\")\nvoid a() {{}}\n}}"
+        );
+        let found = findings(sides(&[("A.java", &code)]).each_ref(), &mut Memo::default());
+        let own = found.iter().filter(|it| it.rule == RuleName::Unguarded);
+        assert_eq!(own.map(|it| it.title).collect::<Vec<_>>(), expected);
+    };
+    judge("hasRole('ADMIN')", "hasRole('EDITOR')", &["Role lowered"]);
+    judge("hasRole('ADMIN')", "hasAnyRole('ADMIN', 'USER')", &["Role lowered"]);
+    judge("hasRole('EDITOR')", "hasRole('ADMIN')", &[]);
+    judge("hasRole('ADMIN')", "hasAuthority('ROLE_ADMIN')", &[]);
+}
+
+#[test]
+fn a_policy_may_not_come_to_allow_everyone() {
+    let judge = |class: &str, expected: &[&str]| {
+        let code = format!(
+            "<?php class {class} {{\nfunction view($user, $note) {{\n-return $note->holder === $user->id;\n+return true;\n}}\n}}"
+        );
+        let found = findings(sides(&[("a.php", &code)]).each_ref(), &mut Memo::default());
+        let own = found.iter().filter(|it| it.rule == RuleName::Unguarded);
+        assert_eq!(own.map(|it| it.title).collect::<Vec<_>>(), expected);
+    };
+    judge("NotePolicy", &["Policy allows everyone"]);
+    judge("NoteList", &[]);
 }

@@ -51,9 +51,9 @@ fn a_declaration_can_bring_a_flow_to_unchanged_code() {
 
 #[test]
 fn a_bound_on_one_kind_hides_no_other() {
-    let echoes = "echo \"<p>$x</p>\";\n".repeat(70);
+    let echoes = "echo \"<p>$x</p>\";\n".repeat(1030);
     let marked = format!("function f($x) {{\n{echoes}+system($x);\n}}\nf($_GET['a']);");
-    php(&marked, &["flow a.php:73 blocks", "flow a.php:73 blocks"]);
+    php(&marked, &["flow a.php:1033 blocks", "flow a.php:1033 blocks"]);
     php(&format!("function f($x) {{\n{echoes}}}\nf($_GET['a']);\n+function g() {{}}"), &[]);
 }
 

@@ -150,6 +150,11 @@ fn a_new_route_needs_the_guard_of_its_siblings() {
         check_rule(RuleName::Unguarded, &[("web.php", old, &(old.to_owned() + &added))], expected);
     };
     with(&old, route("post", "d", ""), &["web.php:4 blocks"]);
+    with(
+        &old,
+        route("post", "d", "") + &route("post", "e", ""),
+        &["web.php:4 blocks", "web.php:5 blocks"],
+    );
     with(&old, route("post", "d", guard), &[]);
     with(&old, route("post", "d", "->middleware('can:edit')"), &[]);
     with(&old, route("post", "login", ""), &[]);

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 
 use super::outline::Outline;
 use crate::analysis::flow::catalogue::Api;
+use crate::analysis::flow::catalogue::Word;
 use crate::analysis::flow::{Defence, guard_in, is_string_in};
 use crate::code::lang::ir::{Assign, AssignKind, Op, Term};
 use crate::code::lang::name_parts;
@@ -310,7 +311,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
 
     fn guard_statement(&mut self, statement: Term<'p>) {
         let Some(name) = guard_in(self.outline.api, statement) else { return };
-        let is_refusal = name.contains(' ') || self.outline.api.refusal_words.matches(name);
+        let is_refusal = name.contains(' ') || self.outline.api.sense(name).has(Word::Refusal);
         let name = if is_refusal || is_string_in(statement, name) { "" } else { name };
         let mut rest = self.outline.parent(statement).children();
         let protects = rest.any(|it| it.index > statement.index && self.stays(it));
@@ -387,7 +388,7 @@ impl<'t, 'p> Tokeniser<'t, 'p> {
             short if short.len() <= 5 => self.whole(term, "constant:", short),
             _ => self.push(term, &["constant"]),
         }
-        if self.outline.api.refusal_words.matches(term.name()) {
+        if self.outline.api.sense(term.name()).has(Word::Refusal) {
             self.defence(term, Defence::Guard);
         }
     }

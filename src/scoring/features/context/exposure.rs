@@ -69,7 +69,7 @@ impl Exposure {
             let marks = [
                 (Mark::Route, true),
                 (Mark::Unguarded, route.guards.is_empty()),
-                (Mark::MissingGuard, route.missing_guard.is_some()),
+                (Mark::MissingGuard, route.open_concerns().next().is_some()),
             ];
             let handler = route.handler_place.as_ref().unwrap_or(&route.place);
             if let Some(file) = marked(handler, is_product(&route.place)) {

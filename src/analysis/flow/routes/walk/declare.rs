@@ -1,287 +1,247 @@
-//! Makes a route of each registration and annotated handler that the walk meets.
+//! Makes the routes of a declaration: one, or one for each method of a class.
 
-use super::{Group, MAX_OPTIONS, Walker};
-use crate::analysis::flow::catalogue::entry::{
-    Names, {self},
-};
-use crate::analysis::flow::link::{At, Scope, Type};
-use crate::analysis::flow::routes::guard::{Guard, Holder, names};
+use super::{Group, Walker};
+use crate::analysis::flow::catalogue::entry;
+use crate::analysis::flow::link::{At, Meaning, Placed, Scope, Type};
+use crate::analysis::flow::routes::Route;
+use crate::analysis::flow::routes::address::{joined, texts};
+use crate::analysis::flow::routes::guard::{Demand, Guard, Holder};
 use crate::analysis::flow::routes::guards::Guards;
-use crate::analysis::flow::routes::mounts::joined;
-use crate::analysis::flow::routes::recognise::{
-    Handler, Registration, is_method, method_in, route_in, spelling,
-};
-use crate::analysis::flow::routes::{ANONYMOUS, Route};
+use crate::analysis::flow::routes::judge::own_checks;
+use crate::analysis::flow::routes::recognise::is_method;
+use crate::analysis::flow::routes::survey::{self, Takes};
 use crate::code::lang::ir::{Op, Term};
-use crate::support::path::{folder_of, name_of};
 
-impl<'p> Walker<'p> {
-    pub(super) fn add_registered(
-        &mut self,
-        registration: &Registration<'p>,
-        group: Group,
-        chained: &[Term<'p>],
-    ) {
-        let (scope, call, handler) = (self.scope, registration.call, registration.handler);
-        let (api, mut guards) = (scope.module.api(), Guards::default());
-        for argument in call
-            .arguments()
-            .filter(|it| it.index != handler.index && !it.is(Op::Text) && !it.is(Op::Join))
-        {
-            self.add_options(&mut guards, argument);
-        }
-        self.add_chained(&mut guards, chained);
-        // What wraps a handler is middleware too.
-        let mut wrapped = handler;
-        while let Some(inner) = wrapped.arguments().last().filter(|it| {
-            wrapped.is_call() && !matches!(it.op(), Op::Text | Op::Keyed | Op::Literal)
-        }) {
-            wrapped.callee().into_iter().for_each(|it| guards.add_middleware(scope, it));
-            wrapped = inner;
-        }
-        let declared = match registration.meaning(scope).of {
-            _ if wrapped.is(Op::Function) => Some(scope.at(wrapped)),
-            Type::Function(at) | Type::Class(at) => Some(at),
-            // The only method of that name, where the code does not show the receiver's type.
-            _ if wrapped.is(Op::Field) => scope
-                .namesakes(wrapped, 1, 1, |_| true)
-                .pop()
-                .filter(|_| wrapped.object().is_some_and(|it| !scope.constant(it).is_known())),
-            _ => None,
-        };
+#[derive(Clone)]
+pub(super) struct Declared<'p> {
+    pub(super) entry: &'p entry::Route,
+    /// Where it is declared.
+    pub(super) term: Term<'p>,
+    pub(super) method: String,
+    pub(super) route: String,
+    pub(super) name: String,
+    pub(super) at: Option<At>,
+    /// Those that its declaration gives.
+    pub(super) guards: Guards,
+    /// The calls and options that may leave out some methods of a resource.
+    pub(super) limits: Vec<Term<'p>>,
+}
 
-        let written = route_in(scope, call)
-            .filter(|_| !registration.route.is_empty())
-            .map(|it| spelling(scope, it))
-            .unwrap_or_default();
-        let (pattern_method, written) = written
-            .split_once(" /")
-            .map_or((None, &*written), |it| (method_in(it.0), &written[it.0.len() + 1..]));
-        let is_hook = registration.entry.starts.iter().any(|start| start != "*");
-        let route = if is_hook { written.into() } else { joined(&group.prefix, written) };
-        let says_method = chained
-            .iter()
-            .copied()
-            .filter(|it| it.last_name().eq_ignore_ascii_case("methods"))
-            .chain([call]);
-        let method = method_in(call.last_name())
-            .or(pattern_method)
-            .map_or_else(|| methods_in(registration.entry, says_method), String::from);
-        let name = match wrapped.op() {
-            Op::Function => ANONYMOUS.into(),
-            Op::Text => wrapped.name().into(),
-            Op::Field => match wrapped.object().map_or("", Term::last_name) {
-                "" => wrapped.name().into(),
-                owner => format!("{owner}.{}", wrapped.name()),
-            },
-            Op::List => wrapped
-                .children()
-                .map(|it| it.text().unwrap_or(it.last_name()))
-                .collect::<Vec<_>>()
-                .join("."),
-            _ => wrapped
-                .callee()
-                .and_then(|it| api.adapted(it))
-                .unwrap_or(wrapped)
-                .last_name()
-                .into(),
+impl<'p> Walker<'p, '_> {
+    /// The guards of a function or a class, in whichever file, with those that it inherits. Of a
+    /// function's annotations, those before the index `first` do not count.
+    pub(super) fn guards_of(&self, at: At, first: u32) -> Guards {
+        let Some((scope, declared)) = self.scope.view.open(at) else { return Guards::default() };
+        let class = match declared.op() {
+            Op::Class => Some(Meaning::of(Type::Class(at))),
+            _ => (declared.has_name() && scope.class != 0).then(|| scope.this()),
         };
-        self.add(
-            call.callee().unwrap_or(call),
-            Declared {
-                method,
-                route,
-                name,
-                at: declared,
-                is_many: api
-                    .idioms(|it| &it.resources)
-                    .any(|it| call.last_name().to_lowercase().ends_with(it)),
-            },
-            guards,
-            &group,
-        );
+        self.guards_in(scope, declared, class, first)
     }
 
-    /// The guards of a function or a class, in whichever file, with those that it inherits.
-    fn guards_of(&self, at: At) -> Option<Guards> {
-        let (scope, mut guards) = (self.scope.view.scope(at.file)?, Guards::default());
-        let (declared, mut class) = (scope.module.program.at(at.index), None);
-        if declared.is(Op::Class) {
-            class = Some(declared);
-        } else {
-            guards.add_function(scope, declared);
+    fn guards_in(
+        &self,
+        scope: Scope<'p>,
+        declared: Term<'p>,
+        class: Option<Meaning>,
+        first: u32,
+    ) -> Guards {
+        let (mut guards, api) = (Guards::default(), scope.module.api());
+        if declared.is(Op::Function) {
+            self.judge.add_annotations(&mut guards, scope, declared, first);
+            declared
+                .parameters()
+                .for_each(|it| self.judge.add_providers(&mut guards, scope, it.term));
             guards = guards.held_by(Holder::Handler);
-            if declared.is_named_function() {
-                class = scope.module.class_named(scope.module.class_at(at.index));
-            }
         }
-        let mut hidden = Vec::new();
-        for ancestor in class.into_iter().flat_map(|it| scope.lineage(scope.constant(it))) {
+        let (mut hidden, mut marks) =
+            (Vec::new(), Vec::from_iter(declared.annotations().map(|it| (scope, it))));
+        for ancestor in class.into_iter().flat_map(|it| scope.lineage(it)) {
             let Type::Class(at) = ancestor.of else { continue };
-            let scope = scope.view.scope(at.file)?;
+            let Some((scope, class)) = scope.view.open(at) else { continue };
             let mut of_class = Guards::default();
-            of_class.add_class(
-                scope,
-                scope.module.program.at(at.index),
-                declared.name(),
-                &mut hidden,
-            );
+            self.judge.add_class(&mut of_class, scope, class, declared.name(), &mut hidden);
             guards.add_all(&of_class.held_by(Holder::Class));
+            marks.extend(class.children().filter(|it| !it.is(Op::Function)).map(|it| (scope, it)));
         }
-        Some(guards)
+        let is_own = |it: &Placed| {
+            it.1.subtree().take(12).any(|it| api.is_filter(|it| &it.overrides, it.name()))
+        };
+        let is_defaulted = |it: &&Placed| {
+            api.filters(|it| &it.defaulted).any(|end| it.1.last_name().ends_with(end))
+        };
+        if let Some(&(scope, mark)) =
+            marks.iter().find(is_defaulted).filter(|_| !marks.iter().any(is_own))
+        {
+            let alias = |name| Guard {
+                is_alias: true,
+                demand: Demand::Unknown,
+                holder: Holder::Site,
+                ..Guard::new(scope, mark, name)
+            };
+            api.filters(|it| &it.defaults).for_each(|it| guards.add(alias(it)));
+        }
+        guards
     }
 
-    pub(super) fn add_handler(&mut self, function: Term<'p>, handler: &Handler<'p>) {
-        let (scope, entry) = (self.scope, handler.entry);
-        let class = scope.module.class_named(scope.class);
-        let prefix_of = |owner: Term<'p>| {
-            let mut prefixes = owner.annotations().filter(|it| entry.prefixes.has(it.name()));
-            prefixes.find_map(|it| annotated_route(scope, it)).unwrap_or_default()
-        };
-        let router = handler.annotation.and_then(Term::receiver);
-        let mut group = router.map(|router| self.group_of(router)).unwrap_or_default();
-        group.id = class.map_or(group.id, |class| class.index);
-        let prefix = joined(&group.prefix, &class.map(prefix_of).unwrap_or_default());
-
-        let name = class.map_or(function.name().into(), |class| {
-            format!("{}.{}", class.name(), function.name())
-        });
-        let declared = |method, route| Declared {
-            method,
-            route,
-            name: name.clone(),
-            at: Some(scope.at(function)),
-            is_many: false,
-        };
-        if handler.annotation.is_none() {
-            let route = if entry.files.is_empty() {
-                // Configuration that is not code may give the route.
-                Some(if prefix == "/" { "*".into() } else { prefix.clone() })
+    /// Each method of a class that serves requests: its method, its address, and its function.
+    fn actions(&self, declared: &Declared<'p>, class: At) -> Vec<(String, String, At)> {
+        let (scope, api, class) =
+            (self.scope, self.scope.module.api(), Meaning::of(Type::Class(class)));
+        let find = |name: &str| {
+            if let Type::Function(at) = scope.member(class, name, None).of {
+                Some(at)
             } else {
-                route_of_file(scope, &entry.files)
-            };
-            let method = method_in(function.name()).unwrap_or("ANY");
-            route.into_iter().for_each(|route| {
-                self.add(function, declared(method.into(), route), Guards::default(), &group)
-            });
+                None
+            }
+        };
+        let is_resource = api
+            .idioms(|it| &it.resources)
+            .any(|it| declared.term.last_name().to_lowercase().ends_with(it));
+        if !is_resource || declared.entry.actions.is_empty() {
+            let called = scope
+                .semantics()
+                .call_method
+                .and_then(find)
+                .map(|at| (declared.method.clone(), at));
+            let by_name = ["get", "post", "put", "patch", "delete"]
+                .into_iter()
+                .filter_map(|it| Some((is_method(it)?.into(), find(it)?)));
+            return by_name
+                .filter(|_| declared.method == "ANY" || declared.entry.method.is_some())
+                .chain(called)
+                .map(|(method, at)| (method, declared.route.clone(), at))
+                .collect();
         }
-        for annotation in function.annotations().filter(|it| entry.annotations.has(it.name())) {
-            let own = annotated_route(scope, annotation).unwrap_or_else(|| prefix_of(function));
-            let method = method_in(annotation.name())
-                .map_or_else(|| methods_in(entry, [annotation].into_iter()), String::from);
-            self.add(
-                annotation,
-                declared(method, joined(&prefix, &own)),
-                Guards::default(),
-                &group,
+        let is_wanted = |name: &str| {
+            declared.limits.iter().all(|&limit| {
+                let own = if limit.is_call() { limit.last_name() } else { limit.name() };
+                let given = limit
+                    .children()
+                    .skip(usize::from(limit.is_call()))
+                    .flat_map(|it| texts(scope, it));
+                let lists = || given.into_iter().any(|it| it == name);
+                if api.is_idiom(|it| &it.only, own) {
+                    lists()
+                } else {
+                    !(api.is_idiom(|it| &it.except, own) && lists())
+                }
+            })
+        };
+        // A dot nests one resource in another.
+        let singular = |part: &str| {
+            format!(
+                "{{{}}}",
+                part.rsplit('/').next().unwrap_or(part).trim_end_matches('s').replace('-', "_")
+            )
+        };
+        let parts: Vec<_> = declared.route.split('.').collect();
+        let Some((last, parents)) = parts.split_last() else { return Vec::new() };
+        let base: String = parents
+            .iter()
+            .map(|it| format!("{it}/{}/", singular(it)))
+            .chain([last.to_string()])
+            .collect();
+        let action = |action: &String| {
+            let (name, (method, rest)) = action
+                .split_once('=')
+                .map(|it| (it.0, it.1.split_once(' ').unwrap_or((it.1, ""))))?;
+            Some((
+                method.into(),
+                joined(&base, &rest.replace("{}", &singular(last))),
+                find(name).filter(|_| is_wanted(name))?,
+            ))
+        };
+        declared.entry.actions.iter().filter_map(action).collect()
+    }
+
+    pub(super) fn add(&mut self, declared: Declared<'p>, group: &Group) {
+        let view = self.scope.view;
+        let Some((class, (scope, term))) =
+            declared.at.and_then(|at| Some((at, view.open(at)?))).filter(|it| it.1.1.is(Op::Class))
+        else {
+            // A decorator above the route's own wraps a function that the router never calls.
+            let first = if declared.term.is(Op::Annotation) && declared.term.receiver().is_some() {
+                declared.term.index
+            } else {
+                0
+            };
+            let own = declared.at.map(|at| self.guards_of(at, first)).unwrap_or_default();
+            return self.add_one(declared, own, group);
+        };
+        let actions = self.actions(&declared, class);
+        // What it inherits from a library serves requests too.
+        let api = scope.module.api();
+        let inherits = || {
+            term.children_of(Op::Type)
+                .any(|parent| api.filters(|it| &it.defaulted).any(|it| parent.name().ends_with(it)))
+        };
+        if actions.is_empty() || !declared.entry.actions.is_empty() && inherits() {
+            let mut own = self.guards_of(class, 0);
+            own.openings.extend(
+                term.children_of(Op::Function).flat_map(|it| self.judge.openings_of(scope, it)),
+            );
+            self.add_one(declared.clone(), own, group);
+        }
+        for (method, route, at) in actions {
+            let Some((scope, function)) = view.open(at) else { continue };
+            let own = self.guards_in(scope, function, Some(Meaning::of(Type::Class(class))), 0);
+            let name = format!("{}.{}", declared.name, function.name());
+            self.add_one(
+                Declared { method, route, name, at: Some(at), ..declared.clone() },
+                own,
+                group,
             );
         }
     }
 
-    /// What the methods of a class that is itself a handler say is for anyone.
-    fn opened_methods(&self, class: At) -> Option<Vec<Guard>> {
-        let scope = self.scope.view.scope(class.file)?;
-        let methods = scope.module.program.at(class.index).children_of(Op::Function);
-        Some(methods.flat_map(|it| Guards::openings_of(scope, it)).collect())
-    }
-
-    /// `given` are the guards of the call that declares the route.
-    fn add(&mut self, term: Term, declared: Declared, given: Guards, group: &Group) {
-        let Declared { method, route, name, at, is_many } = declared;
-        let own = at.and_then(|at| self.guards_of(at)).unwrap_or_default();
+    fn add_one(&mut self, declared: Declared<'p>, own: Guards, group: &Group) {
+        let Declared { entry, term, method, route, name, at, guards: given, .. } = declared;
+        let view = self.scope.view;
         let mut guards = group.guards.clone().held_by(Holder::Group);
         guards.add_all(&given);
         guards.add_all(&own);
-        let (view, api) = (self.scope.view, self.scope.module.api());
         guards.add_below(&group.below, &route);
+        let function = at
+            .and_then(|at| view.open(at))
+            .filter(|it| it.1.is(Op::Function) && it.1.body().is_some());
+        let takes = match entry.input {
+            _ if entry.binds_models => Takes::Rows,
+            Some(_) => Takes::Input,
+            None if !route.starts_with('/') && !entry.files.is_empty() => Takes::Input,
+            None => Takes::Request,
+        };
+        let survey =
+            function.map(|(scope, function)| survey::of_handler(scope, function, &route, takes));
+        let is_whole = survey.as_ref().is_some_and(|it| !it.is_cut_short);
+        let survey = survey.unwrap_or_default();
+        own_checks(view, &survey)
+            .into_iter()
+            .for_each(|it| guards.add(Guard { holder: Holder::Handler, ..it }));
         self.routes.push(Route {
             place: view.place(self.scope.at(term)),
             handler_place: at.map(|at| view.place(at)),
-            // A browser sends OPTIONS without credentials.
-            is_open: !guards.openings.is_empty()
-                || method == "OPTIONS"
-                || api.open_words.matches(&route)
-                || api.open_route_words.matches(&route),
             method,
             route,
             handler: name,
-            guards: names(&guards.all),
+            login: None,
+            guards: Vec::new(),
             checks: guards.all,
-            openings: [
-                guards.openings,
-                at.and_then(|at| self.opened_methods(at)).unwrap_or_default(),
-            ]
-            .concat(),
-            missing_guard: None,
-            concern: None,
-            mounts: 0,
+            openings: guards.openings,
+            lifted: guards.lifted,
+            selections: survey.selections,
+            concerns: Vec::new(),
             group: group.id,
-            function: self.id(self.function),
-            code: at.filter(|_| !is_many),
-            own_guards: names(&own.all),
+            mounts: 0,
+            is_open: false,
+            is_whole,
+            filters_by_caller: survey.filters_by_caller,
+            reads_data: survey.reads_data,
+            changes_data: survey.changes_data,
+            is_for_superiors: false,
+            is_by_file: !entry.files.is_empty(),
+            family: self.scope.module.language.family.into(),
+            owners: self.owners(group),
         });
     }
-}
-
-struct Declared {
-    method: String,
-    route: String,
-    name: String,
-    at: Option<At>,
-    /// It stands for a route to each of a class's methods.
-    is_many: bool,
-}
-
-/// An annotation may name a constant.
-fn annotated_route<'p>(scope: Scope<'p>, annotation: Term<'p>) -> Option<String> {
-    let first = annotation
-        .arguments()
-        .next()
-        .map(|it| it.keyed_value().filter(|_| it.name() == "value").unwrap_or(it));
-    let constant = first.filter(|it| matches!(it.op(), Op::Name | Op::Field | Op::Join));
-    Some(spelling(scope, constant.or_else(|| route_in(scope, annotation))?))
-}
-
-/// The methods that the arguments of these calls name.
-fn methods_in<'p>(entry: &entry::Route, calls: impl Iterator<Item = Term<'p>>) -> String {
-    let lists = calls.flat_map(Term::arguments).filter(|it| {
-        matches!(it.op(), Op::Text | Op::Keyed | Op::List) || it.name().starts_with("Method")
-    });
-    let is_other_option =
-        |it: &Term| it.is(Op::Keyed) && !it.name().to_lowercase().starts_with("method");
-    let parts = lists.flat_map(|list| {
-        let members = list.children().filter(move |_| list.is(Op::List)).take(MAX_OPTIONS);
-        members.chain(Some(list).filter(|it| !it.is(Op::List)))
-    });
-    let names = parts.filter(|it| !is_other_option(it)).flat_map(|it| it.subtree().take(16));
-    // A constant may be a method, but middleware that is called `post` is none.
-    let is_constant = |it: &Term| {
-        matches!(it.op(), Op::Field | Op::Name) && it.name().starts_with(char::is_uppercase)
-    };
-    let names = names.filter(|it| it.is(Op::Text) || is_constant(it));
-    let mut methods: Vec<_> = names.filter_map(|it| is_method(it.name())).collect();
-    methods.dedup();
-    if methods.is_empty() {
-        entry.method.as_deref().unwrap_or("ANY").to_uppercase()
-    } else {
-        methods.join("|")
-    }
-}
-
-/// The route of a file that a framework serves by its place.
-fn route_of_file(scope: Scope, files: &Names) -> Option<String> {
-    let (api, path) = (scope.module.api(), scope.path());
-    let stem = crate::code::lang::without_extension(path);
-    let is_index = scope.module.language.folder_module == Some(name_of(stem));
-    let served = files.iter().find_map(|file| match file.strip_suffix('/') {
-        Some(folder) => stem
-            .contains(&format!("{folder}/"))
-            .then(|| if is_index { folder_of(stem) } else { stem }),
-        None => (name_of(stem) == file).then(|| folder_of(path)),
-    })?;
-    let parts: Vec<_> = served.split('/').collect();
-    let root = parts.iter().position(|part| api.is_idiom(|it| &it.roots, part))?;
-    let is_hidden = |part: &str| api.idioms(|it| &it.hidden_folders).any(|it| part.starts_with(it));
-    let shown: Vec<_> = parts[root + 1..].iter().copied().filter(|part| !is_hidden(part)).collect();
-    Some(format!("/{}", shown.join("/")))
 }

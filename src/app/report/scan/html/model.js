@@ -58,9 +58,10 @@ const flows = report.places.flows.map(([at, settling, words, sure, score, trail]
 });
 
 const routes = report.places.routes.map(([at, concern, words, guards, score]) => {
-  const [settling, [kind, lacks]] = [concern?.[0], concern?.[1].map(placeWord) ?? []];
+  const [settling, [kind, subject, concernText]] = [concern?.[0], concern?.[1].map(placeWord) ?? []];
   const [method, route, handler] = words.map(placeWord);
-  const own = { cwe: kind === "login" ? "CWE-306" : "CWE-862", headline: `${method} ${route}`, guards: guards.map(placeWord).join(", "), lacks, handler, score };
+  const lacks = kind === "owner" ? `a check of whose ${subject} it is` : subject;
+  const own = { cwe: { login: "CWE-306", owner: "CWE-639" }[kind] ?? "CWE-862", headline: `${method} ${route}`, guards: guards.map(placeWord).join(", "), lacks, concernText, handler, score };
   return Object.assign(placed("route", at, settling), own);
 });
 
@@ -70,7 +71,7 @@ const alerts = report.places.alerts.map(([at, settling, words, rank, score]) => 
 });
 
 /** What a flow, a route's concern or an alert says is wrong. */
-const claimOf = (it) => (it.lacks ? `${it.headline} lacks ${it.lacks}` : it.tool ? `${it.tool}: ${it.headline}` : it.headline);
+const claimOf = (it) => (it.lacks ? `${it.headline} ${it.concernText}` : it.tool ? `${it.tool}: ${it.headline}` : it.headline);
 const isDismissed = (item) => item.dismissal !== undefined;
 const undismissed = (items) => items.filter((item) => !isDismissed(item));
 

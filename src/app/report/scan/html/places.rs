@@ -21,8 +21,8 @@ type At = (usize, Option<u32>);
 type Settling = (Id, Option<usize>);
 /// Weakness, CWE and headline; whether it is sure; score; and each step with what happens there.
 type PageFlow = (At, Settling, [usize; 3], bool, Option<f64>, Vec<(usize, u32, usize)>);
-/// The kind of concern, and the guard that is missing.
-type PageConcern = (Settling, [usize; 2]);
+/// The kind of concern, the guard or the model that it is about, and its message.
+type PageConcern = (Settling, [usize; 3]);
 /// At its handler, if that was found. Method, route and handler; guards; and score.
 type PageRoute = (At, Option<PageConcern>, [usize; 3], Vec<usize>, Option<f64>);
 /// Tool, rule, level and message; rank; and score.
@@ -106,7 +106,7 @@ fn kinds_in_turn<'r>(
 }
 
 fn has_open_concern(route: &Route) -> bool {
-    route.concern.as_ref().is_some_and(|concern| concern.dismissed.is_none())
+    route.open_concerns().next().is_some()
 }
 
 fn concerns_first<'r>(report: &'r Report) -> Vec<&'r (Route, Option<f64>)> {
@@ -144,11 +144,10 @@ fn page_flow(it: &Flow, score: Option<f64>, texts: &mut Texts) -> PageFlow {
 fn page_route(it: &Route, score: Option<f64>, texts: &mut Texts) -> PageRoute {
     let words = [&it.method, &it.route, &it.handler].map(|it| texts.number(it));
     let guards = it.guards.iter().map(|it| texts.number(it)).collect();
-    let concern = it.concern.as_ref().map(|concern| {
-        (
-            settling(concern.id, concern.dismissed.as_ref(), texts),
-            [&concern.kind, &concern.guard].map(|it| texts.number(it)),
-        )
+    // A row has room for one concern. The next comes up when that is dismissed.
+    let concern = it.open_concerns().next().or(it.concerns.first()).map(|concern| {
+        let words = [concern.kind.into(), &*concern.subject, &concern.message];
+        (settling(concern.id, concern.dismissed.as_ref(), texts), words.map(|it| texts.number(it)))
     });
     (at(place_of(it), texts), concern, words, guards, score)
 }

@@ -79,7 +79,7 @@ fn is_opened(old: &Route, new: &Route) -> bool {
 
 /// What newly says that anyone may call a route that was guarded.
 fn openings<'r>(old: &'r Route, new: &'r Route) -> impl Iterator<Item = &'r Guard> {
-    let was_guarded = old.checks.iter().any(|it| !it.is_for_writes);
+    let was_guarded = old.checks.iter().any(Guard::is_about_caller);
     let is_new = |opening: &&Guard| !old.openings.iter().any(|it| it.is_like(opening));
     new.openings.iter().filter(is_new).filter(move |_| was_guarded)
 }
