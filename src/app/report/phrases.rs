@@ -110,7 +110,10 @@ pub(super) fn reason(reason: &Reason) -> String {
             format!("its path is like those of fixed files: {}", words.join(", "))
         }
         Evidence::MissingGuard => {
-            format!("handles a route that lacks its siblings' guard ({})", cited(&reason.lines))
+            format!(
+                "handles a route that lacks a check which its siblings have ({})",
+                cited(&reason.lines)
+            )
         }
         Evidence::Surroundings(which) => match which {
             Surrounding::Folder => "the other files in its folder are riskier than most",

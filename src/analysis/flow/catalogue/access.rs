@@ -214,6 +214,8 @@ pub(crate) struct Filters {
     pub(crate) overrides: Names,
     /// Calls, annotations and settings that give every route a prefix.
     pub(crate) prefixes: Names,
+    /// Classes that serve every route, below the pattern that the call which takes one is given.
+    pub(crate) dispatchers: Names,
     /// The keys by which a file of settings names a folder or a file of routes.
     pub(crate) resources: Names,
     /// The folders at which an application's own tree starts.

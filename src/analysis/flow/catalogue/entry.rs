@@ -418,6 +418,8 @@ pub(crate) struct Idioms {
     pub(crate) hooks: Names,
     /// What a model puts before the name of a method that its queries can call.
     pub(crate) scope_prefixes: Names,
+    /// Options and calls that give the namespace of the classes which a group's routes name.
+    pub(crate) namespace_keys: Names,
     /// Methods that give their receiver back as a handler.
     pub(crate) binders: Names,
     /// Calls that take middleware away from a route again.

@@ -45,6 +45,15 @@ impl<'p> Scope<'p> {
         methods.filter(inherits).take(MAX_IMPLEMENTATIONS).collect()
     }
 
+    /// The classes of other files that extend one with the name of this scope's.
+    pub(crate) fn heirs_elsewhere(self) -> impl Iterator<Item = Term<'p>> {
+        let files = self.among(self.heirs(self.class)).filter(move |&it| it != self.file);
+        files
+            .take(MAX_IMPLEMENTATIONS)
+            .filter_map(move |it| self.view.scope(it))
+            .flat_map(|it| it.module.all_classes())
+    }
+
     /// The project's functions of this name, if at most `limit` files have one.
     pub(crate) fn namesakes(
         self,

@@ -277,6 +277,11 @@ impl Module {
         functions.find(|it| index < it.after()).unwrap_or(self.program.root())
     }
 
+    /// In no order.
+    pub(crate) fn all_classes(&self) -> impl Iterator<Item = Term<'_>> {
+        self.classes.values().map(|&index| self.program.at(index))
+    }
+
     pub(crate) fn class_named(&self, name: Key) -> Option<Term<'_>> {
         self.classes.get(&name).map(|&index| self.program.at(index))
     }

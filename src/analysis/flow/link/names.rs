@@ -47,6 +47,27 @@ impl<'p> Scope<'p> {
         self.in_class(0).find_global(name)
     }
 
+    /// The same, of a name that may say which of several namespaces it is in.
+    pub(crate) fn qualified(self, name: &str) -> Meaning {
+        let parts: Vec<_> = segments(name).collect();
+        let by_folders = || {
+            let fit = |file: &u32| {
+                let folders = folder_of(self.view.path(*file)).rsplit('/');
+                folders
+                    .zip(parts.iter().rev().skip(1))
+                    .take_while(|it| it.0.eq_ignore_ascii_case(it.1))
+                    .count()
+            };
+            let last = parts.last()?;
+            let best = self
+                .among(self.definers(self.module.api().key(last)))
+                .max_by_key(fit)
+                .filter(|it| fit(it) > 0)?;
+            self.enter(best)?.declared(last, None)
+        };
+        by_folders().unwrap_or_else(|| self.named(parts.last().unwrap_or(&"")))
+    }
+
     /// The value that a variable outside functions is first given.
     pub(crate) fn initialiser(self, name: Term) -> Option<Term<'p>> {
         let declaration =

@@ -15,6 +15,8 @@ const MAX_DEPTH: usize = 6;
 const MAX_MEMBERS: usize = 200;
 
 pub(super) fn joined(prefix: &str, route: &str) -> String {
+    // The ends of a regular expression are no part of an address.
+    let route = route.strip_suffix("?$").unwrap_or(route).trim_end_matches('$');
     match (
         prefix.trim_end_matches('/').trim_start_matches('^'),
         route.trim_start_matches(['/', '^']),
@@ -120,8 +122,11 @@ impl Patterns {
 
 /// An address as a client might send it. Two letters also fit a pattern for a language's code.
 pub(super) fn example(address: &str) -> String {
-    let is_free = |part: &str| part.contains(['{', '<', '[', '(']) || part.starts_with([':', '*']);
-    address.split('/').map(|it| if is_free(it) { "xx" } else { it }).collect::<Vec<_>>().join("/")
+    let filled = |part: &str| {
+        let free = part.find(['{', '<', '[', '(']).or(part.starts_with([':', '*']).then_some(0));
+        free.map_or(part.into(), |start| format!("{}xx", &part[..start]))
+    };
+    address.split('/').map(filled).collect::<Vec<_>>().join("/")
 }
 
 fn compiled(pattern: &str) -> Option<Regex> {

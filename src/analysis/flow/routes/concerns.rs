@@ -11,6 +11,10 @@ use crate::analysis::flow::Place;
 use crate::analysis::settle::{Dismissal, Id};
 use crate::code::lang::{clip, name_parts};
 
+/// One in so many routes may have a concern that is not strong, and this many always may.
+const ROUTES_PER_CONCERN: usize = 13;
+const LEAST_CONCERNS: usize = 3;
+
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum ConcernKind {
@@ -33,6 +37,8 @@ pub(crate) struct Concern {
     pub(crate) place: Place,
     /// Hardly any sibling does as this route does.
     pub(crate) is_strong: bool,
+    /// How much speaks for it, from 0 to 1.
+    pub(crate) weight: f32,
 }
 
 /// How many siblings follow a habit, and how many do not.
@@ -46,6 +52,11 @@ struct Tally<E> {
 impl<E> Tally<E> {
     fn all(&self) -> usize {
         self.following + self.lacking
+    }
+
+    /// That of those who follow, as if there were one more of each sort.
+    fn share(&self) -> f32 {
+        (self.following + 1) as f32 / (self.all() + 2) as f32
     }
 
     fn reaches(&self, least: usize, percent: usize) -> bool {
@@ -64,6 +75,8 @@ enum Circle<'r> {
     Handlers(&'r str),
     /// Those that are declared in one file.
     File(&'r str),
+    /// Those whose handlers are in one folder.
+    Folder(&'r str),
     Model(&'r str),
     Application(&'r str),
 }
@@ -121,23 +134,31 @@ impl Route {
         Circle::Handlers(&self.handler_place.as_ref().unwrap_or(&self.place).path)
     }
 
-    fn login_circles(&self) -> [Circle<'_>; 5] {
+    fn folder(&self) -> Circle<'_> {
+        Circle::Folder(crate::support::path::folder_of(
+            &self.handler_place.as_ref().unwrap_or(&self.place).path,
+        ))
+    }
+
+    fn login_circles(&self) -> [Circle<'_>; 6] {
         [
             Circle::Group(&self.place.path, self.group),
             self.handlers(),
             Circle::File(&self.place.path),
+            self.folder(),
             Circle::Application(&self.family),
             Circle::Declaration(&self.place, &self.method, &self.handler),
         ]
     }
 
     /// A class or a file of handlers says more than a group, which may hold a whole application.
-    fn permission_circles(&self) -> [Circle<'_>; 2] {
+    fn permission_circles(&self) -> [Circle<'_>; 3] {
         let is_apart = self.handler_place.as_ref().is_some_and(|it| it.path != self.place.path);
         let group = Circle::Group(&self.place.path, self.group);
         [
             if is_apart { self.handlers() } else { group },
             if is_apart { group } else { self.handlers() },
+            self.folder(),
         ]
     }
 
@@ -151,6 +172,7 @@ impl Route {
         subject: &str,
         message: String,
         is_strong: bool,
+        weight: f32,
     ) -> Concern {
         Concern {
             id: Id::default(),
@@ -160,6 +182,7 @@ impl Route {
             message,
             place: self.place.clone(),
             is_strong,
+            weight,
         }
     }
 }
@@ -180,7 +203,7 @@ fn lacks(
         tally.all(),
         usual.place
     );
-    Some(route.concern(kind, &usual.name, message, is_strong))
+    Some(route.concern(kind, &usual.name, message, is_strong, tally.share()))
 }
 
 /// An id that is named for a model stands for a row of that, whichever query it first meets.
@@ -225,6 +248,17 @@ pub(crate) fn mark_concerns(routes: &mut [Route], is_precedent: impl Fn(usize) -
     routes.iter_mut().zip(found).for_each(|(route, concerns)| route.concerns = concerns);
 }
 
+/// Leaves the strong concerns, and as many of the best others as a reviewer has time for.
+pub(super) fn keep_the_best(routes: &mut [Route]) {
+    let best = |route: &Route| {
+        route.concerns.iter().map(|it| it.weight + f32::from(it.is_strong)).fold(0.0, f32::max)
+    };
+    let room = (routes.len() / ROUTES_PER_CONCERN).max(LEAST_CONCERNS);
+    let mut marked: Vec<_> = routes.iter_mut().filter(|it| !it.concerns.is_empty()).collect();
+    marked.sort_by(|a, b| best(b).total_cmp(&best(a)));
+    marked.into_iter().skip(room).for_each(|route| route.concerns.retain(|it| it.is_strong));
+}
+
 struct Logins<'r> {
     logins: Habits<'r, &'r Guard>,
     origins: Habits<'r, &'r Guard>,
@@ -263,13 +297,15 @@ impl<'r> Logins<'r> {
                 Circle::Application(_) => (5, 100, "other routes of the application need a login"),
                 Circle::Declaration(..) => (1, 1, "other addresses of this handler need a login"),
                 Circle::File(_) => (4, 90, "other routes of its file need a login"),
+                Circle::Folder(_) => (5, 80, "other routes of its folder need a login"),
                 _ => (2, 66, "routes beside it need a login"),
             };
             let tally = Some(all).filter(|it| it.reaches(least, percent))?;
             // A handler that was not read may make the check that its siblings make themselves.
             tally.example.filter(|it| route.is_whole || !it.is_statement)?;
             // Far siblings say little of a route that touches no data.
-            let is_near = !matches!(circle, Circle::File(_) | Circle::Application(_));
+            let is_near =
+                !matches!(circle, Circle::File(_) | Circle::Folder(_) | Circle::Application(_));
             let matters = is_near
                 || (route.reads_data || !route.only_reads())
                     && !self.open_areas.contains(route.area());
@@ -336,25 +372,37 @@ impl<'r> Permissions<'r> {
     }
 
     fn concern(&self, route: &'r Route, is_counted: bool) -> Option<Concern> {
-        let mut tallies = route
-            .permission_circles()
-            .into_iter()
-            .map(|it| self.habits.beside(it, route, is_counted));
-        let [own, all] =
-            tallies.find(|it| it[1].all() >= 2).filter(|_| Permissions::may_lack(route))?;
-        let tally = Some(if own.all() >= 2 { own } else { all }).filter(|it| it.reaches(2, 80))?;
+        let [first, second, folder] =
+            route.permission_circles().map(|it| self.habits.beside(it, route, is_counted));
+        let [own, all] = [first, second].into_iter().find(|it| it[1].all() >= 2).unwrap_or(first);
         // One that only looks something up must be the one exception among many.
         let matters = route.changes_data
             || !route.selections.is_empty()
             || !route.only_reads() && route.method != "POST" && route.method != "ANY";
-        let tally = Some(tally).filter(|_| matters || all.reaches(5, 100))?;
-        lacks(
-            route,
-            ConcernKind::Permission,
-            "routes beside it check a role or a permission",
-            tally,
-            own.reaches(2, 100) && (route.changes_data || all.lacking == 0),
-        )
+        let near = Some(if own.all() >= 2 { own } else { all })
+            .filter(|it| it.reaches(2, 80) && (matters || all.reaches(5, 100)));
+        // A whole class may have been forgotten.
+        let far = Some(folder[1]).filter(|it| matters && all.following == 0 && it.reaches(5, 60));
+        match (near, far) {
+            _ if !Permissions::may_lack(route) => None,
+            (Some(tally), _) => {
+                let is_strong = own.reaches(2, 100) && (route.changes_data || all.lacking == 0);
+                lacks(
+                    route,
+                    ConcernKind::Permission,
+                    "routes beside it check a role or a permission",
+                    tally,
+                    is_strong,
+                )
+            }
+            (_, far) => lacks(
+                route,
+                ConcernKind::Permission,
+                "other routes of its folder check a role or a permission",
+                far?,
+                false,
+            ),
+        }
     }
 }
 
@@ -398,6 +446,7 @@ impl<'r> Owners<'r> {
                 }
                 _ => return None,
             };
+            let weight = (model.share() + file.share()) / 2.0;
             let is_strong = model.reaches(2, 75) || model.reaches(1, 100) && whole.reaches(2, 90);
             let message = format!(
                 "looks up `{}` by the request's `{}`; {} of {} {habit}, as at {}",
@@ -409,11 +458,13 @@ impl<'r> Owners<'r> {
             );
             Some(Concern {
                 place: place.clone(),
-                ..route.concern(ConcernKind::Owner, name, message, is_strong)
+                ..route.concern(ConcernKind::Owner, name, message, is_strong, weight)
             })
         };
         let loose =
             route.selections.iter().filter(|it| it.tie.is_none() && Owners::may_lack(route));
-        loose.filter_map(of_selection).min_by_key(|it| !it.is_strong)
+        loose
+            .filter_map(of_selection)
+            .max_by(|a, b| a.is_strong.cmp(&b.is_strong).then(a.weight.total_cmp(&b.weight)))
     }
 }

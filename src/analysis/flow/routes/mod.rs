@@ -180,7 +180,8 @@ impl Route {
             });
         // Where people log in, a handler tests the credentials that it is sent.
         let is_own = |it: &Guard| it.is_statement && it.holder == Holder::Handler;
-        let (is_entrance, is_open) = (sense.has(Word::Entrance), self.is_open);
+        let (is_entrance, is_open) =
+            (sense.has(Word::Entrance) || self.openings.iter().any(|it| it.is_sure), self.is_open);
         let counts = |it: &&Guard| {
             it.is_about_caller()
                 && !(is_own(it) && (is_entrance && it.rank <= 1 || is_open && !it.is_sure))
@@ -225,6 +226,7 @@ pub(crate) fn routes(linker: &mut Linker, memo: &mut Memo) -> Vec<Route> {
     routes.iter_mut().for_each(|route| route.conclude(linker.catalogue.api_of(&route.family)));
     concerns::name_models(&mut routes);
     mark_concerns(&mut routes, |_| true);
+    concerns::keep_the_best(&mut routes);
     routes
 }
 

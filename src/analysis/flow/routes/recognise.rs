@@ -1,6 +1,7 @@
 //! Recognises the ways in which code declares a route: a call, an annotation, or a function's name.
 
 use super::address::{UNKNOWN, spelling, texts};
+use crate::analysis::flow::catalogue::Word;
 use crate::analysis::flow::catalogue::entry::{Names, Route};
 use crate::analysis::flow::link::{At, Meaning, Module, Scope, Type};
 use crate::code::lang::ir::{Call, DEFAULT_EXPORT, Op, Param, Term, last_segment};
@@ -46,17 +47,36 @@ pub(crate) fn shapes_routes<'p>(scope: Scope<'p>, call: Term<'p>) -> bool {
             && scope.module.api().routes.iter().any(shapes)
 }
 
-/// Whether a file sets something for all routes, or gives an address and then code to some call.
+/// Whether a file sets something for all routes, gives a class an address, has a function that takes a
+/// router, or gives an address and code to some call.
 pub(crate) fn may_shape_routes(module: &Module) -> bool {
     let hands_over = |call: Term| {
         let is_code = |it: Term| matches!(it.op(), Op::Name | Op::Field | Op::Function | Op::Call);
-        let mut later = call.arguments().take(8).skip_while(|it| !starts_as_path(*it)).skip(1);
-        later.any(is_code)
-            && module
-                .sense(call.callee().unwrap_or(call))
-                .has(crate::analysis::flow::catalogue::Word::Registrar)
+        let given = || call.arguments().take(8);
+        given().any(starts_as_path)
+            && given().any(is_code)
+            && module.sense(call.callee().unwrap_or(call)).has(Word::Registrar)
     };
-    module.has_any(|it| module.api().site_names.contains(it))
+    let api = module.api();
+    let is_route = |it: Term| {
+        api.routes_list(|it| &it.annotations, it.name())
+            || api.routes_list(|it| &it.prefixes, it.name())
+    };
+    let is_router = |it: Param| {
+        it.name().len() > 2
+            && api
+                .routes
+                .iter()
+                .any(|entry| entry.starts.is_empty() && entry.routers.has(it.name()))
+    };
+    let takes_router = module
+        .functions
+        .iter()
+        .flat_map(|it| module.program.at(it.index).parameters())
+        .any(is_router);
+    takes_router
+        || module.has_any(|it| api.site_names.contains(it))
+        || module.all_classes().flat_map(Term::annotations).any(is_route)
         || module.program.names().any(|it| it.starts_with('/'))
             && module.program.root().subtree().any(|it| it.is(Op::Call) && hands_over(it))
 }
@@ -73,7 +93,10 @@ pub(super) fn addresses_in<'p>(scope: Scope<'p>, owner: Term<'p>) -> Vec<String>
         Op::List if !route.is_map() => {
             route.children().take(MAX_ADDRESSES).filter_map(|it| spelling(scope, it)).collect()
         }
-        Op::Call if !is_keyed && method_in(route.last_name()).is_some() => {
+        Op::Call
+            if !is_keyed
+                && (owner.is(Op::Annotation) || method_in(route.last_name()).is_some()) =>
+        {
             texts(scope, route).into_iter().take(1).collect()
         }
         _ => Vec::from_iter(spelling(scope, route)),
@@ -98,8 +121,9 @@ fn route_argument<'p>(scope: Scope, owner: Term<'p>) -> Option<(Term<'p>, bool)>
     let first = owner.arguments().find(|it| !is_methods(it)).filter(|it| !it.is(Op::Keyed));
     // A router or a method may come before the route.
 
-    let is_lead =
-        |it: &Term| it.is(Op::Name) || it.text().is_some_and(|it| is_method(it).is_some());
+    let is_lead = |it: &Term| {
+        it.is(Op::Name) || is_class_name(*it) || it.text().is_some_and(|it| is_method(it).is_some())
+    };
     let later = owner.arguments().take(3).find(|it| !is_lead(it)).filter(|it| starts_as_path(*it));
     Some((keyed.or(later).or(first)?, keyed.is_some()))
 }
@@ -276,7 +300,19 @@ fn handler_in<'p>(
         .arguments()
         .filter(follows)
         .filter(|it| !matches!(it.op(), Op::Keyed | Op::Literal) && !is_options(it));
-    keyed.or_else(|| if is_first() { later.into_iter().next() } else { later.last() })
+    // A class may come before its addresses.
+    let class = call
+        .first_argument()
+        .filter(|it| !follows(it) && is_class_name(*it) && later.clone().all(starts_as_path));
+    class.or(keyed).or_else(|| if is_first() { later.into_iter().next() } else { later.last() })
+}
+
+pub(super) fn is_class_name(term: Term) -> bool {
+    let name = term.name();
+    matches!(term.op(), Op::Name | Op::Field)
+        && name.starts_with(char::is_uppercase)
+        && name.contains(char::is_lowercase)
+        && is_method(name).is_none()
 }
 
 fn is_router<'p>(scope: Scope<'p>, entry: &Route, callee: Term<'p>, handler: Term) -> bool {

@@ -115,6 +115,9 @@ fn an_interface_declares_routes_and_a_client_none() {
     let api = r#"@RequestMapping("/loans") interface Loans { @GetMapping("/late") void late(); }"#;
     let desk = r#"class Desk implements Loans { @Secured("CLERK") public void late() {} }"#;
     let client = r#"@FeignClient("bank") interface Bank { @GetMapping("/rate") void rate(); }"#;
+    let base = "abstract class Base { @GET @Path(\"count\") void count() {} }";
+    let cars = r#"@Path("cars") @RolesAllowed("driver") class Cars extends Base {}"#;
+    check(&[("Base.java", base), ("Cars.java", cars)], &["GET /cars/count login RolesAllowed"]);
     let functional = r#"class Reactive { Object all() { return RouterFunctions.route().GET("/a", this::a).POST("/b", this::a).build(); }
         Object more() { return route(PUT("/c"), this::a).andRoute(DELETE("/d"), this::a); }
         Object a(ServerRequest request) { return null; } }"#;
@@ -177,7 +180,7 @@ fn middleware_has_names_and_can_be_taken_away() {
 #[test]
 #[cfg(feature = "javascript")]
 fn a_guard_is_what_can_refuse_a_caller() {
-    let code = "const app = express(); app.use(passport.initialize());
+    let code = "const app = express(); app.use(passport.initialize()); app.use(passport.session()); app.use(cors(auth.options));
         function members(req, res, next) { if (req.session.user) next(); else res.redirect('/'); }
         function authenticate(req, res, next) { if (!req.headers.authorization) return next(); req.user = jwt.verify(req.headers.authorization); next(); }
         function sameSite(req, res, next) { if (req.get('origin') !== site) throw failure(403); next(); }
@@ -306,4 +309,51 @@ fn middleware_wraps_a_router_or_a_handler() {
         func inner() http.Handler { m := http.NewServeMux(); m.HandleFunc("GET /a", serve); return members(m) }
         func outer() { r := mux.NewRouter(); r.PathPrefix("/b").Handler(wrapped).Methods("PUT") }"#;
     check(&[("a.go", code)], &["GET /a login members", "PUT /b open"]);
+}
+
+#[test]
+#[cfg(feature = "javascript")]
+fn a_router_is_handed_on_from_function_to_function() {
+    let notes = "export function addNotes(router) { router.get('/notes', requireAuth, () => {}); router.get('/count', () => {}); }";
+    let all = "import { addNotes } from './notes'; export function addAll(app, router) { addNotes(router); }";
+    let app = "import { addAll } from './all'; const app = express(), api = Router(); app.use('/api', api); addAll(app, api);";
+    check(
+        &[("all.js", all), ("app.js", app), ("notes.js", notes)],
+        &["GET /api/notes login requireAuth", "GET /api/count open"],
+    );
+}
+
+#[test]
+#[cfg(feature = "python")]
+fn a_resource_comes_before_its_address() {
+    let code = "class Base(Resource):\n    decorators = [login_required]
+class Note(Base):\n    def get(self): pass
+class Ours(Api):\n    def add_own_resource(self, resource, address):\n        self.add_resource(resource, address)
+api = Ours()\napi.add_resource(Note, '/a')\napi.add_own_resource(Note, '/b', endpoint='b')";
+    check(&[("api.py", code)], &["GET /a login login_required", "GET /b login login_required"]);
+}
+
+#[test]
+fn a_string_names_a_class_in_the_namespace_of_its_group() {
+    let routes = "<?php Route::group(['namespace' => 'App\\Staff'], function () { Route::get('a', 'Notes@show'); });";
+    let staff = "<?php class Notes { function __construct() { if (!auth()->check()) { abort(401); } } function show() {} }";
+    check(
+        &[
+            ("app/Open/Notes.php", "<?php class Notes { function show() {} }"),
+            ("app/Staff/Notes.php", staff),
+            ("app/Open/web.php", routes),
+        ],
+        &["GET /a login auth"],
+    );
+}
+
+#[test]
+fn an_annotation_of_the_project_declares_and_opens_a_route() {
+    let own = "@Anonymous @RequestMapping(method = RequestMethod.GET) @interface OpenGet {}";
+    let rules = "class Rules { void chain(HttpSecurity http) { http.authorizeRequests().antMatchers(scan()).permitAll().anyRequest().authenticated(); } }";
+    let shop = r#"@RequestMapping("/shop") class Shop { @OpenGet("/a") void a() {} @GetMapping("/b") void b() {} }"#;
+    check(
+        &[("OpenGet.java", own), ("Rules.java", rules), ("Shop.java", shop)],
+        &["GET /shop/a open", "GET /shop/b login authenticated"],
+    );
 }

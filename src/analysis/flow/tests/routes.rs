@@ -198,7 +198,7 @@ fn go_routes_in_other_forms() {
             "GET /a show [requireLogin]",
             "GET /v2/b read [reqSignIn]",
             "PUT /v2/b write [reqSignIn]",
-            "POST /v2/c create []",
+            "POST /v2/c create [] lacks reqSignIn",
         ],
     );
 }

@@ -102,6 +102,7 @@ fn lost_tie(old: &Route, new: &Route) -> Option<flow::Concern> {
         ),
         place: selection.place.clone(),
         is_strong: !has_gained,
+        weight: 1.0,
     })
 }
 

@@ -229,15 +229,21 @@ impl<'e, 'm> Explainer<'e, 'm> {
                 plain.words.extend(words);
             }
         }
+        // A route's concern is worth saying, however little it weighs.
+        if self.missing_guards(units).is_some() {
+            shares.entry(Cause::Signals(Group::Routes)).or_default();
+        }
+        let is_concern = |cause: &Cause| *cause == Cause::Signals(Group::Routes);
         let mut shares: Vec<_> = shares
             .into_iter()
-            .filter(|(cause, share)| share.weight >= cause.least_weight())
+            .filter(|(cause, share)| share.weight >= cause.least_weight() || is_concern(cause))
             .collect();
         // What a reviewer can act on comes before what only describes, unless that is far weightier.
         let urgency = |(cause, share): &(Cause, Share)| match cause {
-            Cause::Signals(
-                Group::Topic(_) | Group::Flows | Group::Routes | Group::SecurityFixes,
-            ) => share.weight * 4.0,
+            Cause::Signals(Group::Routes) => f32::INFINITY,
+            Cause::Signals(Group::Topic(_) | Group::Flows | Group::SecurityFixes) => {
+                share.weight * 4.0
+            }
             // Results name their riskiest functions anyway.
             Cause::Signals(Group::Functions) | Cause::Words => share.weight / 4.0,
             Cause::Signals(Group::Folder | Group::Users | Group::Uses) => share.weight / 2.0,

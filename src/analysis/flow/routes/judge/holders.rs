@@ -1,12 +1,11 @@
 //! The guards that a function or a class declares: annotations, parents, lists and dependencies.
 
-use super::{Judge, is_switched_off};
+use super::{Judge, is_switched_off, own_checks};
 use crate::analysis::flow::catalogue::{Api, Word};
 use crate::analysis::flow::link::{Scope, Type};
-use crate::analysis::flow::routes::guard::{CHECK, Guard, Holder, SEARCHED_TERMS};
+use crate::analysis::flow::routes::guard::{Guard, Holder, SEARCHED_TERMS, named};
 use crate::analysis::flow::routes::guards::{Guards, push};
-use crate::analysis::flow::routes::statement::guard_in;
-use crate::analysis::flow::routes::survey::providers;
+use crate::analysis::flow::routes::survey::{Takes, of_handler, providers};
 use crate::code::lang::ir::{Assign, Op, Term, digest};
 
 impl Judge {
@@ -82,7 +81,10 @@ impl Judge {
                 guards.add(Guard::new(scope, annotation, name));
             }
         } else if !sense.has(Word::NoGuard) {
-            let hint = sense.is_guard().then_some(name);
+            let names_guard =
+                || named(annotation).any(|it| it.is(Op::Text) && scope.module.sense(it).is_guard());
+            let hint =
+                (sense.is_guard() || sense.is(Word::Demand) && names_guard()).then_some(name);
             self.judged(scope, annotation, hint, true).into_iter().for_each(|it| guards.add(it));
         }
     }
@@ -203,16 +205,25 @@ impl Judge {
             added
                 .chain(is_listed.then_some(made))
                 .for_each(|it| self.add_middleware(guards, scope, it));
-            if let Some(name) = guard_in(api, statement)
-                .filter(|_| !is_listed && !statement.subtree().any(|it| adds(&it)))
-            {
-                let is_refusal = name.contains(' ') || api.sense(name).has(Word::Refusal);
-                guards.add(Guard {
-                    is_statement: true,
-                    ..Guard::new(scope, statement, if is_refusal { CHECK } else { name })
-                });
-            }
         }
+        let mut checks = self.set_ups.borrow_mut();
+        let checks = checks.entry(scope.at(function)).or_insert_with(|| {
+            let mut survey = of_handler(
+                scope.in_class(scope.module.class_at(function.index)),
+                function,
+                "",
+                Takes::Request,
+            );
+            // Middleware that it adds is judged above, with the methods that it is for.
+            let added: Vec<_> =
+                function.subtree().filter(adds).map(|it| it.index..it.after()).collect();
+            survey.checks.retain(|check| {
+                check.statement.file != scope.file
+                    || !added.iter().any(|it| it.contains(&check.statement.index))
+            });
+            own_checks(scope.view, &survey)
+        });
+        checks.iter().for_each(|it| guards.add(it.clone()));
     }
 }
 

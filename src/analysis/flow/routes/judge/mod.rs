@@ -12,7 +12,7 @@ use super::guard::{CHECK, Demand, Guard, SEARCHED_TERMS, named, rank_in};
 use super::guards::{Guards, push};
 use super::statement::guard_in;
 use super::survey::{self, Certainty, Survey};
-use crate::analysis::flow::catalogue::Word;
+use crate::analysis::flow::catalogue::{Sense, Word};
 use crate::analysis::flow::link::{At, Meaning, Scope, Type, View};
 use crate::code::lang::ir::{Op, Term};
 
@@ -23,6 +23,8 @@ const MAX_ALIASES: usize = 4;
 #[derive(Default)]
 pub(super) struct Judge {
     surveys: RefCell<HashMap<At, Option<Rc<Survey>>>>,
+    /// The checks of each constructor or hook.
+    set_ups: RefCell<HashMap<At, Vec<Guard>>>,
 }
 
 /// Whether code gives an option or an argument that switches a guard off.
@@ -56,9 +58,8 @@ impl Judge {
         let bound = term
             .receiver()
             .filter(|_| scope.module.api().is_idiom(|it| &it.binders, term.last_name()));
-        let of_class = || term.object().filter(|_| term.name() == "class").and_then(of);
-        let code =
-            of(bound.or(term.callee()).unwrap_or(term)).or_else(of_class).unwrap_or_default();
+
+        let code = of(bound.or(term.callee()).unwrap_or(term)).unwrap_or_default();
         let made = Some(scope.result(code))
             .filter(|it| term.is(Op::Call) && matches!(it.of, Type::Class(_)));
         made.filter(|it| survey::guarding_method(scope, *it).is_some()).unwrap_or(code)
@@ -73,7 +74,8 @@ impl Judge {
         is_marker: bool,
     ) -> Option<Guard> {
         let code = Judge::code_of(scope, term);
-        let own_name = term.object().filter(|_| term.name() == "class").unwrap_or(term).last_name();
+        let is_bound = scope.module.api().is_idiom(|it| &it.binders, term.last_name());
+        let own_name = term.receiver().filter(|_| is_bound).unwrap_or(term).last_name();
         let hint = hint.or_else(|| inherited_name(scope, code));
         let name = hint.or(Some(own_name).filter(|it| !it.is_empty())).unwrap_or(CHECK);
         let guard = || Guard::new(scope, term, name);
@@ -137,14 +139,19 @@ impl Judge {
                     Guard::new(scope, middleware, middleware.name()),
                 );
             }
+            // Such options only document the scheme.
+            if middleware.keyed_value().is_some_and(|it| {
+                it.is(Op::List)
+                    && it.children().all(|it| matches!(it.op(), Op::Text | Op::Keyed | Op::List))
+            }) {
+                return;
+            }
             let known = guards.all.len() + guards.openings.len();
             middleware.children().for_each(|it| self.add_aliased(guards, scope, it, aliases));
-            let is_plain =
-                middleware.keyed_value().is_some_and(|it| !(it.is(Op::List) && it.is_leaf()));
             guards
                 .all
                 .retain(|it| it.demand != Demand::Unknown || it.place.line != middleware.line());
-            if is_plain && guards.all.len() + guards.openings.len() <= known {
+            if guards.all.len() + guards.openings.len() <= known {
                 guards.add(Guard::new(scope, middleware, middleware.name()));
             }
             return;
@@ -168,13 +175,26 @@ impl Judge {
                 Guard { is_sure: false, ..Guard::new(scope, middleware, name) },
             );
         }
-        if words().any(|it| it.1.has(Word::NoGuard) || it.1.is(Word::NoCaller))
-            && middleware.is_call()
+        // What loads a session refuses nobody, whichever library it is from.
+        let only_loads = |it: Term| {
+            it.is(Op::Call)
+                && it.first_argument().is_none()
+                && it.receiver().is_some()
+                && it.callee().is_some_and(|it| scope.module.sense(it).is(Word::Owner))
+        };
+        let is_inert = |it: (&str, Sense)| it.1.has(Word::NoGuard) || it.1.is(Word::NoCaller);
+        if middleware.is_call()
+            && (words().any(is_inert) || middleware.subtree().take(8).any(only_loads))
         {
             return;
         }
-        let hint =
-            words().find(|it| it.1.is_guard() || it.1.is_guard_as_middleware()).map(|it| it.0);
+        let hint = words()
+            .find(|it| {
+                (it.1.is_guard() || it.1.is_guard_as_middleware())
+                    && !it.1.has(Word::Negation)
+                    && !it.1.starts(Word::Setter)
+            })
+            .map(|it| it.0);
         let held = scope
             .value_of(middleware)
             .filter(|it| aliases > 0 && !it.1.is(Op::Function) && !it.1.is(Op::Text));

@@ -179,6 +179,13 @@ impl<'p> Reader<'p, '_> {
     fn read_call(&mut self, call: Term<'p>, function: Term<'p>) {
         if self.is(|it| &it.prefixes, call) {
             self.add_prefix(call);
+        } else if let Some(prefix) = self.dispatched(call) {
+            self.parts.push(Part::Prefix {
+                prefix: prefix.into(),
+                except: Vec::new(),
+                folder: None,
+                is_outer: false,
+            });
         } else if self.is(|it| &it.installs, call) {
             self.read_install(call, function);
         } else if self.is(|it| &it.aliases, call) {
@@ -196,6 +203,15 @@ impl<'p> Reader<'p, '_> {
                 }
             }
         }
+    }
+
+    fn dispatched(&self, call: Term<'p>) -> Option<&'p str> {
+        let prefix =
+            call.arguments().filter_map(Term::text).find_map(|it| it.strip_suffix("/*"))?;
+        call.arguments()
+            .flat_map(Term::subtree)
+            .any(|it| self.is(|it| &it.dispatchers, it))
+            .then_some(prefix)
     }
 
     /// Its patterns are given by the calls that are chained to it, or else by those that follow it.

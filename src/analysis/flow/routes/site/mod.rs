@@ -88,11 +88,14 @@ struct Sites<'s> {
     all: Vec<&'s Site>,
     /// They are those of another part of the project, which has routes of its own.
     are_borrowed: bool,
+    /// Annotations open some routes, so a list of open addresses that is not known is taken for theirs.
+    has_opened_routes: bool,
     patterns: &'s Patterns,
 }
 
 pub(super) fn apply_all(sites: &[Site], routes: &mut [Route]) {
     let (patterns, mut has_routes) = (Patterns::default(), HashMap::default());
+    let has_opened_routes = routes.iter().flat_map(|it| &it.openings).any(|it| it.is_sure);
     for site in sites.iter().filter(|it| it.guards_all()) {
         has_routes
             .entry(&site.root)
@@ -108,7 +111,7 @@ pub(super) fn apply_all(sites: &[Site], routes: &mut [Route]) {
         let lacks_own = !all.iter().any(|it| it.guards_all());
         let are_borrowed = lacks_own && !others.is_empty() && !others.iter().any(is_shared);
         all.extend(others.into_iter().filter(|it| lacks_own && (are_borrowed || is_shared(it))));
-        let sites = Sites { all, are_borrowed, patterns: &patterns };
+        let sites = Sites { all, are_borrowed, has_opened_routes, patterns: &patterns };
         routes.iter_mut().for_each(|route| sites.apply(route));
     }
 }
@@ -216,6 +219,7 @@ impl Sites<'_> {
                 match self.fits(&rule.patterns, address) {
                     Some(false) => {}
                     _ if in_scope.is_none() && is_for_all => {}
+                    None if rule.is_open && self.has_opened_routes => {}
                     Some(true) if takes_method => {
                         let is_narrow = in_scope.is_none() || scope.iter().any(|it| it != "/**");
                         rulings.push((is_narrow, rule, !doubts[usize::from(!rule.is_open)]));

@@ -74,6 +74,13 @@ impl<'p> Surveyor<'p> {
         }
         if is_policy {
             self.meet(all.subjects(), true, term);
+            let classes = site.arguments.iter().map(|it| it.0).filter(|it| {
+                matches!(it.op(), Op::Name | Op::Import)
+                    && matches!(scope.constant(*it).of, Type::Class(_))
+            });
+            self.open_models.extend(
+                classes.filter_map(|it| model::in_name(scope.module.api(), it.last_name())),
+            );
             let marks = if sense.has(Word::Right) { mark::RIGHTS } else { mark::IDENTITY };
             value =
                 (value | all.derived()).without(mark::INPUT) | Value::marked(mark::CALLER | marks);

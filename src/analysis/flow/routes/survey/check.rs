@@ -304,7 +304,7 @@ impl<'p> Surveyor<'p> {
             .map_or(self.role != Role::Handler && self.passes.gated.is_some(), |it| {
                 it.has_caller == Some(false)
             });
-        let is_challenge = sense.has(Word::Challenge)
+        let is_challenge = sense.has(Word::Challenge) && !sense.starts(Word::Question)
             || sense.has(Word::Entrance) && is_anonymous && !term.is(Op::Field);
         let is_denial = sense.has(Word::Negation)
             && sense.has(Word::Right)

@@ -91,6 +91,8 @@ struct Surveyor<'p> {
     ids: Vec<Id>,
     /// Ids that are compared with each other or looked up together, and whether with the caller.
     meetings: Vec<(Ids, bool, At)>,
+    /// The models that a policy is asked about as a whole.
+    open_models: Vec<String>,
     passes: Passes,
     /// How often the caller has been read, and a refusal met.
     caller_reads: usize,
@@ -181,6 +183,7 @@ impl<'p> Surveyor<'p> {
             statement: scope.at(function),
             ids: Vec::new(),
             meetings: Vec::new(),
+            open_models: Vec::new(),
             passes: Passes::default(),
             caller_reads: 0,
             refusals: 0,
@@ -238,7 +241,11 @@ impl<'p> Surveyor<'p> {
                     || sense.ends(Word::Key)
                     || plain(&it.0).ends_with(plain(&name).trim_end_matches('s'))
             };
-            let Some((model, at)) = selects.filter(names_row) else { continue };
+            let Some((model, at)) =
+                selects.filter(|it| names_row(it) && !self.open_models.contains(&it.0))
+            else {
+                continue;
+            };
             self.survey.selections.push(Selection {
                 id: name,
                 model,

@@ -29,6 +29,10 @@ pub(super) struct Group<'p> {
     pub(super) controller: Option<Term<'p>>,
     /// Its routes are those of the closure at hand.
     pub(super) is_closure: bool,
+    /// Its router is a parameter, and so may be anything.
+    pub(super) is_given: bool,
+    /// Where the classes are that its routes name by strings.
+    pub(super) namespace: &'p str,
 }
 
 impl<'p> Walker<'p, '_> {
@@ -38,6 +42,8 @@ impl<'p> Walker<'p, '_> {
             group.id = if is_bare { around.id } else { group.id.max(around.id) };
             group.prefix = joined(&around.prefix, &group.prefix);
             group.guards.add_all(&around.guards);
+            group.namespace =
+                if group.namespace.is_empty() { around.namespace } else { group.namespace };
             group.below.extend(
                 around.below.iter().take(MAX_OPTIONS.saturating_sub(group.below.len())).cloned(),
             );
@@ -122,7 +128,7 @@ impl<'p> Walker<'p, '_> {
                 .filter(|it| it.is(Op::Name))
                 .map(|it| self.group_in(scope, it, imports));
             group = given
-                .filter(|it| it.router.is_some())
+                .filter(|it| it.router.is_some() && !it.is_given)
                 .unwrap_or(Group { router: Some(self.node(scope.at(router))), ..group });
         }
         let names_prefix = |name: &str| api.is_idiom(|it| &it.prefix_keys, name);
@@ -144,6 +150,18 @@ impl<'p> Walker<'p, '_> {
         {
             group.id = router.index;
         }
+        let names_space = |it: &Term| {
+            api.is_idiom(
+                |it| &it.namespace_keys,
+                if it.is_call() { it.last_name() } else { it.name() },
+            )
+        };
+        let namespace = [router]
+            .into_iter()
+            .chain(router.arguments().flat_map(Term::children))
+            .find(names_space);
+        group.namespace =
+            namespace.and_then(|it| it.children().last()?.text()).unwrap_or(group.namespace);
         if api.is_idiom(|it| &it.handler_keys, name) {
             group.controller = router.first_argument().filter(|_| scope.file == self.scope.file);
         }

@@ -4,7 +4,7 @@ use super::{Group, Walker};
 use crate::analysis::flow::link::{At, Meaning, Scope, Type};
 use crate::analysis::flow::routes::ANONYMOUS;
 use crate::analysis::flow::routes::guards::Guards;
-use crate::code::lang::ir::{Op, Term, last_segment};
+use crate::code::lang::ir::{Op, Term};
 
 /// A handler is followed through this many wrappers and variables.
 const MAX_WRAPPERS: usize = 8;
@@ -71,13 +71,17 @@ impl<'p> Walker<'p, '_> {
             }
             (Op::Text, ..) => {
                 code(match (scope.module.api().class_and_method(term.name()), group.controller) {
-                    ((Some(class), method), _) => {
-                        scope.member(scope.named(last_segment(class)), method, Some(0))
-                    }
+                    ((Some(class), method), _) => scope.member(
+                        scope.qualified(&format!("{}.{class}", group.namespace)),
+                        method,
+                        Some(0),
+                    ),
                     ((None, method), Some(class)) => {
                         scope.member(self.scope.constant(class), method, Some(0))
                     }
-                    ((None, function), None) => scope.named(last_segment(function)),
+                    ((None, function), None) => {
+                        scope.qualified(&format!("{}.{function}", group.namespace))
+                    }
                 })
             }
             (Op::Call | Op::New, Some(callee), _) => code(scope.meaning_of(callee)),

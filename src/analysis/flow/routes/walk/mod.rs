@@ -28,6 +28,8 @@ struct Walker<'p, 'j> {
     journal: Vec<(&'p str, Option<Group<'p>>)>,
     /// The file, and the functions around the term at hand.
     functions: Vec<Node>,
+    /// The index of the statement at hand.
+    statement: u32,
     routes: Vec<Route>,
     mounts: Vec<Mount>,
 }
@@ -40,6 +42,7 @@ pub(super) fn walk(scope: Scope, judge: &Judge) -> (Vec<Route>, Vec<Mount>) {
         routers: HashMap::default(),
         journal: Vec::new(),
         functions: Vec::new(),
+        statement: 0,
         routes: Vec::new(),
         mounts: Vec::new(),
     };
@@ -91,13 +94,7 @@ impl<'p> Walker<'p, '_> {
             Op::Assign => {
                 let Some(Assign { target, value, .. }) = term.as_assign() else { return };
                 if self.makes_group(self.scope, value) {
-                    let mut group = Group { id: value.index, ..self.group_of(value) };
-                    if let Some(earlier) =
-                        self.routers.get(target.last_name()).filter(|it| it.router == group.router)
-                    {
-                        group.guards.add_all(&earlier.guards);
-                    }
-                    self.set(target, group);
+                    self.set(target, Group { id: value.index, ..self.group_of(value) });
                 }
                 self.visit(value, around, &[]);
             }
@@ -109,7 +106,17 @@ impl<'p> Walker<'p, '_> {
                     router: Some(self.node(self.scope.at(term))),
                     ..around.clone()
                 };
+                let spread = term
+                    .children_of(Op::Spread)
+                    .filter_map(|it| self.mounted(self.scope, it.operand()?));
+                Vec::from_iter(spread).into_iter().for_each(|it| self.mount(it, &own));
                 term.children().for_each(|child| self.visit(child, &own, &[]));
+            }
+            Op::Block => {
+                for statement in term.children() {
+                    self.statement = statement.index;
+                    self.visit(statement, around, &[]);
+                }
             }
             _ => term.children().for_each(|child| self.visit(child, around, &[])),
         }
@@ -117,7 +124,7 @@ impl<'p> Walker<'p, '_> {
 
     fn lists_routes(&self, list: Term) -> bool {
         list.is(Op::List)
-            && list.children().take(4).any(|it| {
+            && list.children().take(8).any(|it| {
                 it.is(Op::Call)
                     && it.receiver().is_none()
                     && self.is_listed(|it| &it.calls, it.last_name())
@@ -132,7 +139,11 @@ impl<'p> Walker<'p, '_> {
         for parameter in
             function.parameters().filter_map(|it| it.target).filter(|it| it.is(Op::Name))
         {
-            self.set(parameter, Group { id: parameter.index, ..Group::default() });
+            let router = Some(self.node(self.scope.at(parameter)));
+            self.set(
+                parameter,
+                Group { id: parameter.index, router, is_given: true, ..Group::default() },
+            );
         }
         function.body().into_iter().for_each(|body| self.visit(body, around, &[]));
         if function.index != 0 {
@@ -159,7 +170,15 @@ impl<'p> Walker<'p, '_> {
             it.within(around, receiver.map(|router| it.group_of(router)).unwrap_or_default())
         };
         if let Some(registration) = Registration::of(self.scope, call).filter(|_| !is_builder) {
-            let group = of_receiver(self);
+            let handed = call.first_argument().filter(|it| {
+                it.is(Op::Name)
+                    && self.routers.contains_key(it.name())
+                    && call.arguments().count() > 2
+            });
+            let handed = handed
+                .filter(|_| receiver.is_none_or(|it| !self.routers.contains_key(it.root().name())));
+            let group = handed
+                .map_or_else(|| of_receiver(self), |it| self.within(around, self.group_of(it)));
             if !self.add_mount(call, &group) {
                 self.add_registered(&registration, group, chained);
             }
@@ -193,6 +212,7 @@ impl<'p> Walker<'p, '_> {
             }
         } else if !self.add_by_helper(call, around) {
             self.mount_function(call, around);
+            self.wrap_router(call);
             self.mount_named_files(call);
         }
         call.arguments()

@@ -1,7 +1,8 @@
 //! Notes where a router, a function or a file of routes is served.
 
 use super::{Group, Walker};
-use crate::analysis::flow::link::{At, Scope, Type};
+use crate::analysis::flow::catalogue::Word;
+use crate::analysis::flow::link::{At, Placed, Scope, Type};
 use crate::analysis::flow::routes::address::joined;
 use crate::analysis::flow::routes::guard::{Demand, Guard};
 use crate::analysis::flow::routes::guards::Guards;
@@ -9,14 +10,14 @@ use crate::analysis::flow::routes::mounts::{Mount, Mounted, Node};
 use crate::analysis::flow::routes::recognise::{addresses_in, handler_of, shapes_routes};
 use crate::code::lang::ir::{Op, Term};
 use crate::code::lang::without_extension;
-use crate::support::path::{folder_of, upwards};
+use crate::support::path::{folder_of, name_of, upwards};
 
 /// A function is searched this far for a route, and a router followed through this many names.
 const SEARCHED_TERMS: usize = 3000;
 const MAX_NAMES: usize = 6;
 
 impl<'p> Walker<'p, '_> {
-    fn mount(&mut self, of: Node, group: &Group) {
+    pub(super) fn mount(&mut self, of: Node, group: &Group) {
         let (by, Group { prefix, guards, below, .. }) = (self.owners(group), group.clone());
         if group.router != Some(of) && !self.functions.contains(&of) {
             self.mounts.push(Mount { of: Mounted::Node(of), by, prefix, guards, below });
@@ -38,9 +39,7 @@ impl<'p> Walker<'p, '_> {
             .filter(|it| !is_marker(it))
             .for_each(|it| self.judge.add_middleware(&mut guards, self.scope, it));
         let folder = folder_of(self.scope.path());
-        let is_root = |it: &&str| {
-            self.scope.module.api().is_filter(|it| &it.roots, crate::support::path::name_of(it))
-        };
+        let is_root = |it: &&str| self.scope.module.api().is_filter(|it| &it.roots, name_of(it));
         self.add_unmoved(
             Mounted::Folder(upwards(folder).find(is_root).unwrap_or(folder).into()),
             guards,
@@ -98,31 +97,36 @@ impl<'p> Walker<'p, '_> {
     /// A function that is handed a router declares its routes on that.
     pub(super) fn mount_function(&mut self, call: Term<'p>, around: &Group<'p>) {
         let is_router = |it: &Term<'p>| match it.op() {
-            Op::Name | Op::Field => {
-                self.routers.get(it.name()).is_some_and(|it| it.router.is_some() || it.id != 0)
-                    || around.is_closure
-            }
+            Op::Name | Op::Field => self.routers.contains_key(it.name()),
             _ => self.makes_group(self.scope, *it),
         };
-        let router = call.arguments().find(is_router);
-        let wrapped = std::iter::successors(Some(call), |it| {
-            it.arguments().last().filter(|_| it.is(Op::Call))
-        })
-        .take(MAX_NAMES)
-        .find(|it| it.is(Op::Name));
-        let wrapped = wrapped.and_then(|it| self.routers.get(it.name())?.router);
-        let Some(callee) =
-            call.callee().filter(|_| router.is_some() || wrapped.is_some() || around.is_closure)
+        let routers: Vec<_> = call.arguments().enumerate().filter(|it| is_router(&it.1)).collect();
+        let Some(callee) = call.callee().filter(|_| !routers.is_empty() || around.is_closure)
         else {
             return;
         };
-        if let Some(of) = self.code_with_routes(self.scope, callee) {
-            self.mount(
-                of,
-                &self.within(around, router.map(|it| self.group_of(it)).unwrap_or_default()),
-            );
-        } else if let Some(router) = wrapped {
-            // Middleware may wrap a whole router.
+        let Some((scope, function)) = self.function_named(self.scope, callee) else { return };
+        for &(place, router) in &routers {
+            let parameter = function.parameters().nth(place).and_then(|it| it.target);
+            let group = self.within(around, self.group_of(router));
+            parameter.into_iter().for_each(|it| self.mount(self.node(scope.at(it)), &group));
+        }
+        if routers.is_empty() {
+            self.code_with_routes(self.scope, callee)
+                .into_iter()
+                .for_each(|of| self.mount(of, around));
+        }
+    }
+
+    /// Middleware may wrap a whole router, in a call whose result is used.
+    pub(super) fn wrap_router(&mut self, call: Term<'p>) {
+        let last = |it: &Term<'p>| it.arguments().last().filter(|_| it.is(Op::Call));
+        let wrapped =
+            std::iter::successors(Some(call), last).take(MAX_NAMES).find(|it| it.is(Op::Name));
+        let router = wrapped
+            .and_then(|it| self.routers.get(it.name()))
+            .filter(|it| !it.is_given && call.index != self.statement);
+        if let (Some(router), Some(callee)) = (router.and_then(|it| it.router), call.callee()) {
             let mut guards = Guards::default();
             self.judge.add_middleware(&mut guards, self.scope, callee);
             self.add_unmoved(Mounted::InPlace(router), guards);
@@ -136,28 +140,33 @@ impl<'p> Walker<'p, '_> {
         given.into_iter().for_each(|of| self.mount(of, group));
     }
 
-    /// The function that an expression is, if it declares routes.
-    fn code_with_routes(&self, scope: Scope<'p>, term: Term<'p>) -> Option<Node> {
+    /// The function that an expression is, if its file may declare routes.
+    fn function_named(&self, scope: Scope<'p>, term: Term<'p>) -> Option<Placed<'p>> {
         let at = match scope.default_export(scope.meaning_of(term)).of {
             Type::Function(at) => at,
             Type::Unknown
-                if term.is(Op::Field)
-                    && scope
-                        .module
-                        .sense(term)
-                        .has(crate::analysis::flow::catalogue::Word::Registrar) =>
+                if term.is(Op::Field) && scope.module.sense(term).has(Word::Registrar) =>
             {
                 scope.namesakes(term, 1, 1, |it| scope.view.may_have_routes(it)).pop()?
             }
             _ => return None,
         };
-        let (inner, function) =
-            scope.view.may_have_routes(at.file).then(|| scope.view.open(at))??;
+        scope.view.may_have_routes(at.file).then(|| scope.view.open(at))?
+    }
+
+    /// The same, if it declares routes itself.
+    fn code_with_routes(&self, scope: Scope<'p>, term: Term<'p>) -> Option<Node> {
+        let (inner, function) = self.function_named(scope, term)?;
         let declares = |it: Term<'p>| match it.op() {
             Op::Call => shapes_routes(inner, it) || self.is_helper_call(inner, it),
             op => op == Op::Function && handler_of(inner, it).is_some(),
         };
-        function.subtree().skip(1).take(SEARCHED_TERMS).any(declares).then(|| self.node(at))
+        function
+            .subtree()
+            .skip(1)
+            .take(SEARCHED_TERMS)
+            .any(declares)
+            .then(|| self.node(inner.at(function)))
     }
 
     /// The router, function or file whose routes an expression gives.
@@ -201,7 +210,7 @@ impl<'p> Walker<'p, '_> {
                     scope.file == self.scope.file && (term.is(Op::Name) || term.is_own_field())
                 });
                 match (own, scope.default_export(scope.meaning_of(term)).of) {
-                    (Some(own), _) => own.router,
+                    (Some(own), _) => own.router.filter(|_| !own.is_given),
                     (_, Type::Function(_)) => self.code_with_routes(scope, term),
                     (_, Type::Module(file)) => scope
                         .value_of(term)
@@ -243,8 +252,8 @@ impl<'p> Walker<'p, '_> {
         };
         let targets: Vec<_> = call
             .arguments()
-            .filter(|it| !it.is(Op::Keyed) && !it.is(Op::Text))
-            .filter_map(|it| Some((it.index, target(it)?)))
+            .filter(|it| !it.is(Op::Text))
+            .filter_map(|it| Some((it.index, target(it.keyed_value().unwrap_or(it))?)))
             .collect();
         let mut group = group.clone();
         let others = call.arguments().filter(|it| {

@@ -11,7 +11,7 @@ use crate::analysis::flow::routes::address::{joined, spelling};
 use crate::analysis::flow::routes::files::route_of_file;
 use crate::analysis::flow::routes::guards::Guards;
 use crate::analysis::flow::routes::recognise::{
-    Registration, addresses_in, is_method, method_in, starts_as_path,
+    Registration, addresses_in, is_class_name, is_method, method_in, starts_as_path,
 };
 use crate::analysis::flow::routes::site::entries;
 use crate::code::lang::ir::{DEFAULT_EXPORT, Op, Term};
@@ -83,7 +83,7 @@ impl<'p> Walker<'p, '_> {
         call: Term<'p>,
     ) -> Option<(Placed<'p>, &'p entry::Route)> {
         let callee = call.callee().filter(|it| scope.module.sense(*it).has(Word::Registrar))?;
-        call.arguments().take(8).skip_while(|it| !starts_as_path(*it)).nth(1)?;
+        call.arguments().nth(1).and(call.arguments().take(8).find(|it| starts_as_path(*it)))?;
         let at = match scope.meaning_of(callee).of {
             Type::Function(at) => at,
             _ => scope.namesakes(callee, call.arguments().count(), 1, |_| true).pop()?,
@@ -119,11 +119,19 @@ impl<'p> Walker<'p, '_> {
     pub(super) fn add_by_helper(&mut self, call: Term<'p>, around: &Group<'p>) -> bool {
         let (scope, mut guards) = (self.scope, Guards::default());
         let Some(((inner, own), entry)) = self.helper_of(scope, call) else { return false };
-        let later: Vec<_> = call.arguments().skip_while(|it| !starts_as_path(*it)).collect();
+        let mut later: Vec<_> = call
+            .arguments()
+            .skip_while(|it| !starts_as_path(*it))
+            .filter(|it| !it.is(Op::Keyed))
+            .collect();
+        let class = call
+            .first_argument()
+            .filter(|it| is_class_name(*it) && later.iter().all(|it| starts_as_path(*it)));
+        later.extend(class);
         let [route, middleware @ .., handler] = &later[..] else { return false };
         let router = call
             .first_argument()
-            .filter(|it| it.index != route.index && !it.is(Op::Text))
+            .filter(|it| it.index != route.index && !it.is(Op::Text) && class.is_none())
             .or(own.receiver().filter(|_| inner.file == scope.file));
         let group = self.within(around, router.map(|it| self.group_of(it)).unwrap_or_default());
         middleware.iter().for_each(|&it| self.add_options(&mut guards, scope, it));
