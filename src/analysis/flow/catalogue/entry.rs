@@ -420,6 +420,8 @@ pub(crate) struct Idioms {
     pub(crate) scope_prefixes: Names,
     /// Options and calls that give the namespace of the classes which a group's routes name.
     pub(crate) namespace_keys: Names,
+    /// How the methods end by which a model loads the row for a part of an address itself.
+    pub(crate) model_binders: Names,
     /// Methods that give their receiver back as a handler.
     pub(crate) binders: Names,
     /// Calls that take middleware away from a route again.

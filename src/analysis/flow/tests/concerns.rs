@@ -35,9 +35,9 @@ fn an_id_is_followed_into_services() {
 
 #[test]
 fn a_policy_ties_only_the_row_that_it_is_given() {
-    let pages = "<?php class Note {} class Notes {
+    let pages = "<?php class Note {} class Printer {} class Notes {
         function a(Note $note) { $this->authorize('view', $note); }
-        function b(Note $note) {}
+        function b(Note $note, Printer $printer) {}
         function c(Request $request, Note $note) { $this->authorize('view', $note); Note::find($request->input('other_id')); }
         function d(Note $note) {}
         function e(Note $note) {}

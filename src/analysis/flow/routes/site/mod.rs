@@ -180,9 +180,9 @@ impl Sites<'_> {
     /// None if it may fit one that is not known.
     fn fits(&self, patterns: &[String], address: &str) -> Option<bool> {
         let filled = patterns.iter().flat_map(|it| self.filled(it));
-        filled.map(|it| self.patterns.matches(&it, address)).fold(Some(false), |all, it| {
-            if all == Some(true) || it == Some(true) { Some(true) } else { all.and(it) }
-        })
+        let found: Vec<_> = filled.map(|it| self.patterns.matches(&it, address)).collect();
+        let fits = found.contains(&Some(true));
+        (fits || !found.contains(&None)).then_some(fits)
     }
 
     fn add_prefix(&self, route: &mut Route, outer: bool) {

@@ -2,8 +2,8 @@
 
 use super::value::{Value, plain};
 use super::{Frame, Role, Surveyor, Takes, model};
-use crate::analysis::flow::catalogue::Word;
-use crate::analysis::flow::link::{Placed, Scope, Type};
+use crate::analysis::flow::catalogue::{Sense, Word};
+use crate::analysis::flow::link::{Meaning, Placed, Scope, Type};
 use crate::analysis::flow::routes::has_free_part;
 use crate::code::lang::ir::{Op, Param, Term};
 
@@ -24,6 +24,14 @@ pub(in crate::analysis::flow::routes) fn providers<'p>(
         term.subtree().take(40).filter(|it| it.is_call()).map(move |it| (scope, it))
     });
     own.map(|it| (scope, it)).chain(aliased).collect()
+}
+
+fn binds_itself(scope: Scope, class: Meaning) -> bool {
+    let Type::Class(at) = class.of else { return false };
+    let is_binder = |it: Term| {
+        scope.module.api().idioms(|it| &it.model_binders).any(|end| it.name().ends_with(end))
+    };
+    scope.view.term(at).is_some_and(|it| it.children_of(Op::Function).any(is_binder))
 }
 
 impl<'p> Surveyor<'p> {
@@ -51,9 +59,7 @@ impl<'p> Surveyor<'p> {
             .filter(|it| !it.is_empty())
             .unwrap_or(name);
         let is_in_route = has_free_part(&self.route, name).is_some();
-        let is_about_caller = |sense: crate::analysis::flow::catalogue::Sense| {
-            sense.ends(Word::Caller) || sense.ends(Word::Owner)
-        };
+        let is_about_caller = |sense: Sense| sense.ends(Word::Caller) || sense.ends(Word::Owner);
 
         if of_type.is(Word::NoCaller) {
             return Value::default();
@@ -86,11 +92,14 @@ impl<'p> Surveyor<'p> {
             Some(scope.declared_type(parameter.term)).filter(|it| matches!(it.of, Type::Class(_)));
         let is_named_for_class =
             written.is_some_and(|it| plain(it.last_name()).ends_with(&plain(name)));
-        if let (Takes::Rows, Some(written), Some(_)) = (takes, written, class)
-            && (is_in_route || is_named_for_class && self.route.contains('{'))
+        if let (Takes::Rows, Some(written), Some(class)) = (takes, written, class)
+            && (is_in_route || is_named_for_class && self.has_part_for(name))
         {
             let id = self.id(name);
-            self.select(id.ids, model::in_name(api, written.last_name()), parameter.term);
+            // A model that loads its rows itself may do so for the caller alone.
+            let model =
+                model::in_name(api, written.last_name()).filter(|_| !binds_itself(scope, class));
+            self.select(id.ids, model, parameter.term);
             return Value { rows: id.ids, ..Value::default() };
         }
         match api.sense(name) {
@@ -101,6 +110,12 @@ impl<'p> Surveyor<'p> {
             _ if takes == Takes::Request && sent.is_none() => Value::REQUEST,
             _ => Value::INPUT,
         }
+    }
+
+    /// Whether the address has a part of this name in any spelling, or an id that nothing has taken.
+    fn has_part_for(&self, name: &str) -> bool {
+        let mut parts = self.route.split('{').skip(1).filter_map(|it| it.split('}').next());
+        parts.any(|it| plain(it) == plain(name) || it == "id" && self.ids.is_empty())
     }
 
     /// A class of the project that is called a request, and extends none, is what the client sent.
