@@ -71,7 +71,7 @@ const alerts = report.places.alerts.map(([at, settling, words, rank, score]) => 
 });
 
 /** What a flow, a route's concern or an alert says is wrong. */
-const claimOf = (it) => (it.lacks ? `${it.headline} ${it.concernText}` : it.tool ? `${it.tool}: ${it.headline}` : it.headline);
+const claimOf = (it) => (it.lacks ? `${it.headline} ${it.concernText.replaceAll("`", "")}` : it.tool ? `${it.tool}: ${it.headline}` : it.headline);
 const isDismissed = (item) => item.dismissal !== undefined;
 const undismissed = (items) => items.filter((item) => !isDismissed(item));
 
